@@ -1,0 +1,43 @@
+import js from '@eslint/js';
+import { defineConfig } from 'eslint/config';
+import globals from 'globals';
+import tseslint from 'typescript-eslint';
+
+/** Imports run one way: a folder may import those of later rows, and itself. */
+const LAYERS = [
+  ['cli'],
+  ['reports'],
+  ['analysis'],
+  ['scoring'],
+  ['readers', 'metrics'],
+  ['models', 'text'],
+  ['hierarchy'],
+  ['stats'],
+];
+
+const oneWayImports = LAYERS.flatMap((layer, depth) =>
+  layer.map((folder) => {
+    const barred = LAYERS.slice(0, depth + 1)
+      .flat()
+      .filter((other) => other !== folder);
+    const patterns = barred.map((other) => ({
+      regex: `^(\\.\\./)+${other}/`,
+      message: `${folder} lies below ${other}.`,
+    }));
+    return { files: [`src/${folder}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
+  }),
+);
+
+export default defineConfig(
+  { ignores: ['dist', '.*/'] },
+  js.configs.recommended,
+  tseslint.configs.recommended,
+  { languageOptions: { globals: globals.node } },
+  {
+    files: ['src/**/*.ts'],
+    extends: [tseslint.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
+  },
+  oneWayImports,
+);

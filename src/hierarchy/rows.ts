@@ -1,0 +1,44 @@
+import type { Fields, Predictions, Ratings, Speaker } from './levels.js';
+
+/** What every reader makes of its format. The builder fills in what is left out. */
+export type Row = TurnRow | DialogRow;
+
+export interface Said {
+  speaker: Speaker;
+  text: string;
+}
+
+/** What may come with a response. */
+export interface Annotations {
+  references?: readonly string[];
+  ratings?: Ratings;
+  meta?: Fields<unknown>;
+  signals?: Predictions;
+  referenceSignals?: Predictions;
+}
+
+interface RowBase {
+  /** Where the row starts in its file. */
+  line?: number;
+  system?: string;
+  agent?: string;
+  dialog?: string;
+  id?: string;
+  dialogRatings?: Ratings;
+}
+
+export interface TurnRow extends RowBase, Annotations {
+  turn?: number;
+  context?: readonly Said[];
+  response: string;
+  /** What the partner said after the dialog's last turn. */
+  closing?: readonly string[];
+}
+
+export interface Message extends Said, Annotations {}
+
+/** A whole conversation. Its `meta` goes to each of its turns. */
+export interface DialogRow extends RowBase {
+  messages: readonly Message[];
+  meta?: Fields<unknown>;
+}

@@ -1,0 +1,110 @@
+import type { Predictions, Turn } from '../hierarchy/levels.js';
+import type { Runtime, Signal, SignatureFields, Texts } from '../models/signal.js';
+import type { OptionSpecs, OptionValues } from './options.js';
+
+export type Direction = 'higher' | 'lower' | 'none';
+
+/** Why there is no value, in snake case: `no_reference`, `no_prompt`, `single_turn`, `constant`. */
+export type Reason = string;
+
+/** A finite number, or the reason why there is none. */
+export type Value = number | Reason;
+
+/** Figures that stand beside a value: its parts, its level of chance, the words behind it, texts that were cut. */
+export type Details = Record<string, number | null>;
+
+/** What the input has to hold for a metric to be defined on a turn. */
+export type Requirement = 'reference' | 'prompt';
+
+/** Settings of a whole run that several metrics read. Paths are the user's own files. */
+export interface Resources {
+  signals?: 'model' | 'input';
+  /** `NAME=MODEL`: a sequence classifier in place of one predictor. */
+  predictor?: readonly string[];
+  emotionLexicon?: string;
+  functionWords?: string;
+  /** `NAME=FILE`: a weighted lexicon, scored as `lexicon.NAME`. */
+  lexicon?: readonly string[];
+}
+
+/** What a metric may use to get ready. */
+export interface Environment {
+  readonly resources: Resources;
+  readonly runtime: Runtime;
+  /** All the input, before shards, samples and groups: the source of corpus-wide settings such as idf. */
+  readonly allTurns: readonly Turn[];
+  /** Makes something once per run and key, such as a lexicon or a signal, for all the metrics that ask. */
+  shared<Thing>(key: string, make: () => Thing): Thing;
+}
+
+/** A signal, and the texts of one turn that it is needed for. */
+export interface SignalNeed {
+  readonly signal: Signal;
+  inputs(turn: Turn): readonly Texts[];
+}
+
+/** The numbers of a signal for texts that a `SignalNeed` asked for. */
+export type ReadSignal = (signal: Signal, texts: Texts) => readonly number[];
+
+export interface TurnPredictions {
+  signals: Predictions | undefined;
+  referenceSignals: Predictions | undefined;
+}
+
+/** A metric with its options and resources in place. */
+export interface Measurer<Statistics> {
+  /** What can change a value besides the metric's version and options. A field replaces the option of its name. */
+  readonly signature?: SignatureFields;
+  readonly needs?: readonly SignalNeed[];
+  /** One turn's statistics, or why the turn adds none. Turns that lack a requirement never get here. */
+  measure(turn: Turn, read: ReadSignal): Statistics | Reason;
+  /** The predictions behind the metric, for outputs at turn level. */
+  predictions?(turn: Turn, read: ReadSignal): TurnPredictions;
+  /** What the user should know, asked once after measuring. Equal notes of several metrics are shown once. */
+  notes?(turns: readonly Turn[]): string[];
+}
+
+interface MetricBase<Options, Statistics> {
+  readonly id: string;
+  /** Raised whenever the statistics or the value change for the same input. */
+  readonly version: number;
+  readonly description: string;
+  /** Bounds may be infinite. */
+  range(options: Options): readonly [number, number];
+  direction(options: Options): Direction;
+  requires?(options: Options): readonly Requirement[];
+  /** Metrics of one family share their options: `--set bertscore.idf=true` holds for `bertscore_p` too. */
+  readonly family?: string;
+  readonly options: OptionSpecs<Options>;
+  /** The value with no resources at hand is left to `value`, so that a saved run needs no model or lexicon. */
+  prepare(options: Options, environment: Environment): Measurer<Statistics> | Promise<Measurer<Statistics>>;
+}
+
+/** A metric whose statistics are a fixed number of sums. Intervals bootstrap them. */
+export interface SumsMetric<Options = OptionValues> extends MetricBase<Options, ArrayLike<number>> {
+  readonly kind: 'sums';
+  /** `single` says that the unit is one turn at turn level. */
+  value(sums: Float64Array, options: Options, single: boolean): Value;
+  details?(sums: Float64Array, options: Options): Details;
+  /** A warning about a value with these details, worded to follow "3 of 5 agents: ". */
+  caution?(details: Details): string | undefined;
+}
+
+/** A metric whose statistics count items, such as n-grams. Intervals subsample them without replacement. */
+export interface CountsMetric<Options = OptionValues> extends MetricBase<Options, readonly string[]> {
+  readonly kind: 'counts';
+  /** `counts` holds, for each distinct item, how often it occurs. */
+  value(counts: Uint32Array, options: Options): Value;
+}
+
+export type Metric<Options = OptionValues> = SumsMetric<Options> | CountsMetric<Options>;
+
+/** Checks a definition against the type of its own options, and gives it the type that lists of metrics hold. */
+export function defineMetric<Options extends OptionValues>(metric: Metric<Options>): Metric {
+  return metric as unknown as Metric;
+}
+
+/** The value of a metric that is a plain mean over turns, whose statistics start with `[value, 1]`. */
+export function meanOfTurns([total, turns]: Float64Array): Value {
+  return total / turns;
+}

@@ -1,0 +1,44 @@
+import type { Observer } from '../observer.js';
+
+export const DEVICES = ['auto', 'cpu', 'cuda', 'webgpu'] as const;
+export const PRECISIONS = ['fp32', 'fp16', 'int8'] as const;
+export type Device = (typeof DEVICES)[number];
+export type Precision = (typeof PRECISIONS)[number];
+
+/** All that can change a value, by name. */
+export type SignatureFields = Readonly<Record<string, string | number | boolean>>;
+
+/** How one run's models are fetched and run. */
+export interface Runtime {
+  readonly device: Device;
+  readonly precision: Precision;
+  readonly offline: boolean;
+  readonly threads: number | undefined;
+  readonly observer: Observer;
+  /** Set when a model first runs, to the device that it ran on. */
+  deviceUsed?: string;
+}
+
+/** What a signal is asked about: one text, or a few that belong together, such as a response and its reference. */
+export type Texts = readonly string[];
+
+/**
+ * Numbers that a model gives for texts. They depend on those texts and the signature alone, never on the batch, so
+ * they can be cached and shared between metrics. Making a signal is cheap: it loads no weights and no native code.
+ */
+export interface Signal {
+  /** Signals with equal signatures are one signal. */
+  readonly signature: SignatureFields;
+  /** Signals that name the same pass are computed in one call, so that a text goes through their model once. */
+  readonly pass: string;
+  /** Delivers every input of every job. It is called on the first signal of a pass, with the jobs of all. */
+  compute(jobs: readonly SignalJob[], runtime: Runtime): Promise<void>;
+}
+
+export interface SignalJob<Of extends Signal = Signal> {
+  readonly signal: Of;
+  /** Distinct, and not in the cache. */
+  readonly inputs: readonly Texts[];
+  /** Hands over the numbers of `inputs[index]`, in any order, as soon as they are known. */
+  deliver(index: number, values: readonly number[]): void;
+}

@@ -1,0 +1,71 @@
+import type { Turn } from '../hierarchy/levels.js';
+import type { Details, Reason, Value } from '../metrics/metric.js';
+import type { CountColumns } from './columns.js';
+import type { ScoredMetric, ScoredSums } from './run.js';
+
+/** One metric on one unit. */
+export interface Pooled {
+  value: number | null;
+  /** The turns that the value rests on; 0 where it is `null`. */
+  defined: number;
+  /** The other turns, counted by reason. */
+  undefined?: Record<Reason, number>;
+  details?: Details;
+}
+
+/** A metric's value from the pooled statistics of some turns. `single` says that the unit is at turn level. */
+export function pool(scored: ScoredMetric, turns: readonly Turn[], single = false): Pooled {
+  const pooled: Pooled = { value: null, defined: 0 };
+  const leaveOut = (reason: Reason, count: number): void => {
+    pooled.undefined ??= {};
+    pooled.undefined[reason] = (pooled.undefined[reason] ?? 0) + count;
+  };
+  for (const turn of turns) {
+    const reason = scored.columns.reasons.get(turn.index);
+    if (reason === undefined) pooled.defined++;
+    else leaveOut(reason, 1);
+  }
+  if (pooled.defined === 0) return pooled;
+
+  let value: Value;
+  if (scored.kind === 'sums') {
+    const sums = sumsOf(scored, turns);
+    value = scored.metric.value(sums, scored.options, single);
+    pooled.details = scored.metric.details?.(sums, scored.options);
+  } else {
+    value = scored.metric.value(countsOf(scored.columns, turns), scored.options);
+  }
+  if (typeof value === 'string') {
+    leaveOut(value, pooled.defined);
+    pooled.defined = 0;
+  } else if (Number.isFinite(value)) {
+    pooled.value = value;
+  } else {
+    throw new Error(`${scored.id} gave ${value} in place of a value or a reason`);
+  }
+  return pooled;
+}
+
+export function sumsOf({ columns }: ScoredSums, turns: readonly Turn[]): Float64Array {
+  const sums = new Float64Array(columns.width);
+  for (const turn of turns) columns.addTo(sums, turn.index);
+  return sums;
+}
+
+/** All zeros between calls. Shared, since a tally per unit would cost the whole vocabulary for each turn. */
+let tally = new Uint32Array(0);
+
+/** How often each distinct item occurs in some turns. */
+export function countsOf(columns: CountColumns, turns: readonly Turn[]): Uint32Array {
+  if (tally.length < columns.vocabulary.length) tally = new Uint32Array(columns.vocabulary.length);
+  const seen: number[] = [];
+  for (const turn of turns) {
+    for (const id of columns.idsOf(turn.index)) if (tally[id]++ === 0) seen.push(id);
+  }
+  const counts = new Uint32Array(seen.length);
+  seen.forEach((id, place) => {
+    counts[place] = tally[id];
+    tally[id] = 0;
+  });
+  return counts;
+}

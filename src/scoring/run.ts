@@ -1,0 +1,55 @@
+import type { Corpus } from '../hierarchy/levels.js';
+import type { CountsMetric, SumsMetric, TurnPredictions } from '../metrics/metric.js';
+import type { OptionValues } from '../metrics/options.js';
+import type { CountColumns, SumColumns } from './columns.js';
+
+interface ScoredBase {
+  readonly id: string;
+  readonly options: OptionValues;
+  /** `name:value` fields joined by bars. */
+  readonly signature: string;
+}
+
+export interface ScoredSums extends ScoredBase {
+  readonly kind: 'sums';
+  readonly metric: SumsMetric;
+  readonly columns: SumColumns;
+}
+
+export interface ScoredCounts extends ScoredBase {
+  readonly kind: 'counts';
+  readonly metric: CountsMetric;
+  readonly columns: CountColumns;
+}
+
+/** One metric's statistics for every turn of a run. */
+export type ScoredMetric = ScoredSums | ScoredCounts;
+
+export interface Sample {
+  /** The number of dialogs asked for, per system. */
+  dialogs: number;
+  seed: number;
+}
+
+export interface Shard {
+  /** Counts from 1. */
+  index: number;
+  count: number;
+  /** For each turn, its place in the whole input. */
+  positions: readonly number[];
+}
+
+/** Scored conversations: all that analyses and reports need, with no model or lexicon. */
+export interface Run {
+  readonly corpus: Corpus;
+  readonly metrics: readonly ScoredMetric[];
+  /** By turn index, where the predictors ran. */
+  readonly predictions?: readonly (TurnPredictions | undefined)[];
+  /** The preset that chose the options, if any. */
+  readonly preset?: string;
+  /** What the models ran on, if any ran. */
+  readonly device?: string;
+  readonly sample?: Sample;
+  readonly shard?: Shard;
+  readonly notes: readonly string[];
+}
