@@ -1,0 +1,48 @@
+import { EnvironmentError, messageOf } from '../../errors.js';
+
+/** How the allocators of the CPU, CUDA and WebGPU providers say that they are out of memory. */
+const OUT_OF_MEMORY =
+  /out.?of.?(device.?|host.?)?memory|failed to allocate|bad.alloc|ALLOC_FAILED|exceeds the max.* size/i;
+
+export interface Batching<Item> {
+  /** The tokens in a batch, at most. A longer item goes alone. */
+  budget: number;
+  tokensOf(item: Item): number;
+  /** Whether a batch may only hold items of one length. */
+  equalLengths?: boolean;
+}
+
+/**
+ * Hands consecutive items to `work` in batches. When memory runs out, the same items come again in smaller batches,
+ * so `work` must change nothing before its model has run.
+ */
+export async function inBatches<Item>(
+  items: readonly Item[],
+  batching: Batching<Item>,
+  work: (batch: readonly Item[], budget: number) => Promise<void>,
+): Promise<void> {
+  let { budget } = batching;
+  for (let start = 0; start < items.length;) {
+    const first = batching.tokensOf(items[start]);
+    let tokens = first;
+    let end = start + 1;
+    for (; end < items.length; end++) {
+      const next = batching.tokensOf(items[end]);
+      if (tokens + next > budget || (batching.equalLengths && next !== first)) break;
+      tokens += next;
+    }
+    try {
+      await work(items.slice(start, end), budget);
+      start = end;
+    } catch (error) {
+      if (!OUT_OF_MEMORY.test(messageOf(error))) throw error;
+      if (end - start === 1) {
+        throw new EnvironmentError(
+          `out of memory on one text of ${tokens} tokens: free some memory, or try another --device or a smaller model`,
+          { cause: error },
+        );
+      }
+      budget = tokens / 2;
+    }
+  }
+}

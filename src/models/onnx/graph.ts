@@ -1,0 +1,110 @@
+import { basename, dirname } from 'node:path';
+import type { Precision } from '../signal.js';
+import { liesAsFloat32, readFloats, type Tensor } from '../tensors.js';
+import {
+  type Attributes,
+  CONTRIB_DOMAIN,
+  ELEMENT_TYPES,
+  type ElementType,
+  encodeModel,
+  type GraphParts,
+  type Initializer,
+} from './protobuf.js';
+
+/** The name of a tensor in a graph. The empty name leaves out an operator's optional input. */
+export type Value = string;
+
+/** onnxruntime's own fused operators. */
+const CONTRIB_OPERATORS = new Set([
+  'BiasGelu',
+  'FastGelu',
+  'Gelu',
+  'MatMulIntegerToFloat',
+  'MultiHeadAttention',
+  'SkipLayerNormalization',
+]);
+
+/**
+ * An ONNX graph of opset 17, built in memory. Floats enter and leave as float32; under fp16 all between is float16.
+ */
+export class Graph {
+  /** The one folder that onnxruntime may read weights from: that of the first weight. */
+  weightsFolder: string | undefined;
+  private readonly parts: GraphParts = { nodes: [], initializers: [], inputs: [], outputs: [] };
+  private readonly weights = new Map<Tensor, Value>();
+  private names = 0;
+
+  constructor(readonly precision: Precision) {}
+
+  /** `null` is a size that varies between runs. */
+  input(name: string, type: 'float32' | 'int32' | 'int64', dims: readonly (number | null)[]): Value {
+    this.parts.inputs.push({ name, type, dims });
+    return type === 'float32' ? this.working(name) : name;
+  }
+
+  output(name: string, value: Value, type: 'float32' | 'int8' = 'float32'): void {
+    const inputs = [this.precision === 'fp16' ? this.cast(value, type) : value];
+    this.parts.nodes.push({ domain: '', type: 'Identity', inputs, outputs: [name], attributes: {} });
+    this.parts.outputs.push({ name, type });
+  }
+
+  op(type: string, inputs: readonly Value[], attributes: Attributes = {}): Value {
+    return this.opWithOutputs(1, type, inputs, attributes)[0];
+  }
+
+  opWithOutputs(count: number, type: string, inputs: readonly Value[], attributes: Attributes = {}): Value[] {
+    const outputs = Array.from({ length: count }, () => `${type}_${this.names++}`);
+    const domain = CONTRIB_OPERATORS.has(type) ? CONTRIB_DOMAIN : '';
+    this.parts.nodes.push({ domain, type, inputs, outputs, attributes });
+    return outputs;
+  }
+
+  /** A stored tensor. Where it can, onnxruntime reads it from the file, and it never passes through JavaScript. */
+  weight(tensor: Tensor): Value {
+    let value = this.weights.get(tensor);
+    if (value === undefined) {
+      const { file, offset, length, shape } = tensor;
+      this.weightsFolder ??= dirname(file);
+      value =
+        liesAsFloat32(tensor) && dirname(file) === this.weightsFolder
+          ? this.working(this.initializer('float32', shape, { location: basename(file), offset, length }))
+          : this.floats(readFloats(tensor), shape);
+      this.weights.set(tensor, value);
+    }
+    return value;
+  }
+
+  /** A constant in the graph's precision. Empty `dims` make a scalar. */
+  floats(values: ArrayLike<number>, dims: readonly number[] = [values.length]): Value {
+    return this.working(
+      this.constant('float32', values instanceof Float32Array ? values : Float32Array.from(values), dims),
+    );
+  }
+
+  /** An int64 constant, such as a shape or a list of axes. */
+  integers(values: readonly number[], dims: readonly number[] = [values.length]): Value {
+    return this.constant('int64', BigInt64Array.from(values, BigInt), dims);
+  }
+
+  constant(type: ElementType, values: ArrayBufferView, dims: readonly number[]): Value {
+    return this.initializer(type, dims, new Uint8Array(values.buffer, values.byteOffset, values.byteLength));
+  }
+
+  cast(value: Value, to: ElementType): Value {
+    return this.op('Cast', [value], { to: ELEMENT_TYPES[to] });
+  }
+
+  encode(): Uint8Array {
+    return encodeModel(this.parts);
+  }
+
+  private initializer(type: ElementType, dims: readonly number[], data: Initializer['data']): Value {
+    const name = `constant_${this.names++}`;
+    this.parts.initializers.push({ name, type, dims, data });
+    return name;
+  }
+
+  private working(float32: Value): Value {
+    return this.precision === 'fp16' ? this.cast(float32, 'float16') : float32;
+  }
+}

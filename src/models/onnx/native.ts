@@ -1,0 +1,75 @@
+import type { InferenceSession } from 'onnxruntime-node';
+import { EnvironmentError, messageOf } from '../../errors.js';
+import type { Device } from '../signal.js';
+import type { Graph } from './graph.js';
+import { threadLimit } from './threads.js';
+
+/** A device itself, as opposed to the wish `auto`. */
+export type Provider = Exclude<Device, 'auto'>;
+
+export interface Feed {
+  data: Float32Array | Int32Array | BigInt64Array;
+  dims: readonly number[];
+}
+export type Feeds = Record<string, Feed>;
+export type Results<Data = Float32Array> = Record<string, { data: Data; dims: readonly number[] }>;
+
+/** A graph, loaded on a device. */
+export interface NativeSession {
+  readonly inputNames: readonly string[];
+  readonly outputNames: readonly string[];
+  run<Data = Float32Array>(feeds: Feeds): Promise<Results<Data>>;
+  /** A session that is still open when the process ends can abort it. */
+  close(): Promise<void>;
+}
+
+const FATAL_ONLY = 4;
+
+export async function loadOnnxRuntime(): Promise<typeof import('onnxruntime-node')> {
+  // The native libraries read both when the first session is made. TF32 would round float32 products to 10 bits.
+  process.env.ORT_DISABLE_TELEMETRY = '1';
+  process.env.NVIDIA_TF32_OVERRIDE = '0';
+  try {
+    const { default: onnx } = await import('onnxruntime-node');
+    onnx.env.logLevel = 'fatal';
+    return onnx;
+  } catch (error) {
+    throw new EnvironmentError(
+      `onnxruntime does not load on ${process.platform} ${process.arch}, so no model can run ` +
+        `(${messageOf(error).split('\n')[0]}): --preset lexical and --preset overlap need none`,
+      { cause: error },
+    );
+  }
+}
+
+/** Loads a graph, or the ONNX file at a path. */
+export async function openNative(
+  model: Graph | string,
+  provider: Provider,
+  threads: number | undefined,
+): Promise<NativeSession> {
+  const onnx = await loadOnnxRuntime();
+  const folder = typeof model === 'string' ? undefined : model.weightsFolder;
+  const options: InferenceSession.SessionOptions = {
+    executionProviders: [provider],
+    intraOpNumThreads: threads ?? threadLimit() ?? 0,
+    // No two batches have the same shape.
+    enableMemPattern: false,
+    logSeverityLevel: FATAL_ONLY,
+    extra: { session: folder === undefined ? {} : { model_external_initializers_file_folder_path: folder } },
+  };
+  const session = await (typeof model === 'string'
+    ? onnx.InferenceSession.create(model, options)
+    : onnx.InferenceSession.create(model.encode(), options));
+  return {
+    inputNames: session.inputNames,
+    outputNames: session.outputNames,
+    async run<Data>(feeds: Feeds) {
+      const tensors = Object.entries(feeds).map(
+        ([name, { data, dims }]) => [name, new onnx.Tensor(data, dims)] as const,
+      );
+      return (await session.run(Object.fromEntries(tensors))) as unknown as Results<Data>;
+    },
+    close: () => session.release(),
+  };
+}

@@ -1,0 +1,40 @@
+import { EnvironmentError } from '../../errors.js';
+import type { Runtime } from '../signal.js';
+import { causeOf, deviceOf } from './devices.js';
+import type { Graph } from './graph.js';
+import { type NativeSession, openNative } from './native.js';
+
+export interface Session extends Omit<NativeSession, 'close'> {
+  /** The tokens per batch that suit the device. */
+  readonly tokenBudget: number;
+}
+
+/** The CPU is fastest while a batch's states stay in its caches; a GPU needs far more work to be full. */
+const TOKEN_BUDGETS = { cpu: 1024, cuda: 16384, webgpu: 8192 };
+
+/** Loads a graph, or the ONNX file at a path, on the run's device, for as long as `use` takes. */
+export async function withSession<Result>(
+  model: Graph | string,
+  runtime: Runtime,
+  use: (session: Session) => Promise<Result>,
+): Promise<Result> {
+  const device = await deviceOf(runtime);
+  const failing = (step: string) => (error: unknown) => {
+    const remedy = device === 'cpu' ? 'check that its files belong together' : 'try --device cpu';
+    const setting = `${device} in ${runtime.precision}`;
+    throw new EnvironmentError(`the model does not ${step} on ${setting} (${causeOf(error)}): ${remedy}`, {
+      cause: error,
+    });
+  };
+  const native = await openNative(model, device, runtime.threads).catch(failing('load'));
+  try {
+    return await use({
+      inputNames: native.inputNames,
+      outputNames: native.outputNames,
+      tokenBudget: TOKEN_BUDGETS[device],
+      run: <Data>(feeds: Parameters<Session['run']>[0]) => native.run<Data>(feeds).catch(failing('run')),
+    });
+  } finally {
+    await native.close();
+  }
+}
