@@ -23,6 +23,8 @@ interface RowBase {
   system?: string;
   agent?: string;
   dialog?: string;
+  /** Says that `dialog` is only the number of the row that it once came from. */
+  numbered?: boolean;
   id?: string;
   dialogRatings?: Ratings;
 }
