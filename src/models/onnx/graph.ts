@@ -94,7 +94,7 @@ export class Graph {
     return this.op('Cast', [value], { to: ELEMENT_TYPES[to] });
   }
 
-  encode(): Uint8Array {
+  encode(): Promise<Uint8Array> {
     return encodeModel(this.parts);
   }
 

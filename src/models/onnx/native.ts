@@ -60,7 +60,7 @@ export async function openNative(
   };
   const session = await (typeof model === 'string'
     ? onnx.InferenceSession.create(model, options)
-    : onnx.InferenceSession.create(model.encode(), options));
+    : onnx.InferenceSession.create(await model.encode(), options));
   return {
     inputNames: session.inputNames,
     outputNames: session.outputNames,

@@ -1,4 +1,4 @@
-import protobuf from 'protobufjs/minimal.js';
+import type { Writer } from 'protobufjs/minimal.js';
 
 /** The numbers of `TensorProto.DataType`. */
 export const ELEMENT_TYPES = {
@@ -54,9 +54,9 @@ const FLOAT_ATTRIBUTES = new Set(['alpha', 'beta', 'epsilon', 'scale']);
 /** A field's number in onnx.proto, and its value: an integer, text, bytes, a float, or a message. */
 type Field = readonly [number, number | string | Uint8Array | { float: number } | Field[]];
 
-function write(writer: protobuf.Writer, fields: Field[]): protobuf.Writer {
+function write(writer: Writer, fields: Field[]): Writer {
   for (const [id, value] of fields) {
-    const tagged = (wireType: number): protobuf.Writer => writer.uint32((id << 3) | wireType);
+    const tagged = (wireType: number): Writer => writer.uint32((id << 3) | wireType);
     if (typeof value === 'number') tagged(0).int64(value);
     else if (typeof value === 'string') tagged(2).string(value);
     else if (Array.isArray(value)) write(tagged(2).fork(), value).ldelim();
@@ -96,7 +96,8 @@ function port({ name, type, dims }: Port): Field[] {
 }
 
 /** A graph as the bytes of an ONNX `ModelProto`. */
-export function encodeModel({ nodes, initializers, inputs, outputs }: GraphParts): Uint8Array {
+export async function encodeModel({ nodes, initializers, inputs, outputs }: GraphParts): Promise<Uint8Array> {
+  const { default: protobuf } = await import('protobufjs/minimal.js');
   const graph = [
     ...repeated(1, nodes.map(node)),
     field(2, 'dialeval'),
