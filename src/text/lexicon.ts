@@ -1,0 +1,116 @@
+import { typedTokens, type Words } from './words.js';
+
+/** One line of a lexicon. A term is a word, a phrase, or either with a last word that is a stem: `happi*`. */
+export interface Entry {
+  term: string;
+  category: string;
+  weight: number;
+}
+
+/** The term whose weight is added once to a score, whatever the text. */
+export const INTERCEPT = '_intercept';
+
+const PLAIN_TERM = /^[a-z]+$/;
+const STEM = /[\p{L}\p{N}']\*$/u;
+
+/** A sequence of tokens that is a term, or the start of one. */
+class Node {
+  term = '';
+  /** By category; `undefined` where the sequence only starts a longer term. */
+  weights: number[] | undefined = undefined;
+  words: Map<string, Node> | undefined = undefined;
+  stems: Map<string, Node> | undefined = undefined;
+
+  /** A spelling that the lexicon lists wins over the usual one, a word over a stem, and a long stem over a short. */
+  after(typed: string, usual: string): Node | undefined {
+    const word = this.words?.get(typed) ?? (usual === typed ? undefined : this.words?.get(usual));
+    return word ?? this.stem(usual);
+  }
+
+  stem(token: string): Node | undefined {
+    for (let length = token.length; this.stems && length > 0; length--) {
+      const stem = this.stems.get(token.slice(0, length));
+      if (stem) return stem;
+    }
+    return undefined;
+  }
+
+  grow(branch: 'words' | 'stems', key: string): Node {
+    const nodes = (this[branch] ??= new Map());
+    let node = nodes.get(key);
+    if (!node) nodes.set(key, (node = new Node()));
+    return node;
+  }
+}
+
+/** Weighted terms in a few categories. Every occurrence of every term counts, even where terms overlap. */
+export class Lexicon {
+  private readonly root = new Node();
+  private readonly intercepts: number[];
+
+  /** Entries of other categories are left out. Weights given twice add up. */
+  constructor(
+    readonly categories: readonly string[],
+    entries: Iterable<Entry>,
+  ) {
+    this.intercepts = categories.map(() => 0);
+    const zeros = [...this.intercepts];
+    for (const { term, category, weight } of entries) {
+      const slot = categories.indexOf(category);
+      if (slot < 0) continue;
+      if (term === INTERCEPT) {
+        this.intercepts[slot] += weight;
+      } else {
+        const node = this.insert(term);
+        node.term = term;
+        (node.weights ??= zeros.slice())[slot] += weight;
+      }
+    }
+  }
+
+  /** The length of a tally: the number of words, then for each category its score times that number. */
+  get width(): number {
+    return 1 + this.categories.length;
+  }
+
+  intercept(slot: number): number {
+    return this.intercepts[slot];
+  }
+
+  /** Adds a text to the tally that starts at `offset`. */
+  tally(words: Words, sums: number[], offset = 0): void {
+    const { intercepts } = this;
+    sums[offset] += words.count;
+    for (let slot = 0; slot < intercepts.length; slot++) sums[offset + 1 + slot] += intercepts[slot] * words.count;
+    this.match(words, (weights) => {
+      for (let slot = 0; slot < weights.length; slot++) sums[offset + 1 + slot] += weights[slot];
+    });
+  }
+
+  /** Calls `found` for each occurrence of a term. */
+  match({ tokens, typed }: Words, found: (weights: readonly number[], term: string) => void): void {
+    for (let start = 0; start < tokens.length; start++) {
+      let node: Node | undefined = this.root;
+      for (let end = start; node && end < tokens.length; end++) {
+        const next: Node | undefined = node.after(typed[end], tokens[end]);
+        const term = next && !next.weights ? node.stem(tokens[end]) : next;
+        if (term?.weights) found(term.weights, term.term);
+        node = next;
+      }
+    }
+  }
+
+  private insert(term: string): Node {
+    if (PLAIN_TERM.test(term)) return this.root.grow('words', term);
+    const isStem = STEM.test(term);
+    const tokens = (isStem ? term.slice(0, -1) : term).split(' ');
+    const last = tokens.length - 1;
+    return tokens.reduce((node, token, i) => node.grow(isStem && i === last ? 'stems' : 'words', token), this.root);
+  }
+}
+
+/** A term as a `Lexicon` takes it: split like any text, with one space between its tokens. */
+export function normalTerm(term: string): string {
+  if (PLAIN_TERM.test(term) || term === INTERCEPT) return term;
+  return STEM.test(term) ? `${typedTokens(term.slice(0, -1)).join(' ')}*` : typedTokens(term).join(' ');
+}

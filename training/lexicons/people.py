@@ -1,0 +1,51 @@
+"""People's own words beside their self-reports."""
+
+import json
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from resources import DATA, Tokens, tokenise
+
+
+@dataclass
+class Sample:
+    """One row per piece of writing. A person may have several."""
+
+    people: np.ndarray
+    texts: list[Tokens]
+    reports: pd.DataFrame
+
+
+def sample(people: list[str], utterances: list[list[str]], reports: pd.DataFrame) -> Sample:
+    # The full stop keeps an n-gram from spanning two utterances, as in scoring.
+    texts = tokenise([" . ".join(said) for said in utterances])
+    return Sample(np.array(people), texts, reports.reset_index(drop=True))
+
+
+def persuasion() -> Sample:
+    """All that each person said in Persuasion for Good, with their mean reports."""
+    folder = DATA / "train/persuasion-for-good"
+    info = pd.read_csv(folder / "full_info.csv").dropna(subset="agreeable.x")
+    dialogs = pd.read_csv(folder / "full_dialog.csv", keep_default_na=False)
+    said = dialogs.merge(info[["B2", "B3", "B4"]], on=["B2", "B4"]).groupby("B3")["Unit"].agg(list)
+    reports = info.groupby("B3").mean(numeric_only=True).loc[said.index]
+    return sample(list(said.index), list(said), reports.rename(columns=lambda name: name.removesuffix(".x")))
+
+
+def reactions() -> Sample:
+    """Essays on news stories, with the empathic concern and distress that the writer felt."""
+    essays = pd.read_csv(DATA / "train/empathic-reactions/messages.csv")
+    return sample(list(essays.response_id), [[essay] for essay in essays.essay], essays[["empathy", "distress"]])
+
+
+def ieval() -> Sample:
+    """What each user typed to the bots, with their Toronto Empathy Questionnaire score. No rating is read."""
+    users = json.loads((DATA / "rated/ieval/ieval_data.json").read_text())
+    said = []
+    for user in users:
+        chats = [chat for side in ("positive", "negative") for chat in user[side].values() if isinstance(chat, dict)]
+        # A user's first line retells a situation from EmpatheticDialogues, which is not theirs and not permissive.
+        said.append([line for chat in chats for line in chat["chat_log"].split("\n- ")[2::2]])
+    reports = pd.DataFrame({"teq": [user["TEQ_agg"] for user in users]})
+    return sample([f"ieval-{number}" for number in range(len(users))], said, reports)
