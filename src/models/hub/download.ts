@@ -1,0 +1,123 @@
+import { createWriteStream, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import pRetry from 'p-retry';
+import { lock } from 'proper-lockfile';
+import type { Dispatcher } from 'undici';
+import { codeOf, EnvironmentError, messageOf } from '../../errors.js';
+import type { Observer } from '../../observer.js';
+import { hasChecksum } from '../model-file.js';
+import { cachedFile, linkSnapshot, recordRevision, repositoryFolder } from './layout.js';
+import { shortName } from './pins.js';
+import { fileUrl, PassingFailure, refusal, send, withRetries, type RemoteFile } from './requests.js';
+import { hubCacheFolder } from './settings.js';
+
+const MEGABYTE = 1e6;
+
+/** Brings a file into the cache, unless it is there, and gives its path. */
+export async function download(remote: RemoteFile, observer: Observer): Promise<string> {
+  const { repository, revision, commit, name } = remote;
+  const folder = repositoryFolder(repository);
+  const blob = join(folder, 'blobs', remote.etag);
+  const path = join(folder, 'snapshots', commit, name);
+  try {
+    if (sizeOf(path) !== remote.size) {
+      const release = await lockBlob(folder, remote.etag);
+      try {
+        const elsewhere = cachedFile(repository, name, remote);
+        if (elsewhere && elsewhere !== blob) return elsewhere;
+        if (!elsewhere) await downloadBlob(remote, blob, observer);
+        linkSnapshot(blob, path);
+      } finally {
+        await release().catch(() => undefined);
+      }
+    }
+    recordRevision(repository, revision, commit);
+    return path;
+  } catch (error) {
+    if (error instanceof EnvironmentError) throw error;
+    const readOnlyCopy = cachedFile(repository, name, remote);
+    if (readOnlyCopy) return readOnlyCopy;
+    throw new EnvironmentError(
+      `cannot save ${name} of ${repository} in ${hubCacheFolder()} (${messageOf(error)}): free some space, or set ` +
+        'HF_HOME to a folder that can be written',
+    );
+  }
+}
+
+/** Waits for any other run that is fetching the same file. The lock of a killed run goes stale within seconds. */
+function lockBlob(folder: string, etag: string): Promise<() => Promise<void>> {
+  // Not Python's name for it: its locks are of another kind.
+  const path = join(dirname(folder), '.locks', basename(folder), `${etag}.dialeval`);
+  mkdirSync(dirname(path), { recursive: true });
+  // A lost lock does no harm: both runs write the same bytes to the same places, and the checksum has the last word.
+  return pRetry(() => lock(path, { realpath: false, onCompromised: () => undefined }), {
+    forever: true,
+    factor: 1,
+    minTimeout: 200,
+    shouldRetry: (error) => codeOf(error) === 'ELOCKED',
+  });
+}
+
+async function downloadBlob(remote: RemoteFile, blob: string, observer: Observer): Promise<void> {
+  const partial = `${blob}.dialeval.incomplete`;
+  mkdirSync(dirname(blob), { recursive: true });
+  const url = fileUrl(remote, remote.commit);
+  const megabytes = Math.floor(remote.size / MEGABYTE);
+  const label = `Downloading ${shortName(remote.repository)} (${remote.name})`;
+  const task = megabytes > 0 ? observer.start(label, megabytes, 'MB') : undefined;
+  let shown = 0;
+  const show = (bytes: number): void => {
+    const step = Math.min(Math.floor(bytes / MEGABYTE), megabytes) - shown;
+    if (step <= 0) return;
+    task?.advance(step);
+    shown += step;
+  };
+  try {
+    await withRetries(url, async (dispatcher) => {
+      const kept = Math.max(sizeOf(partial), 0);
+      if (kept < remote.size || kept === 0) await receive(dispatcher, url, remote, partial, kept, show);
+      if (sizeOf(partial) < remote.size) throw new PassingFailure('the connection closed early');
+      if (await hasChecksum(partial, remote.etag)) return;
+      rmSync(partial);
+      if (kept > 0) throw new PassingFailure('the part kept from an earlier try was damaged');
+      throw new EnvironmentError(
+        `${remote.name} of ${remote.repository} arrived from ${url.origin} with the wrong checksum, and was not ` +
+          'kept: try again, and check HF_ENDPOINT and any proxy',
+      );
+    });
+  } finally {
+    task?.finish();
+  }
+  renameSync(partial, blob);
+}
+
+/** Adds the rest of a file to the part that was kept. A server that ignores the range sends it all again. */
+async function receive(
+  dispatcher: Dispatcher,
+  url: URL,
+  remote: RemoteFile,
+  partial: string,
+  kept: number,
+  show: (bytes: number) => void,
+): Promise<void> {
+  const response = await send(dispatcher, 'GET', url, kept > 0 ? { range: `bytes=${kept}-` } : {});
+  if (response.statusCode !== 200 && response.statusCode !== 206) {
+    await response.body.dump();
+    throw refusal(response, remote.repository);
+  }
+  const start = response.statusCode === 206 ? kept : 0;
+  async function* counted(chunks: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
+    let received = start;
+    for await (const chunk of chunks) {
+      show((received += chunk.length));
+      yield chunk;
+    }
+  }
+  await pipeline(response.body, counted, createWriteStream(partial, { flags: start > 0 ? 'r+' : 'w', start }));
+}
+
+/** -1 for a file that is not there. */
+function sizeOf(path: string): number {
+  return statSync(path, { throwIfNoEntry: false })?.size ?? -1;
+}
