@@ -1,0 +1,37 @@
+import { quantile, sampleStandardDeviation } from 'simple-statistics';
+
+const RESAMPLES = 2000;
+
+/** How a statistic varies between resamples. `low` and `high` enclose the middle 95%. */
+export interface Spread {
+  low: number;
+  high: number;
+  deviation: number;
+}
+
+/**
+ * Draws the rows of a table with replacement, and takes a statistic of their column sums. `table` holds row after row.
+ * Resamples whose statistic is NaN are left out; if most are, there is no result.
+ */
+export function bootstrapSums(
+  table: Float64Array,
+  width: number,
+  statistic: (sums: Float64Array) => number,
+  random: () => number,
+): Spread | null {
+  const rows = table.length / width;
+  const sums = new Float64Array(width);
+  const values: number[] = [];
+  for (let resample = 0; resample < RESAMPLES; resample++) {
+    sums.fill(0);
+    for (let draw = 0; draw < rows; draw++) {
+      const start = Math.floor(random() * rows) * width;
+      for (let slot = 0; slot < width; slot++) sums[slot] += table[start + slot];
+    }
+    const value = statistic(sums);
+    if (Number.isFinite(value)) values.push(value);
+  }
+  if (values.length <= RESAMPLES / 2) return null;
+  const [low, high] = quantile(values, [0.025, 0.975]);
+  return { low, high, deviation: sampleStandardDeviation(values) };
+}
