@@ -1,11 +1,8 @@
 import { createHash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { text as wholeText } from 'node:stream/consumers';
 import { InputError, messageOf } from '../errors.js';
-import { packagePath } from '../package.js';
-import { parseLexicon, parseLiwc, type Line } from './lexicon-formats.js';
-import { normalTerm, type Entry } from './lexicon.js';
+import { parseLexicon, type Line } from './lexicon-formats.js';
+import { normalTerm, type Entry, type FindEntries } from './lexicon.js';
 
 export interface LexiconFile {
   readonly path: string;
@@ -14,40 +11,23 @@ export interface LexiconFile {
   readonly categories: readonly string[];
   /** With normal terms and lower-cased categories, each pair once. */
   readonly entries: readonly Entry[];
+  /** The rest of the entries, where a file is not read at once. */
+  readonly find?: FindEntries;
   readonly notes: readonly string[];
 }
 
 const HEADER = 'term,category,weight\n';
 
-const digestOf = (table: string): string => createHash('sha256').update(table).digest('hex').slice(0, 16);
-const tableOf = (entries: readonly Entry[]): string =>
+export const digestOf = (table: string): string => createHash('sha256').update(table).digest('hex').slice(0, 16);
+export const tableOf = (entries: readonly Entry[]): string =>
   HEADER + entries.map(({ term, category, weight }) => `${term},${category},${weight}\n`).join('');
-
-/** A file of `lexicons/`. Its terms are normal and need no quotes, which lets every run start without a CSV parser. */
-export function readShippedLexicon(name: string): LexiconFile {
-  const path = packagePath(`lexicons/${name}`);
-  const text = readFileSync(path, 'utf8').replaceAll('\r', '');
-  const rows = text.trimEnd().split('\n');
-  if (name.endsWith('.dic')) {
-    const { lines, categories } = parseLiwc(rows, path);
-    return { path, digest: digestOf(tableOf(lines)), categories, entries: lines, notes: [] };
-  }
-  const categories = new Set<string>();
-  const entries = rows.slice(1).map((row) => {
-    const cells = row.split(',');
-    categories.add(cells[1]);
-    return { term: cells[0], category: cells[1], weight: Number(cells[2]) };
-  });
-  return { path, digest: digestOf(text), categories: [...categories], entries, notes: [] };
-}
 
 /** A user's own lexicon, in any of the formats. */
 export async function readLexicon(path: string): Promise<LexiconFile> {
   const bytes = await readFile(path).catch((error: unknown) => {
     throw new InputError(`cannot read this lexicon (${messageOf(error)})`, { file: path });
   });
-  const { default: Decoder } = await import('autodetect-decoder-stream');
-  const { lines, categories, notes } = await parseLexicon(await wholeText(new Decoder().end(bytes)), path);
+  const { lines, categories, notes } = await parseLexicon(new TextDecoder().decode(bytes), path);
   if (lines.length === 0) throw new InputError('this lexicon has no terms', { file: path });
   const { entries, conflicts } = distinctEntries(lines);
   if (conflicts.length > 0) {

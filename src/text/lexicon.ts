@@ -7,6 +7,9 @@ export interface Entry {
   weight: number;
 }
 
+/** Gives the entries whose terms start with a token, from a lexicon that has no stems and no chat spellings. */
+export type FindEntries = (token: string) => Entry[];
+
 /** The term whose weight is added once to a score, whatever the text. */
 export const INTERCEPT = '_intercept';
 
@@ -43,29 +46,21 @@ class Node {
   }
 }
 
+const NO_TERM = new Node();
+
 /** Weighted terms in a few categories. Every occurrence of every term counts, even where terms overlap. */
 export class Lexicon {
   private readonly root = new Node();
   private readonly intercepts: number[];
 
-  /** Entries of other categories are left out. Weights given twice add up. */
+  /** Entries of other categories are left out, and weights given twice add up. `find` supplies more, as needed. */
   constructor(
     readonly categories: readonly string[],
     entries: Iterable<Entry>,
+    private readonly find?: FindEntries,
   ) {
     this.intercepts = categories.map(() => 0);
-    const zeros = [...this.intercepts];
-    for (const { term, category, weight } of entries) {
-      const slot = categories.indexOf(category);
-      if (slot < 0) continue;
-      if (term === INTERCEPT) {
-        this.intercepts[slot] += weight;
-      } else {
-        const node = this.insert(term);
-        node.term = term;
-        (node.weights ??= zeros.slice())[slot] += weight;
-      }
-    }
+    this.add(entries);
   }
 
   /** The length of a tally: the number of words, then for each category its score times that number. */
@@ -92,7 +87,8 @@ export class Lexicon {
     for (let start = 0; start < tokens.length; start++) {
       let node: Node | undefined = this.root;
       for (let end = start; node && end < tokens.length; end++) {
-        const next: Node | undefined = node.after(typed[end], tokens[end]);
+        const next: Node | undefined =
+          this.find && end === start ? this.lookUp(tokens[end], this.find) : node.after(typed[end], tokens[end]);
         const term = next && !next.weights ? node.stem(tokens[end]) : next;
         if (term?.weights) found(term.weights, term.term);
         node = next;
@@ -100,8 +96,30 @@ export class Lexicon {
     }
   }
 
+  private lookUp(token: string, find: FindEntries): Node {
+    const known = this.root.words?.get(token);
+    if (known) return known;
+    const entries = find(token);
+    if (entries.length === 0) (this.root.words ??= new Map()).set(token, NO_TERM);
+    this.add(entries);
+    return this.root.grow('words', token);
+  }
+
+  private add(entries: Iterable<Entry>): void {
+    for (const { term, category, weight } of entries) {
+      const slot = this.categories.indexOf(category);
+      if (slot < 0) continue;
+      if (term === INTERCEPT) {
+        this.intercepts[slot] += weight;
+      } else {
+        const node = this.insert(term);
+        node.term = term;
+        (node.weights ??= this.categories.map(() => 0))[slot] += weight;
+      }
+    }
+  }
+
   private insert(term: string): Node {
-    if (PLAIN_TERM.test(term)) return this.root.grow('words', term);
     const isStem = STEM.test(term);
     const tokens = (isStem ? term.slice(0, -1) : term).split(' ');
     const last = tokens.length - 1;

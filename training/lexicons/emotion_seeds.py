@@ -14,10 +14,10 @@ SEEDS = {
         spooked phobia""",
     "joy": """joy joyful joyous happy happiness happier happiest happily ecstasy ecstatic serenity serene glad delighted
         delight cheerful pleased pleasure elated overjoyed thrilled bliss enjoy enjoyed enjoying contented satisfied""",
-    "sadness": """sadness sad sadly sadder saddest saddened grief grieving sorrow mourn mourning unhappy miserable misery
-        depressed depressing depression heartbroken heartbreaking despair gloomy cry cried crying tears lonely""",
-    "surprise": """surprise surprised surprises surprising surprisingly amazement amazed astonished astonishing astounded
-        shock shocked shocking stunned startled unexpected unexpectedly sudden suddenly speechless wow whoa""",
+    "sadness": """sadness sad sadly sadder saddest saddened grief grieving sorrow mourn mourning unhappy miserable
+        misery depressed depressing depression heartbroken heartbreaking despair gloomy cry cried crying tears lonely""",
+    "surprise": """surprise surprised surprises surprising surprisingly amazement amazed astonished astonishing
+        astounded shock shocked shocking stunned startled unexpected unexpectedly sudden suddenly speechless wow whoa""",
     "trust": """trust trusted trusting trusts trustworthy admiration admire acceptance faith loyal loyalty reliable rely
         relied dependable depend confidence confide honest honesty sincere respect assured devoted""",
 }

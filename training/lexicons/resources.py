@@ -71,7 +71,8 @@ def encode(texts: list[str]) -> dict[str, np.ndarray]:
 
 
 def write_lexicon(name: str, rows: Iterable[tuple[str, str, object]]) -> None:
+    """Sorted by term, since dialeval looks words up in the shipped files by binary search."""
     with open(LEXICONS / name, "w", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(["term", "category", "weight"])
-        writer.writerows(rows)
+        writer.writerows(sorted(rows, key=lambda row: row[0]))

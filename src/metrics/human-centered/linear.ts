@@ -1,7 +1,8 @@
 import { InputError } from '../../errors.js';
+import { shippedTable } from '../../text/shipped-lexicons.js';
 import type { Details } from '../metric.js';
 import { textOption, type OptionSpecs } from '../options.js';
-import { chooseCategory, lexiconFile, linearModel, ownFile } from './resources.js';
+import { chooseCategory, linearModel, ownFile } from './resources.js';
 import { defineFormula, POOLING, type Formula, type Tally, type WordOptions } from './word-metric.js';
 
 export type LinearOptions = WordOptions & { category: string | null; topics: string | null };
@@ -43,7 +44,7 @@ export function traitFormula(id: string, version: number, description: string): 
     async resource({ model, category, topics }, environment) {
       if (topics && !model)
         throw new InputError(`${id}.topics needs the model fitted to them: add --set ${id}.model=FILE`);
-      const file = await lexiconFile(environment, model, `${id}.csv`);
+      const file = model ? await ownFile(environment, model) : shippedTable(`${id}.csv`, [id]);
       return linearModel(
         file,
         chooseCategory(file, id, category),

@@ -1,8 +1,9 @@
 import { InputError } from '../../errors.js';
 import type { SignatureFields } from '../../models/signal.js';
-import { readLexicon, readShippedLexicon, type LexiconFile } from '../../text/lexicon-files.js';
+import { readLexicon, type LexiconFile } from '../../text/lexicon-files.js';
 import { PLUTCHIK } from '../../text/lexicon-formats.js';
 import { Lexicon, normalTerm, type Entry } from '../../text/lexicon.js';
+import { shippedClasses, shippedTable } from '../../text/shipped-lexicons.js';
 import type { Environment } from '../metric.js';
 
 export type LexiconEnvironment = Pick<Environment, 'resources' | 'shared'>;
@@ -28,30 +29,26 @@ const CLASSES = {
   quantifiers: ['quant', 'quantity'],
 };
 
-/** The user's file if there is one, or else the shipped one. */
-export function lexiconFile(
-  environment: LexiconEnvironment,
-  own: string | null | undefined,
-  shipped: string,
-): LexiconFile | Promise<LexiconFile> {
-  return own ? ownFile(environment, own) : readShippedLexicon(shipped);
-}
-
 export function ownFile(environment: LexiconEnvironment, path: string): Promise<LexiconFile> {
   return environment.shared(`lexicon file ${path}`, () => readLexicon(path));
 }
 
 export function emotions(environment: LexiconEnvironment): Promise<Resource> {
   return environment.shared('emotion lexicon', async () => {
-    const file = await lexiconFile(environment, environment.resources.emotionLexicon, 'emotions.csv');
+    const own = environment.resources.emotionLexicon;
+    const file = own === undefined ? shippedTable('emotions.csv', PLUTCHIK) : await ownFile(environment, own);
     requireCategories(file, 'an emotion lexicon', PLUTCHIK);
-    return { lexicon: new Lexicon(PLUTCHIK, file.entries), signature: { lexicon: file.digest }, notes: file.notes };
+    return {
+      lexicon: new Lexicon(PLUTCHIK, file.entries, file.find),
+      signature: { lexicon: file.digest },
+      notes: file.notes,
+    };
   });
 }
 
 export function functionWords(environment: LexiconEnvironment, own: string | undefined): Promise<Resource> {
   return environment.shared(`function words ${own ?? ''}`, async () => {
-    const file = await lexiconFile(environment, own, 'function-words.dic');
+    const file = own === undefined ? shippedClasses('function-words.dic') : await ownFile(environment, own);
     const classes = Object.keys(CLASSES);
     const names = Object.entries(CLASSES).map(
       ([name, aliases]) => [...aliases, name].find((alias) => file.categories.includes(alias)) ?? aliases[0],
@@ -89,7 +86,7 @@ export function linearModel(model: LexiconFile, category: string, topics: Lexico
     entry.category === category ? entry : { term: entry.term, category, weight: 0 },
   );
   return {
-    lexicon: new Lexicon([category], topics ? throughTopics(entries, topics, model.path) : entries),
+    lexicon: new Lexicon([category], topics ? throughTopics(entries, topics, model.path) : entries, model.find),
     signature: { model: model.digest, category, topics: topics?.digest ?? 'none' },
     notes: [...model.notes, ...(topics?.notes ?? [])],
   };

@@ -6,7 +6,7 @@ import { choiceOption, type OptionSpecs, type OptionValues } from '../options.js
 import { languageNotes } from './language.js';
 import type { LexiconEnvironment, Resource } from './resources.js';
 
-/** What a lexicon found in some texts. A category's score is its sum over the number of words, which is above 0. */
+/** What a lexicon found in some texts. A category's score is its sum over the number of words. */
 export interface Tally {
   readonly words: number;
   readonly sums: readonly number[];
@@ -39,7 +39,7 @@ export interface Formula<Options = WordOptions & OptionValues> {
   direction(options: Options): Direction;
   readonly options: OptionSpecs<Options>;
   resource(options: Options, environment: LexiconEnvironment): Promise<Resource>;
-  /** Without the option `prompt`, the second tally is the first. */
+  /** Both tallies have words. Without the option `prompt`, the second tally is the first. */
   value(agent: Tally, prompt: Tally): Value;
   /** For explanations, each category's part in a value that is defined. The parts add up to the value. */
   parts(agent: Tally, prompt: Tally): number[];
@@ -66,8 +66,7 @@ export function metricOf(formula: Formula): Metric {
     const width = sums.length / sides(options);
     const agent = tallyAt(sums, 0, width);
     const prompt = isMatching ? tallyAt(sums, single ? sums.length - width : width, width) : agent;
-    if (agent.words === 0) return 'no_words';
-    return prompt.words === 0 ? 'no_prompt' : formula.value(agent, prompt);
+    return valueOf(formula, agent, prompt);
   };
 
   return defineMetric<WordOptions & OptionValues>({
@@ -102,6 +101,11 @@ export function metricOf(formula: Formula): Metric {
       caution: (details) => formula.caution?.(details),
     }),
   });
+}
+
+export function valueOf(formula: Formula, agent: Tally, prompt: Tally): Value {
+  if (agent.words === 0) return 'no_words';
+  return prompt.words === 0 ? 'no_prompt' : formula.value(agent, prompt);
 }
 
 export function tallyAt(statistics: ArrayLike<number>, offset: number, width: number): Tally {
