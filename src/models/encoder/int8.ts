@@ -44,8 +44,9 @@ function peak(graph: Graph, value: Value, axis: number): Value {
 /** Multiplies as usual, and adds outputs that hold each product's smoothing and quantised weights. */
 function calibrating(): Multiply {
   let products = 0;
-  return (graph, input, weights) => {
+  return (graph, input, maps) => {
     const name = `product${products++}`;
+    const weights = maps.map(([weight]) => weight);
     const scalar = (value: number): Value => graph.floats([value], []);
     const weightPeaks = graph.op(
       'Max',
@@ -64,14 +65,14 @@ function calibrating(): Multiply {
       graph.output(`${name}.${index}.levels`, graph.op('Transpose', [levels]), 'int8');
       graph.output(`${name}.${index}.scales`, scales);
     });
-    return multiplyFloats(graph, input, weights);
+    return multiplyFloats(graph, input, maps);
   };
 }
 
 /** Multiplies by the quantised weights, which it meets in the order in which `calibrating` did. */
 function quantized(calibration: Results<Float32Array | Int8Array>): Multiply {
   let products = 0;
-  return (graph, input, weights) => {
+  return (graph, input, maps) => {
     const name = `product${products++}`;
     const zero = graph.constant('uint8', Uint8Array.of(STATE_ZERO), []);
     const step = graph.floats([1 / STATE_LEVELS], []);
@@ -82,7 +83,7 @@ function quantized(calibration: Results<Float32Array | Int8Array>): Multiply {
       step,
       zero,
     ]);
-    return weights.map((_, index) => {
+    return maps.map(([, bias], index) => {
       const { data, dims } = calibration[`${name}.${index}.levels`];
       const scales = graph.floats(calibration[`${name}.${index}.scales`].data);
       const product = graph.op('MatMulIntegerToFloat', [
@@ -92,7 +93,8 @@ function quantized(calibration: Results<Float32Array | Int8Array>): Multiply {
         scales,
         zero,
       ]);
-      return graph.op('Mul', [product, peaks]);
+      const scaled = graph.op('Mul', [product, peaks]);
+      return bias ? graph.op('Add', [scaled, bias]) : scaled;
     });
   };
 }

@@ -2,6 +2,7 @@ import { InputError } from '../../errors.js';
 import type { Checkpoint } from '../checkpoint.js';
 import type { Graph, Value } from '../onnx/graph.js';
 import type { Tensor, Tensors } from '../tensors.js';
+import { attend } from './attention.js';
 import type { Layout } from './layout.js';
 
 /**
@@ -13,11 +14,21 @@ export interface Adapter {
   readonly scale: number;
 }
 
-/** Multiplies `[tokens, inputs]` by each of some weights of shape `[outputs, inputs]`. */
-export type Multiply = (graph: Graph, input: Value, weights: readonly Value[]) => Value[];
+/** A weight of shape `[outputs, inputs]`, and perhaps a bias. */
+export type Linear = readonly [weight: Value] | readonly [weight: Value, bias: Value];
 
-export const multiplyFloats: Multiply = (graph, input, weights) =>
-  weights.map((weight) => graph.op('Gemm', [input, weight], { transB: 1 }));
+/** Applies each of some linear maps to the same `[tokens, inputs]`. */
+export type Multiply = (graph: Graph, input: Value, maps: readonly Linear[]) => Value[];
+
+export const multiplyFloats: Multiply = (graph, input, maps) =>
+  maps.map((map) => graph.op('Gemm', [input, ...map], { transB: 1 }));
+
+const ACTIVATIONS = new Map<unknown, string>([
+  ['gelu', 'Gelu'],
+  ['gelu_new', 'FastGelu'],
+  ['gelu_pytorch_tanh', 'FastGelu'],
+  ['relu', 'Relu'],
+]);
 
 /** A checkpoint's modules, by their PyTorch names, as parts of a graph. States are `[tokens, size]`. */
 export class Network {
@@ -59,16 +70,18 @@ export class Network {
     return this.graph.op('Gather', [this.weight(`${module}.weight`), indices]);
   }
 
-  /** Linear modules that share an input, without their biases. These are what int8 quantises. */
+  /** Linear modules that share an input, with their biases if they have any. These are what int8 quantises. */
   products(input: Value, ...modules: string[]): Value[] {
-    const weights = modules.map((module) => this.merged(module));
-    return this.multiply(this.graph, input, weights);
+    return this.multiply(
+      this.graph,
+      input,
+      modules.map((module) => this.linearMap(module)),
+    );
   }
 
-  /** A whole linear module, never quantised: for heads. */
+  /** A linear module that is never quantised: for heads. */
   linear(input: Value, module: string): Value {
-    const bias = this.has(`${module}.bias`) ? [this.weight(`${module}.bias`)] : [];
-    return this.graph.op('Gemm', [input, this.merged(module), ...bias], { transB: 1 });
+    return multiplyFloats(this.graph, input, [this.linearMap(module)])[0];
   }
 
   normalize(input: Value, norm: string, epsilon: number): Value {
@@ -78,18 +91,13 @@ export class Network {
 
   /** `norm(module(input) + residual)`. */
   addAndNormalize(input: Value, module: string, residual: Value, norm: string, epsilon: number): Value {
-    const weights = [`${norm}.weight`, `${norm}.bias`, `${module}.bias`].map((name) => this.weight(name));
-    return this.graph.op('SkipLayerNormalization', [...this.products(input, module), residual, ...weights], {
-      epsilon,
-    });
+    return this.normalize(this.graph.op('Add', [...this.products(input, module), residual]), norm, epsilon);
   }
 
   /** `activation(module(input))`, by the activation's name in transformers. */
   activated(input: Value, module: string, activation: unknown): Value {
-    const operands = [...this.products(input, module), this.weight(`${module}.bias`)];
-    if (activation === 'gelu') return this.graph.op('BiasGelu', operands);
-    if (activation === 'gelu_new' || activation === 'gelu_pytorch_tanh') return this.graph.op('FastGelu', operands);
-    if (activation === 'relu') return this.graph.op('Relu', [this.graph.op('Add', operands)]);
+    const operator = ACTIVATIONS.get(activation);
+    if (operator) return this.graph.op(operator, this.products(input, module));
     throw new InputError(
       `${this.checkpoint.name} uses the activation ${JSON.stringify(activation)}, which dialeval lacks`,
     );
@@ -97,11 +105,13 @@ export class Network {
 
   /** Self-attention within each text, from the query, key and value modules, before the output projection. */
   attention(input: Value, modules: readonly string[], heads: number, layout: Layout): Value {
-    const { graph } = this;
-    const projections = this.products(input, ...modules).map((projection) => layout.toRows(projection));
-    const biases = modules.map((module) => this.weight(`${module}.bias`));
-    const operands = [...projections, graph.op('Concat', biases, { axis: 0 }), '', layout.attentionBias()];
-    return graph.op('Flatten', [graph.op('MultiHeadAttention', operands, { num_heads: heads })], { axis: 2 });
+    const size = this.tensor(`${modules[0]}.weight`).shape[0] / heads;
+    return attend(this.graph, layout, this.products(input, ...modules), { heads, size });
+  }
+
+  private linearMap(module: string): Linear {
+    const bias = `${module}.bias`;
+    return this.has(bias) ? [this.merged(module), this.weight(bias)] : [this.merged(module)];
   }
 
   private merged(module: string): Value {

@@ -15,14 +15,7 @@ import {
 export type Value = string;
 
 /** onnxruntime's own fused operators. */
-const CONTRIB_OPERATORS = new Set([
-  'BiasGelu',
-  'FastGelu',
-  'Gelu',
-  'MatMulIntegerToFloat',
-  'MultiHeadAttention',
-  'SkipLayerNormalization',
-]);
+const CONTRIB_OPERATORS = new Set(['FastGelu', 'Gelu', 'MatMulIntegerToFloat']);
 
 /**
  * An ONNX graph of opset 17, built in memory. Floats enter and leave as float32; under fp16 all between is float16.

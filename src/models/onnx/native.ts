@@ -24,6 +24,8 @@ export interface NativeSession {
 }
 
 const FATAL_ONLY = 4;
+/** On the CPU these fused operators take two to four times as long as their parts. */
+const SLOW_FUSIONS = ['SkipLayerNormFusion', 'BiasGeluFusion'];
 
 export async function loadOnnxRuntime(): Promise<typeof import('onnxruntime-node')> {
   // The native libraries read both when the first session is made. TF32 would round float32 products to 10 bits.
@@ -56,7 +58,11 @@ export async function openNative(
     // No two batches have the same shape.
     enableMemPattern: false,
     logSeverityLevel: FATAL_ONLY,
-    extra: { session: folder === undefined ? {} : { model_external_initializers_file_folder_path: folder } },
+    graphOptimizationLevel: provider === 'webgpu' ? 'basic' : 'all',
+    extra: {
+      session: folder === undefined ? {} : { model_external_initializers_file_folder_path: folder },
+      optimization: provider === 'cpu' ? { disable_specified_optimizers: SLOW_FUSIONS.join(';') } : {},
+    },
   };
   const session = await (typeof model === 'string'
     ? onnx.InferenceSession.create(model, options)

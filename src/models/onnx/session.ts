@@ -10,7 +10,7 @@ export interface Session extends Omit<NativeSession, 'close'> {
 }
 
 /** The CPU is fastest while a batch's states stay in its caches; a GPU needs far more work to be full. */
-const TOKEN_BUDGETS = { cpu: 1024, cuda: 16384, webgpu: 8192 };
+const TOKEN_BUDGETS = { cpu: 384, cuda: 16384, webgpu: 8192 };
 
 /** Loads a graph, or the ONNX file at a path, on the run's device, for as long as `use` takes. */
 export async function withSession<Result>(

@@ -1,0 +1,31 @@
+import type { Graph, Value } from '../onnx/graph.js';
+import type { Layout } from './layout.js';
+
+interface Heads {
+  heads: number;
+  /** Of one head. */
+  size: number;
+  sees?: 'text' | 'past';
+}
+
+/**
+ * Scaled dot-product attention within each text, from and to `[tokens, heads * size]`. It is spelt out because
+ * onnxruntime 1.30's MultiHeadAttention gives wrong results from 32 tokens on with some WebGPU devices (lavapipe is
+ * one), and is no faster on the CPU.
+ */
+export function attend(
+  graph: Graph,
+  layout: Layout,
+  queryKeyValue: readonly Value[],
+  { heads, size, sees }: Heads,
+): Value {
+  const [query, key, value] = queryKeyValue.map((tokens) => {
+    const split = graph.op('Reshape', [layout.toRows(tokens), graph.integers([0, 0, heads, size])]);
+    return graph.op('Transpose', [split], { perm: [0, 2, 1, 3] });
+  });
+  const scaled = graph.op('Mul', [query, graph.floats([size ** -0.5], [])]);
+  const scores = graph.op('MatMul', [scaled, graph.op('Transpose', [key], { perm: [0, 1, 3, 2] })]);
+  const shares = graph.op('Softmax', [graph.op('Add', [scores, layout.attentionBias(sees)])]);
+  const mixed = graph.op('Transpose', [graph.op('MatMul', [shares, value])], { perm: [0, 2, 1, 3] });
+  return graph.op('Flatten', [mixed], { axis: 2 });
+}
