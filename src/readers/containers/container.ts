@@ -1,0 +1,39 @@
+import type { InputError } from '../../errors.js';
+import type { Json } from '../literals.js';
+import type { FileNotes } from '../notes.js';
+import type { OpenFile } from '../open.js';
+import type { Text } from '../text.js';
+
+/** One row of a file, under the file's own names. */
+export interface LocatedRecord {
+  /** Where it starts; in formats without lines, its number. */
+  readonly line: number;
+  readonly fields: Json;
+}
+
+/** Records in the file's order. An error stands for one that cannot be read, where later ones still can. */
+export type Batch = readonly (LocatedRecord | InputError)[];
+
+export interface Unpacking {
+  readonly file: OpenFile;
+  readonly notes: FileNotes;
+  /** Plain names of columns that may be there, by which a header is told from the rows above it. */
+  readonly expected: ReadonlySet<string>;
+}
+
+interface ContainerBase {
+  /** What `--input-format` calls it. */
+  readonly name: string;
+  /** Whether every value is text, so that a list or a number has to be read out of it. */
+  readonly cells: boolean;
+}
+
+export interface BinaryContainer extends ContainerBase {
+  recognises(file: OpenFile): boolean;
+  read(unpacking: Unpacking): AsyncIterable<Batch>;
+}
+
+export interface TextContainer extends ContainerBase {
+  recognises(head: string, unpacking: Unpacking): boolean;
+  read(text: Text, unpacking: Unpacking): AsyncIterable<Batch>;
+}

@@ -1,0 +1,148 @@
+import type { CsvError, Options } from 'csv-parse';
+import { InputError } from '../../errors.js';
+import { LIMITS, recordTooLong } from '../limits.js';
+import { plainName } from '../names.js';
+import { countLineBreaks, type Text } from '../text.js';
+import type { Batch, TextContainer, Unpacking } from './container.js';
+import { findHeader, Grid, type GridRow, HEADER_SEARCH_ROWS, headerScore } from './grid.js';
+
+interface Dialect {
+  delimiter: string;
+  /** The header, split without regard to quotes. */
+  header: string[];
+  /** The header's place among the lines that are not blank. */
+  place: number;
+  score: number;
+}
+
+const DELIMITERS = [',', '\t', ';', '|'];
+/** For a table of one column, whose texts are saved with bare commas where the separator is a semicolon. */
+const NO_DELIMITER = '\x1f';
+const FENCE = /^```\w*\s*$/;
+const STRAY_QUOTE =
+  'a double quote opens a cell here and is not closed, so later rows would vanish into it: write it as "" inside a quoted cell, or use --input-format tsv-unquoted';
+
+/** Values between commas, semicolons or bars. */
+export const csv: TextContainer = {
+  name: 'csv',
+  cells: true,
+  recognises: (head, unpacking) => isTable(head, unpacking),
+  read: (text, unpacking) => readTable(text, unpacking, dialectOf(text.head, unpacking, DELIMITERS), true),
+};
+
+export const tsv: TextContainer = {
+  name: 'tsv',
+  cells: true,
+  recognises: (head, unpacking) =>
+    isTable(head, unpacking) && dialectOf(head, unpacking, DELIMITERS).delimiter === '\t',
+  read: (text, unpacking) => readTable(text, unpacking, dialectOf(text.head, unpacking, ['\t']), true),
+};
+
+/** What `"\t".join(cells)` writes. Nothing tells it from TSV with quotes, so it has to be asked for. */
+export const unquotedTsv: TextContainer = {
+  name: 'tsv-unquoted',
+  cells: true,
+  recognises: () => false,
+  read: (text, unpacking) => readTable(text, unpacking, dialectOf(text.head, unpacking, ['\t']), false),
+};
+
+function isTable(head: string, unpacking: Unpacking): boolean {
+  if (/^(csv|tsv|tab)$/.test(unpacking.file.extension)) return true;
+  const { header, place, score } = dialectOf(head, unpacking, DELIMITERS);
+  const isFirstLine = place === 0;
+  if (header.length === 1) return isFirstLine && score > 0;
+  return score > 2 || (isFirstLine && header.every((name) => /^"?[\w.]*"?$/.test(name)) && head.includes('\n'));
+}
+
+/** The separator under which some line looks most like a header; failing that, the one that gives the most columns. */
+function dialectOf(head: string, { expected }: Unpacking, delimiters: readonly string[]): Dialect {
+  const lines = head.split('\n', 2 * HEADER_SEARCH_ROWS).filter((line) => line.trim());
+  const dialects = delimiters.map((delimiter) => {
+    const rows = lines.map((line) => line.split(delimiter, 1000));
+    const bare = rows.map((cells) => cells.map((cell) => cell.replaceAll('"', '')));
+    const place = findHeader(bare, expected);
+    return { delimiter, header: rows[place] ?? [], place, score: headerScore(bare[place] ?? [], expected) };
+  });
+  return dialects.sort((a, b) => b.score - a.score || a.place - b.place || b.header.length - a.header.length)[0];
+}
+
+async function* readTable(text: Text, unpacking: Unpacking, dialect: Dialect, quotes: boolean): AsyncGenerator<Batch> {
+  const [{ parse }, { parse: parseWhole }] = await Promise.all([import('csv-parse'), import('csv-parse/sync')]);
+  const file = unpacking.file.path;
+  const { header } = dialect;
+  const isEmpathetic = isEmpatheticDialogues(dialect, text.head);
+  const options: Options = {
+    delimiter: header.length === 1 ? NO_DELIMITER : dialect.delimiter,
+    record_delimiter: '\n',
+    quote: quotes && !isEmpathetic,
+    ltrim: header.length > 1 && header.slice(1).every((name) => name.startsWith(' ')),
+    relax_column_count: true,
+  };
+
+  let line = 1;
+  let unfinished = 0;
+  let rows: (GridRow | InputError)[] = [];
+  const take = (cells: string[], raw: string): void => {
+    const source = raw.replace(/\n$/, '');
+    const breaks = countLineBreaks(source);
+    if (breaks > 0) {
+      // Loose quotes are harmless within a line. Across lines they would join rows, so there the strict rules hold.
+      try {
+        parseWhole(source, options);
+      } catch {
+        throw new InputError(STRAY_QUOTE, { file, line });
+      }
+      if (isRowsJoined(source, dialect)) {
+        if (dialect.delimiter === '\t') throw new InputError(STRAY_QUOTE, { file, line });
+        unpacking.notes.line = line;
+        unpacking.notes.count('quoted cells whose lines look like rows of their own (is a quote astray?)');
+      }
+    }
+    if (source.trim() && !FENCE.test(source)) rows.push({ line, cells });
+    line += breaks + 1;
+    unfinished = 0;
+  };
+  const onRecord = ({ record, raw }: { record: string[]; raw: string }): null => (take(record, raw), null);
+  const parser = parse({
+    ...options,
+    relax_quotes: true,
+    raw: true,
+    on_record: onRecord as unknown as Options['on_record'],
+  });
+  const feed = (chunk?: string): Promise<Error | null | undefined> =>
+    new Promise((resolve) => (chunk === undefined ? parser.end(resolve) : parser.write(chunk, resolve)));
+  // Each write's callback gets the error.
+  parser.on('error', () => undefined);
+
+  const grid = new Grid(unpacking, isEmpathetic ? 1 : 0);
+  let failure: Error | null | undefined;
+  for await (const chunk of text.chunks) {
+    unfinished += chunk.length;
+    failure = unfinished > LIMITS.record ? recordTooLong({ file, line }) : await feed(chunk);
+    if (failure) break;
+    yield grid.add(rows);
+    rows = [];
+  }
+  failure ??= await feed();
+  yield grid.add(rows, true);
+  if (failure instanceof InputError) throw failure;
+  if (failure) {
+    const problem = /QUOTE/.test((failure as CsvError).code) ? STRAY_QUOTE : `not valid CSV (${failure.message})`;
+    throw new InputError(problem, { file, line });
+  }
+}
+
+/** The original files quote nothing, and have `_comma_` for a comma. One that was saved again may have quotes. */
+function isEmpatheticDialogues({ header, delimiter }: Dialect, head: string): boolean {
+  const names = header.map(plainName);
+  if (delimiter !== ',' || !names.includes('conv_id') || !names.includes('utterance_idx')) return false;
+  const hasEscapedQuote = /,"[^",\n]*""[^,\n]*",/.test(head);
+  const hasQuotedComma = /,"[^"\n]*, [^"\n]*",/.test(head) && !head.includes('_comma_');
+  return !hasEscapedQuote && !hasQuotedComma;
+}
+
+/** Whether each line of one record has as many separators as the header: two stray quotes that pair up. */
+function isRowsJoined(source: string, { header, delimiter }: Dialect): boolean {
+  const least = delimiter === '\t' ? 2 : 3;
+  return header.length >= least && source.split('\n').every((line) => line.split(delimiter).length === header.length);
+}

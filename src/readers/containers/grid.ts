@@ -1,0 +1,126 @@
+import { InputError } from '../../errors.js';
+import { plainName, quoted, ROLES } from '../names.js';
+import type { Batch, LocatedRecord, Unpacking } from './container.js';
+
+export interface GridRow {
+  readonly line: number;
+  readonly cells: readonly string[];
+}
+
+/** How far down a header may be. */
+export const HEADER_SEARCH_ROWS = 40;
+
+const RESPONSE_NAMES = new Set<string>(['response', 'messages', ...ROLES.response]);
+const TOTAL = /^(grand )?(totals?|sum|average|avg|mean):?$/i;
+const FIGURE = /^[\s\d.,%+-]*$/;
+const UNIT = /^\s*(\(.*\)|\[[^"'{]*\])?\s*$/;
+
+const isEmpty = (cell: string): boolean => cell.trim() === '';
+
+/** How much a row looks like a header: the names in it that are expected, a response's counting double. */
+export function headerScore(cells: readonly string[], expected: ReadonlySet<string>): number {
+  const names = new Set(cells.filter((cell) => cell.length < 100).map(plainName));
+  return [...names].reduce((score, name) => score + (expected.has(name) ? 1 + Number(RESPONSE_NAMES.has(name)) : 0), 0);
+}
+
+/** The first row with the most expected names; where none has any, the first of the fullest. */
+export function findHeader(rows: readonly (readonly string[])[], expected: ReadonlySet<string>): number {
+  const top = rows.slice(0, HEADER_SEARCH_ROWS);
+  const widths = top.map((cells) => cells.filter((cell) => !isEmpty(cell)).length);
+  const scores = top.map((cells) => headerScore(cells, expected));
+  const ranks = Math.max(...scores) > 0 ? scores : widths.map((width) => Math.min(width, 2));
+  return ranks.indexOf(Math.max(...ranks));
+}
+
+/** Makes records of the rows of a spreadsheet, as people lay one out. */
+export class Grid {
+  private header: GridRow | undefined;
+  private names: string[] = [];
+  private width = 0;
+  /** Rows that wait: all until the header is found, then the latest, which may turn out to be a line of totals. */
+  private waiting: (GridRow | InputError)[] = [];
+  private records = 0;
+
+  /** `spareCells` is how many cells a row may have beyond the header's. */
+  constructor(
+    private readonly unpacking: Unpacking,
+    private readonly spareCells = 0,
+  ) {}
+
+  add(rows: readonly (GridRow | InputError)[], last = false): Batch {
+    const filled = rows.filter(
+      (row) => row instanceof InputError || !row.cells.every(isEmpty) || this.isBlankText(row),
+    );
+    this.waiting = this.waiting.concat(filled);
+    if (!this.header && (last || this.waiting.length >= HEADER_SEARCH_ROWS)) this.takeHeader();
+    if (!this.header) return [];
+    const ready = this.waiting.splice(0, this.waiting.length - (last ? 0 : 1));
+    return ready.map((row, place) => {
+      return row instanceof InputError ? row : this.record(row, last && place === ready.length - 1);
+    });
+  }
+
+  /** The CSV reader passes on a lone empty cell only where it was written as `""`. */
+  private isBlankText({ cells }: GridRow): boolean {
+    return cells.length === 1 && cells[0] === '';
+  }
+
+  private takeHeader(): void {
+    const { expected, notes, file } = this.unpacking;
+    const place = findHeader(
+      this.waiting.map((row) => (row instanceof InputError ? [] : row.cells)),
+      expected,
+    );
+    const header = this.waiting[place] as GridRow | InputError | undefined;
+    if (header instanceof InputError) throw header;
+    if (!header) return;
+    const above = this.waiting.splice(0, place + 1)[0];
+    const isStyEmpSummary = !(above instanceof InputError) && plainName(above.cells[0]) === 'emo_acc';
+    if (place > 0 && !isStyEmpSummary) notes.once(`the header is on line ${header.line}; what is above it is not read`);
+
+    this.header = header;
+    this.names = header.cells.map((cell) => cell.trim());
+    this.width = this.names.findLastIndex(Boolean) + 1;
+    const repeated = this.names.find((name, column) => name && this.names.indexOf(name) < column);
+    if (repeated !== undefined) {
+      throw new InputError(`two columns are named ${quoted([repeated])}: rename one`, {
+        file: file.path,
+        line: header.line,
+      });
+    }
+  }
+
+  private record({ line, cells }: GridRow, isLast: boolean): LocatedRecord | InputError {
+    const problem = this.problemOf(cells, isLast);
+    this.records++;
+    if (problem) return new InputError(problem, { file: this.unpacking.file.path, line });
+    const entries: [string, string][] = [];
+    this.names.forEach((name, column) => {
+      if (name || cells[column]) entries.push([name || `column ${column + 1}`, cells[column]]);
+    });
+    return { line, fields: Object.fromEntries(entries) };
+  }
+
+  private problemOf(cells: readonly string[], isLast: boolean): string | undefined {
+    const counts = `this row has ${cells.length} cells and the header ${this.width}`;
+    if (cells.length < this.width) return `${counts}: it is cut short, or a text with a line break needs double quotes`;
+    if (!cells.slice(this.names.length + this.spareCells).every(isEmpty)) {
+      return `${counts}: a text that holds the separator needs double quotes`;
+    }
+    if (this.width < 2) return undefined;
+    if (this.names.every((name, column) => name === (cells[column] ?? '').trim())) {
+      return 'the header is repeated here: delete this row';
+    }
+    if (isLast && this.records > 0 && this.isTotals(cells)) return 'this looks like a row of totals: delete it';
+    if (this.records === 0 && cells.every((cell) => UNIT.test(cell)) && cells.some((cell) => /\w/.test(cell))) {
+      return 'this looks like a row of units: delete it';
+    }
+    return undefined;
+  }
+
+  private isTotals(cells: readonly string[]): boolean {
+    const words = cells.filter((cell) => !FIGURE.test(cell));
+    const isResponse = RESPONSE_NAMES.has(plainName(this.names[cells.indexOf(words[0])] ?? ''));
+    return words.length === 1 && TOTAL.test(words[0].trim()) && (!isResponse || cells[0] === words[0]);
+  }
+}

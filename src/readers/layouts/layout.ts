@@ -1,0 +1,48 @@
+import type { InputError } from '../../errors.js';
+import type { Row } from '../../hierarchy/rows.js';
+import type { LocatedRecord } from '../containers/container.js';
+import type { Json } from '../literals.js';
+import type { FileNotes } from '../notes.js';
+import type { ReadOptions } from '../options.js';
+
+/** The file that a layout reads. */
+export interface Reading {
+  readonly path: string;
+  /** The file type, such as `csv`. */
+  readonly format: string;
+  /** Whether every value is text, as in CSV. */
+  readonly cells: boolean;
+  readonly options: ReadOptions;
+  readonly notes: FileNotes;
+}
+
+/** A row that took several records to make. */
+export interface GatheredRow {
+  readonly row: Row | InputError;
+  /** The number of its first record, and how many records it stands for. */
+  readonly number: number;
+  readonly records: number;
+}
+
+export interface RowMaker {
+  /** The record's row, unless it is kept for `finish`. An error without a location is about this record. */
+  take(record: LocatedRecord, number: number): Row | undefined;
+  finish?(): Iterable<GatheredRow>;
+}
+
+/** What the fields of a file's records mean. A layout may come in any file type. */
+export interface Layout {
+  /** What `--input-format` calls it. */
+  readonly name: string;
+  /** Judges by the first record, whose fields have plain names here. */
+  recognises(first: Json, reading: Reading): boolean;
+  start(reading: Reading): RowMaker;
+}
+
+export function hasAll(fields: Json, ...names: string[]): boolean {
+  return names.every((name) => Object.hasOwn(fields, name));
+}
+
+export function hasAny(fields: Json, names: readonly string[]): boolean {
+  return names.some((name) => Object.hasOwn(fields, name));
+}

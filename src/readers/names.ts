@@ -1,0 +1,48 @@
+/** What a column can be, under dialeval's own name, with the names that other tools give it. */
+export const ROLES = {
+  response: [
+    ...['prediction', 'predictions', 'pred', 'hypothesis', 'hyp', 'generated', 'generation', 'output', 'completion'],
+    ...['generated_response', 'generated_text', 'predicted_response', 'model_response', 'model_output'],
+  ],
+  messages: ['conversations', 'conversation'],
+  reference: ['references', 'ref', 'refs', 'target', 'gold', 'ground_truth', 'gold_response', 'reference_response'],
+  context: ['prompt', 'history', 'dialog_history', 'dialogue_history'],
+  system: ['model', 'model_name', 'system_name'],
+  agent: [],
+  dialog: ['dialog_id', 'dialogue_id', 'conversation_id', 'conv_id'],
+  turn: ['turn_id', 'turn_index', 'turn_idx'],
+  id: [],
+  ratings: [],
+  dialog_ratings: [],
+  signals: [],
+  reference_signals: [],
+  speaker: ['role', 'from', 'actor'],
+  text: ['utterance', 'content', 'message'],
+} as const satisfies Record<string, readonly string[]>;
+
+export type Role = keyof typeof ROLES;
+
+export function isRole(name: string): name is Role {
+  return Object.hasOwn(ROLES, name);
+}
+
+/** A name without what varies between hands: letter case, spaces around it, and the mark between its words. */
+export function plainName(name: string): string {
+  return name
+    .normalize('NFKC')
+    .trim()
+    .toLowerCase()
+    .replace(/[\s-]+/g, '_');
+}
+
+/** Names for a message, quoted so that spaces and control characters show. */
+export function quoted(names: Iterable<string>, joint = ', '): string {
+  const all = [...names];
+  const shown = all.slice(0, 12).map((name) => JSON.stringify(name.length > 40 ? `${name.slice(0, 40)}…` : name));
+  return shown.join(joint) + (all.length > shown.length ? ` and ${all.length - shown.length} more` : '');
+}
+
+/** A record under plain names. */
+export function withPlainNames(fields: Readonly<Record<string, unknown>>): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(fields).map(([name, value]) => [plainName(name), value]));
+}

@@ -1,0 +1,93 @@
+import { InputError } from '../errors.js';
+import { CorpusBuilder } from '../hierarchy/builder.js';
+import type { Corpus } from '../hierarchy/levels.js';
+import { type Observer, UNOBSERVED } from '../observer.js';
+import { namedColumns } from './columns.js';
+import { expandPaths, sourceNames } from './files.js';
+import { LAYOUTS } from './layouts/index.js';
+import { recordsInMemory } from './memory.js';
+import type { ReadOptions } from './options.js';
+import { applyRatings } from './ratings.js';
+import { FILE_TYPES, openRecords, type RecordStream } from './records.js';
+import { applyContexts, applyReferences, readReferences } from './references.js';
+import { type Problems, readSource } from './source.js';
+
+export type { ReadOptions };
+
+/** A path, several paths, or rows. A path is a file, a folder, or `-` for standard input. */
+export type Input = string | readonly string[] | readonly object[];
+
+export const INPUT_FORMATS = [...new Set([...FILE_TYPES, ...LAYOUTS.map(({ name }) => name)])];
+
+const STOP: Problems = {
+  inRow(problem) {
+    throw problem;
+  },
+  inFile(problem) {
+    throw problem;
+  },
+};
+
+/** Reads conversations. The first problem is thrown, but for those in single rows under `skipInvalid`. */
+export function readCorpus(input: Input, options: ReadOptions = {}, observer: Observer = UNOBSERVED): Promise<Corpus> {
+  return readWithProblems(input, options, observer, STOP);
+}
+
+/** Reads as far as it can, as long as `problems` does not throw. */
+export async function readWithProblems(
+  input: Input,
+  options: ReadOptions,
+  observer: Observer,
+  problems: Problems,
+): Promise<Corpus> {
+  const { inputFormat, references, contexts, ratings } = options;
+  if (inputFormat !== undefined && !INPUT_FORMATS.includes(inputFormat)) {
+    throw new InputError(`--input-format ${inputFormat} is not known: use one of ${INPUT_FORMATS.join(', ')}`);
+  }
+  const items: readonly unknown[] = typeof input === 'string' ? [input] : input;
+  if (!Array.isArray(items) || items.length === 0) throw new InputError('there is no input: give a path, or rows');
+  const attempt = async (step: () => Promise<void>): Promise<void> => {
+    try {
+      await step();
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      problems.inFile(error);
+    }
+  };
+
+  const builder = new CorpusBuilder(options.dataSets);
+  const job = { builder, options, problems };
+  if (items.every((item) => typeof item === 'string')) {
+    const files = expandPaths(items, options, observer);
+    const names = sourceNames(files);
+    for (const [place, file] of files.entries()) {
+      await attempt(async () => readSource(await openRows(file, options, observer), names[place], job));
+    }
+  } else {
+    await attempt(() => readSource(recordsInMemory(items, observer), 'input', job));
+  }
+
+  const corpus = builder.finish();
+  if (corpus.turns.length === 0) return corpus;
+  if (references)
+    await attempt(async () => applyReferences(corpus, await readReferences(references, options, observer), observer));
+  if (contexts) await attempt(() => applyContexts(corpus, contexts, options, observer));
+  if (ratings) await attempt(() => applyRatings(corpus, ratings, options, observer));
+  return corpus;
+}
+
+/** Hands one file's rows to `add`, which stands in for `CorpusBuilder.add`. The files of references and ratings are not applied. */
+export async function readRows(
+  path: string,
+  name: string,
+  options: ReadOptions,
+  observer: Observer,
+  add: CorpusBuilder['add'],
+): Promise<void> {
+  await readSource(await openRows(path, options, observer), name, { builder: { add }, options, problems: STOP });
+}
+
+function openRows(path: string, options: ReadOptions, observer: Observer): Promise<RecordStream> {
+  const inputFormat = options.inputFormat === 'parallel' ? 'text' : options.inputFormat;
+  return openRecords(path, { inputFormat, encoding: options.encoding, columns: namedColumns(options) }, observer);
+}

@@ -1,0 +1,190 @@
+import { InputError } from '../errors.js';
+import type { Predictions } from '../hierarchy/levels.js';
+import type { Annotations, DialogRow, Message, Row, Said, TurnRow } from '../hierarchy/rows.js';
+import { ColumnFinder, type Columns, parseMap, type Preset, RIVALS_OF_RESPONSE } from './columns.js';
+import type { LocatedRecord } from './containers/container.js';
+import type { Reading } from './layouts/layout.js';
+import type { Json } from './literals.js';
+import { MessageReader, metaOf } from './messages.js';
+import { plainName, quoted, type Role } from './names.js';
+import { predictionsOf } from './predictions.js';
+import { idOf, isAbsent, textOf, turnNumberOf, Values, wrongType } from './values.js';
+
+const LIKELY_RESPONSE = /reply|answer|resp|text|utter|gen|pred|out|hyp|cand/i;
+
+/** Reads rows in dialeval's two shapes. Other layouts give it their names for the columns. */
+export class RowReader {
+  readonly values: Values;
+  private readonly finder: ColumnFinder;
+  private readonly messages: MessageReader;
+
+  constructor(
+    private readonly reading: Reading,
+    preset?: Preset,
+    roles?: readonly Role[],
+  ) {
+    const { options, notes, cells } = reading;
+    this.values = new Values(cells, notes);
+    this.finder = new ColumnFinder(options, notes, preset, roles);
+    this.messages = new MessageReader(options.agentSpeaker, notes);
+  }
+
+  columns(fields: Json): Columns {
+    return this.finder.find(fields);
+  }
+
+  take({ line, fields }: LocatedRecord): Row {
+    const columns = this.columns(fields);
+    const { of } = columns;
+    const listed = of.messages ?? (Array.isArray(fields[of.dialog ?? '']) ? of.dialog : undefined);
+    const items = listed === undefined ? undefined : this.values.list(fields[listed], listed);
+    if (listed === undefined || items === undefined)
+      return this.turnRow(line, fields, columns, this.context(fields, columns));
+
+    const own = listed === of.dialog ? { ...columns, of: { ...of, dialog: undefined } } : columns;
+    const messages = this.messages.messages(items, listed);
+    const response = of.response === undefined ? undefined : fields[of.response];
+    const awaitsAnswer = messages.at(-1)?.speaker !== 'agent';
+    if (typeof response === 'string' && (response !== '' || !this.reading.cells)) {
+      if (awaitsAnswer) return this.turnRow(line, fields, own, messages);
+      if (['response', ...RIVALS_OF_RESPONSE].includes(plainName(of.response ?? '')) || this.isMapped('response')) {
+        const both = quoted([of.response ?? '', listed], ' and the last of ');
+        throw new InputError(
+          `${both} could each be the response: remove one, or ignore the first with --map response=`,
+        );
+      }
+      this.reading.notes.once(`the agent's ${quoted([listed])} are scored, not ${quoted([of.response ?? ''])}`);
+    } else if (awaitsAnswer && response === null && !messages.some(({ speaker }) => speaker === 'agent')) {
+      throw missingResponse(fields, columns);
+    }
+    return this.dialogRow(line, fields, own, messages);
+  }
+
+  context(fields: Json, { of }: Columns): Said[] | undefined {
+    if (of.context === undefined) return undefined;
+    const items = this.values.list(fields[of.context], of.context);
+    return items && this.messages.context(items, of.context);
+  }
+
+  id(fields: Json, { of }: Columns, role: Role): string | undefined {
+    const column = of[role];
+    return column === undefined ? undefined : idOf(fields[column], column);
+  }
+
+  references(fields: Json, { of, moreReferences }: Columns): string[] | undefined {
+    if (of.reference !== undefined) return this.values.references(fields[of.reference], of.reference);
+    if (moreReferences.length === 0) return undefined;
+    return moreReferences.flatMap((column) => this.values.references(fields[column], column) ?? []);
+  }
+
+  meta(fields: Json, { groups }: Columns): Json | undefined {
+    if (groups.meta.length === 0) return undefined;
+    const entries = groups.meta.map(([name, column]) => [name, this.values.meta(fields[column])] as const);
+    return metaOf(entries.filter(([, value]) => !isAbsent(value)));
+  }
+
+  annotations(fields: Json, columns: Columns): Annotations {
+    return {
+      references: this.references(fields, columns),
+      ratings: this.values.ratings(fields, columns.of.ratings, columns.groups.ratings),
+      meta: this.meta(fields, columns),
+      signals: this.signals(fields, columns, 'signals'),
+      referenceSignals: this.signals(fields, columns, 'reference_signals'),
+    };
+  }
+
+  private turnRow(line: number, fields: Json, columns: Columns, context: Said[] | undefined): TurnRow {
+    const { of, groups } = columns;
+    if (of.response === undefined || isAbsent(fields[of.response])) throw missingResponse(fields, columns);
+    const { references, ratings, meta, signals, referenceSignals } = this.annotations(fields, columns);
+    return {
+      line,
+      system: this.id(fields, columns, 'system'),
+      agent: this.id(fields, columns, 'agent'),
+      dialog: this.id(fields, columns, 'dialog'),
+      id: this.id(fields, columns, 'id'),
+      turn: of.turn === undefined ? undefined : turnNumberOf(fields[of.turn], of.turn),
+      context,
+      response: textOf(fields[of.response], of.response),
+      references,
+      ratings,
+      dialogRatings: this.values.ratings(fields, of.dialog_ratings, groups.dialog_ratings),
+      meta,
+      signals,
+      referenceSignals,
+    };
+  }
+
+  private dialogRow(line: number, fields: Json, columns: Columns, messages: Message[]): DialogRow {
+    const { of, groups } = columns;
+    const last = messages.findLast(({ speaker }) => speaker === 'agent');
+    if (!last) throw new InputError('no message is from the agent: name its role with --agent-speaker');
+    const { references, ratings, meta, signals, referenceSignals } = this.annotations(fields, columns);
+    if (references?.length && messages.at(-1) !== last) {
+      throw new InputError(
+        'the reference follows a message that has no answer: add "response", or move it into a message',
+      );
+    }
+    if (references?.length && !last.references) last.references = references;
+    last.signals ??= signals;
+    last.referenceSignals ??= referenceSignals;
+    const dialogRatings = this.values.ratings(fields, of.dialog_ratings, groups.dialog_ratings);
+    const unused = (['context', 'turn'] as const)
+      .flatMap((role) => of[role] ?? [])
+      .filter((name) => !isAbsent(fields[name]));
+    const row: DialogRow = {
+      line,
+      system: this.id(fields, columns, 'system'),
+      agent: this.id(fields, columns, 'agent'),
+      dialog: this.id(fields, columns, 'dialog'),
+      id: this.id(fields, columns, 'id'),
+      messages,
+      dialogRatings: (ratings ?? dialogRatings) && { ...ratings, ...dialogRatings },
+      meta: unused.length ? { ...Object.fromEntries(unused.map((name) => [name, fields[name]])), ...meta } : meta,
+    };
+    return this.isPrompt(row.system) ? this.withoutPrompt(row, fields) : row;
+  }
+
+  /** ShareGPT and Anthropic logs keep the system prompt in a field `system`. */
+  private isPrompt(system: string | undefined): boolean {
+    return system !== undefined && /^\S+(\s+\S+){4}|^you are |\s\S+[.!]$/i.test(system) && !this.isMapped('system');
+  }
+
+  private withoutPrompt(row: DialogRow, fields: Json): DialogRow {
+    this.reading.notes.count('rows whose "system" was read as a prompt (if it is a name, use --map system=system)');
+    return { ...row, system: idOf(fields.model, 'model'), meta: { system_prompt: row.system, ...row.meta } };
+  }
+
+  private isMapped(role: Role): boolean {
+    return Boolean(parseMap(this.reading.options.map).get(role));
+  }
+
+  private signals(
+    fields: Json,
+    { of, groups }: Columns,
+    role: 'signals' | 'reference_signals',
+  ): Predictions | undefined {
+    const all = of[role];
+    if (all === undefined && groups[role].length === 0) return undefined;
+    const inner = all === undefined ? [] : Object.entries(this.values.object(fields[all], all) ?? {});
+    return predictionsOf([...inner, ...groups[role].map(([name, column]) => [name, fields[column]] as const)]);
+  }
+}
+
+function missingResponse(fields: Json, { of, groups }: Columns): InputError {
+  if (of.response !== undefined) {
+    return new InputError(
+      `${quoted([of.response])} is null: write "" for a blank response, or leave the row out with --skip-invalid`,
+    );
+  }
+  if (of.messages !== undefined) return wrongType(of.messages, 'a list of messages', fields[of.messages]);
+  const names = Object.keys(fields);
+  if (names.length === 2 && names.some((name) => plainName(name) === 'score')) {
+    return new InputError('this is a file of scores, with no "response": give it to correlate as --scores');
+  }
+  const texts = groups.meta.map(([, column]) => column).filter((column) => typeof fields[column] === 'string');
+  const likely = texts.find((column) => LIKELY_RESPONSE.test(column)) ?? texts.at(-1);
+  if (likely === undefined)
+    return new InputError(`"response" is missing (found ${quoted(names) || 'no fields'}): add it`);
+  return new InputError(`"response" is missing (found ${quoted(texts)}: try --map response=${likely})`);
+}
