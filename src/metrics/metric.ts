@@ -56,7 +56,7 @@ export interface Measurer<Statistics> {
   /** What can change a value besides the metric's version and options. A field replaces the option of its name. */
   readonly signature?: SignatureFields;
   readonly needs?: readonly SignalNeed[];
-  /** One turn's statistics, or why the turn adds none. Turns that lack a requirement never get here. */
+  /** One turn's statistics, or why the turn adds none. Turns that lack a requirement do not get here. */
   measure(turn: Turn, read: ReadSignal): Statistics | Reason;
   /** The predictions behind the metric, for outputs at turn level. */
   predictions?(turn: Turn, read: ReadSignal): TurnPredictions;
@@ -73,6 +73,8 @@ interface MetricBase<Options, Statistics> {
   range(options: Options): readonly [number, number];
   direction(options: Options): Direction;
   requires?(options: Options): readonly Requirement[];
+  /** Pools also the turns that lack a requirement, which then only decides whether the input supports the metric. */
+  readonly measuresEveryTurn?: boolean;
   /** Metrics of one family share their options: `--set bertscore.idf=true` holds for `bertscore_p` too. */
   readonly family?: string;
   readonly options: OptionSpecs<Options>;

@@ -46,3 +46,7 @@ export function textOption<Default extends string | null>(
 ): OptionSpec<string | Default> {
   return { description, default: fallback, expects, parse: (text) => text || undefined };
 }
+
+export function defaultsOf(specs: OptionSpecs<OptionValues>): OptionValues {
+  return Object.fromEntries(Object.entries(specs).map(([name, spec]) => [name, spec.default]));
+}

@@ -1,0 +1,93 @@
+import { InputError } from '../errors.js';
+import { field, type Fields, locationOf, meanRating, type Turn } from '../hierarchy/levels.js';
+import { defineMetric, meanOfTurns, type Metric } from './metric.js';
+import { choiceOption } from './options.js';
+
+/** Numbers that come with the input, as metrics. Only the user knows which way is better. */
+const SUPPLIED = {
+  version: 1,
+  kind: 'sums',
+  range: () => [-Infinity, Infinity] as const,
+  options: { direction: choiceOption('which way is better', ['none', 'higher', 'lower']) },
+} as const;
+
+const nameIn = (id: string): string => id.slice(id.indexOf('.') + 1);
+
+/**
+ * `rating.NAME`: the mean over rated turns of the raters' mean, or over rated dialogs where no turn has that rating.
+ * Statistics: the rating, 1, and whether it is a dialog's. A dialog's rating is carried by its first turn.
+ */
+export function ratingMetric(id: string): Metric {
+  const name = nameIn(id);
+  return defineMetric({
+    ...SUPPLIED,
+    id,
+    description: `The mean of the rating "${name}".`,
+    direction: ({ direction }) => direction,
+    prepare(_options, { allTurns }) {
+      if (allTurns.some((turn) => meanRating(turn.ratings, name) !== undefined)) {
+        return {
+          signature: { of: 'turns' },
+          measure(turn) {
+            const rating = meanRating(turn.ratings, name);
+            return rating === undefined ? 'no_rating' : [rating, 1, 0];
+          },
+        };
+      }
+      if (allTurns.every(({ dialog }) => meanRating(dialog.ratings, name) === undefined)) {
+        throw absent(id, 'rating', allTurns, (turn) => ({ ...turn.ratings, ...turn.dialog.ratings }));
+      }
+      return {
+        signature: { of: 'dialogs' },
+        measure(turn) {
+          const rating = meanRating(turn.dialog.ratings, name);
+          if (rating === undefined) return 'no_rating';
+          return turn === turn.dialog.turns[0] ? [rating, 1, 1] : [0, 0, 1];
+        },
+      };
+    },
+    value: (sums, _options, single) =>
+      sums[1] === 0 || (single && sums[2] > 0) ? 'rated_by_dialog' : meanOfTurns(sums),
+  });
+}
+
+/** `meta.NAME`: the mean of a number in the input, such as a judge's score or a latency. True and false are 1 and 0. */
+export function metaMetric(id: string): Metric {
+  const name = nameIn(id);
+  return defineMetric({
+    ...SUPPLIED,
+    id,
+    description: `The mean of the input's field "${name}".`,
+    direction: ({ direction }) => direction,
+    prepare(_options, { allTurns }) {
+      if (allTurns.every(({ meta }) => field(meta, name) === undefined))
+        throw absent(id, 'field', allTurns, ({ meta }) => meta);
+      return {
+        measure(turn) {
+          const given = field(turn.meta, name) ?? '';
+          if (typeof given === 'string' && /^\s*(|nan|n\/?a|null|none)\s*$/i.test(given)) return 'no_value';
+          if (Number.isNaN(given)) return 'no_value';
+          const value = typeof given === 'object' ? NaN : Number(given);
+          if (Number.isFinite(value)) return [value, 1];
+          throw new InputError(
+            `${id} needs a number, but "${name}" is ${JSON.stringify(given)} (write it as 3.5, or leave it empty)`,
+            locationOf(turn),
+          );
+        },
+      };
+    },
+    value: meanOfTurns,
+  });
+}
+
+function absent(
+  id: string,
+  what: string,
+  turns: readonly Turn[],
+  fieldsOf: (turn: Turn) => Fields<unknown>,
+): InputError {
+  const names = [...new Set(turns.flatMap((turn) => Object.keys(fieldsOf(turn))))];
+  return new InputError(
+    `${id}: no row has a number for the ${what} "${nameIn(id)}" (found: ${names.join(', ') || 'none'})`,
+  );
+}
