@@ -40,7 +40,8 @@ const orNone = <Fields extends object>(fields: Fields | undefined): Fields =>
 /** Arranges rows into systems, agents, dialogs and turns. A row that is refused leaves no trace. */
 export class CorpusBuilder {
   private readonly systems = new Map<string, SystemEntry>();
-  private readonly turns: Turn[] = [];
+  /** The turns so far, in the order of their rows. */
+  readonly turns: Turn[] = [];
   private readonly sources = new Set<Source>();
   private readonly texts = new Map<string, string>();
 

@@ -1,4 +1,4 @@
-import type { Corpus, Level, Turn } from './levels.js';
+import { type Corpus, type Level, LEVELS, type Turn } from './levels.js';
 
 /** Names a unit in outputs. Lower levels have more fields. */
 export interface UnitKey {
@@ -51,4 +51,11 @@ export function countUnits({ systems, turns }: Corpus): Record<`${Level}s`, numb
   const agents = systems.flatMap((system) => system.agents);
   const dialogs = agents.reduce((sum, agent) => sum + agent.dialogs.length, 0);
   return { systems: systems.length, agents: agents.length, dialogs, turns: turns.length };
+}
+
+/** The fields of a level's keys, from the system down, as columns of a table. */
+export function keyColumnsOf(level: Level): { name: Level; type: 'text' | 'integer' }[] {
+  return LEVELS.slice(LEVELS.indexOf(level))
+    .reverse()
+    .map((name) => ({ name, type: name === 'turn' ? 'integer' : 'text' }));
 }

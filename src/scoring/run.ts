@@ -1,7 +1,7 @@
 import type { Corpus } from '../hierarchy/levels.js';
-import type { CountsMetric, SumsMetric, TurnPredictions } from '../metrics/metric.js';
+import type { CountsMetric, Metric, Reason, SumsMetric, TurnPredictions } from '../metrics/metric.js';
 import type { OptionValues } from '../metrics/options.js';
-import type { CountColumns, SumColumns } from './columns.js';
+import { CountColumns, SumColumns } from './columns.js';
 
 interface ScoredBase {
   readonly id: string;
@@ -52,4 +52,24 @@ export interface Run {
   readonly sample?: Sample;
   readonly shard?: Shard;
   readonly notes: readonly string[];
+}
+
+/** One turn's statistics, of either kind. */
+export type Statistics = ArrayLike<number> | readonly string[];
+
+export function emptyScored(metric: Metric, options: OptionValues, signature: string, turns: number): ScoredMetric {
+  const base = { id: metric.id, options, signature };
+  return metric.kind === 'sums'
+    ? { ...base, kind: 'sums', metric, columns: new SumColumns(turns) }
+    : { ...base, kind: 'counts', metric, columns: new CountColumns(turns) };
+}
+
+export function record(scored: ScoredMetric, turn: number, statistics: Statistics | Reason): void {
+  if (typeof statistics === 'string') scored.columns.reasons.set(turn, statistics);
+  else if (scored.kind === 'sums') scored.columns.set(turn, statistics as ArrayLike<number>);
+  else scored.columns.set(turn, statistics as readonly string[]);
+}
+
+export function signaturesOf({ metrics }: Run): Record<string, string> {
+  return Object.fromEntries(metrics.map(({ id, signature }) => [id, signature]));
 }

@@ -1,0 +1,176 @@
+import { InputError } from '../errors.js';
+import type { Corpus } from '../hierarchy/levels.js';
+import { groupBy } from '../hierarchy/units.js';
+import { type Observer, UNOBSERVED } from '../observer.js';
+import { applyRatings } from '../readers/ratings.js';
+import { type Input, readCorpus } from '../readers/read.js';
+import { assemble, checkSignatures, copyTurns, type NamedRun } from './assemble.js';
+import { measure, supported } from './measure.js';
+import type { RunOptions } from './options.js';
+import type { Run, ScoredMetric } from './run.js';
+import { isRunFolder } from './saved/folder.js';
+import { openRun } from './saved/open.js';
+import { type Selected, selectMetrics } from './selection.js';
+import { parseShard, subsetOf } from './subset.js';
+
+/** Options that may change a value without being a metric's option. With one of them, no saved value is reused. */
+const RESOURCES = ['signals', 'predictor', 'emotionLexicon', 'functionWords', 'lexicon', 'precision'] as const;
+
+/** Scores files, folders or rows, and opens saved runs. Files beside a saved run are scored as that run was. */
+export function loadRun(input: Input, options: RunOptions, observer = UNOBSERVED): Promise<Run> {
+  return keepingNotes(observer, async (noting) => {
+    const items: readonly unknown[] = [input].flat();
+    const folders = items.filter((item): item is string => typeof item === 'string' && isRunFolder(item));
+    const parts = await openAll(folders, options, noting);
+    const known = parts.length > 0 ? parts.flatMap(({ run }) => run.metrics) : undefined;
+    const selection = selectMetrics(options, known);
+    if (options.shard !== undefined) parseShard(options.shard);
+
+    const runs: NamedRun[] = [];
+    for (const { name, run } of parts) {
+      runs.push({
+        name,
+        run: await rescore(run, selectMetrics(options, [...run.metrics, ...(known ?? [])]), options, noting),
+      });
+    }
+    const others = items.filter((item) => !folders.includes(item as string));
+    if (others.length > 0 || folders.length === 0) {
+      const corpus = await readCorpus(others as Input, options, noting);
+      options.checkInput?.(corpus);
+      runs.push({ name: 'the input', run: await scoreNew(corpus, selection, options, noting) });
+    }
+    return runs.length === 1 ? runs[0].run : join(runs, options, noting);
+  });
+}
+
+/** Scores conversations that have been read already. */
+export function scoreCorpus(corpus: Corpus, options: RunOptions, observer = UNOBSERVED): Promise<Run> {
+  return keepingNotes(observer, (noting) => scoreNew(corpus, selectMetrics(options), options, noting));
+}
+
+async function keepingNotes(observer: Observer, make: (noting: Observer) => Promise<Run>): Promise<Run> {
+  const notes = new Set<string>();
+  const run = await make({
+    start: (...task) => observer.start(...task),
+    note(message) {
+      if (!notes.has(message)) observer.note(message);
+      notes.add(message);
+    },
+  });
+  return { ...run, notes: [...notes] };
+}
+
+async function openAll(folders: readonly string[], options: RunOptions, observer: Observer): Promise<NamedRun[]> {
+  const parts: NamedRun[] = [];
+  for (const name of folders) {
+    if (options.references ?? options.contexts) {
+      throw new InputError(
+        `${name} is a saved run, whose texts are fixed (give --references and --contexts with its input files)`,
+      );
+    }
+    const run = await openRun(name);
+    for (const note of run.notes) observer.note(note);
+    if (options.ratings) await applyRatings(run.corpus, options.ratings, options, observer);
+    parts.push({ name, run });
+  }
+  return parts;
+}
+
+async function scoreNew(
+  whole: Corpus,
+  selection: readonly Selected[],
+  options: RunOptions,
+  observer: Observer,
+): Promise<Run> {
+  const metrics = supported(selection, whole.turns, observer);
+  const subset = subsetOf(whole, options);
+  const corpus = subset
+    ? copyTurns(
+        subset.turns.map((turn) => ({ turn })),
+        whole.sources,
+        options.dataSets,
+      )
+    : whole;
+  const measured = await measure(corpus, whole.turns, metrics, options, observer);
+  return { corpus, ...measured, preset: options.preset, sample: subset?.sample, shard: subset?.shard, notes: [] };
+}
+
+/** A saved run with the selected metrics: its own statistics where they fit, and new ones from its texts otherwise. */
+async function rescore(
+  run: Run,
+  selection: readonly Selected[],
+  options: RunOptions,
+  observer: Observer,
+): Promise<Run> {
+  const { corpus } = run;
+  const usable = RESOURCES.some((name) => options[name] !== undefined) ? [] : run.metrics;
+  const saved = ({ metric, options: values }: Selected): ScoredMetric | undefined => {
+    const scored = usable.find(({ id }) => id === metric.id);
+    const fits = Object.keys(values).every((name) => name === 'direction' || values[name] === scored?.options[name]);
+    return scored && fits ? { ...scored, options: values } : undefined;
+  };
+  const wanted = corpus.turns.length > 0 ? supported(selection, corpus.turns, observer) : selection;
+  const fresh = await measure(
+    corpus,
+    corpus.turns,
+    wanted.filter((selected) => !saved(selected)),
+    options,
+    observer,
+  );
+  const whole: Run = {
+    ...run,
+    metrics: wanted.flatMap(
+      (selected) => saved(selected) ?? fresh.metrics.filter(({ id }) => id === selected.metric.id),
+    ),
+    predictions: fresh.predictions ?? run.predictions,
+    device: fresh.device ?? run.device,
+    preset: options.preset ?? run.preset,
+  };
+  const subset = subsetOf(corpus, options);
+  if (!subset) return whole;
+  const part = assemble(
+    whole,
+    subset.turns.map((turn) => ({ run: whole, turn })),
+    corpus.sources,
+    options.dataSets,
+  );
+  return { ...part, sample: subset.sample ?? run.sample, shard: subset.shard ?? run.shard };
+}
+
+/** Several runs side by side. A system that more than one of them has is told apart by the run's name. */
+function join(runs: readonly NamedRun[], options: RunOptions, observer: Observer): Run {
+  const shard = runs.find(({ run }) => run.shard);
+  if (shard) throw new InputError(`${shard.name} is one shard of a run (join the shards first, with "dialeval merge")`);
+  if (!options.ignoreSignatures) checkSignatures(runs, 'score them alike, or pass --ignore-signatures');
+
+  const owners = groupBy(
+    runs.flatMap(({ run }) => run.corpus.systems),
+    ({ name }) => name,
+  );
+  const picks = runs.flatMap(({ name, run }) =>
+    run.corpus.turns.map((turn) => {
+      const system = turn.dialog.agent.system.name;
+      return {
+        run,
+        turn,
+        system: owners.get(system)?.length === 1 ? system : `${name.replace(/[/\\]+$/, '')}/${system}`,
+      };
+    }),
+  );
+  if (new Set(runs.map(({ run }) => JSON.stringify(run.sample))).size > 1) {
+    observer.note('The runs were not sampled alike, so they may hold different dialogs.');
+  }
+  const metrics = [
+    ...groupBy(
+      runs.flatMap(({ run }) => run.metrics),
+      ({ id }) => id,
+    ).values(),
+  ].map(([first]) => first);
+  const like = { ...runs[0].run, metrics, sample: runs.find(({ run }) => run.sample)?.run.sample };
+  return assemble(
+    like,
+    picks,
+    runs.flatMap(({ run }) => run.corpus.sources),
+    options.dataSets,
+  );
+}

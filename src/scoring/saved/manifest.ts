@@ -1,0 +1,61 @@
+import type { Fields, Predictions, Ratings, Source, Speaker } from '../../hierarchy/levels.js';
+import type { TurnPredictions } from '../../metrics/metric.js';
+import type { OptionValues } from '../../metrics/options.js';
+import type { Sample } from '../run.js';
+
+/** What a saved run holds. A change to these shapes needs a new version, and `openRun` has to read all the old ones. */
+export const FORMAT_VERSION = 1;
+
+/** The two files that a run is opened from. The four tables of values are for notebooks, and are never read back. */
+export const RECORDS = 'records.arrow';
+export const VOCABULARY = 'vocabulary.arrow';
+
+/** `run.json`. */
+export interface Manifest {
+  format: string;
+  format_version: number;
+  dialeval_version: string;
+  /** Also in the metadata of each file, so that files of two runs are never read as one. */
+  id: string;
+  signatures: Record<string, string>;
+  metrics: { id: string; version: number; options: OptionValues }[];
+  counts: Record<string, number>;
+  inputs: Source[];
+  preset?: string;
+  device?: string;
+  sample?: Sample;
+  shard?: { index: number; count: number };
+  notes: readonly string[];
+  /** Each file's size in bytes. */
+  files: Record<string, number>;
+}
+
+/** One turn, as JSON in the column `record`. What is empty is left out. */
+export interface TurnRecord {
+  system: string;
+  agent: string;
+  dialog: string;
+  numbered?: true;
+  turn: number;
+  id?: string;
+  /** An index into the manifest's `inputs`. */
+  source: number;
+  line?: number;
+  /** The turn's place in the whole input, in a shard. */
+  position?: number;
+  /** The index of an earlier record whose context and response come before `utterances`. */
+  continues?: number;
+  utterances: [Speaker, string][];
+  response: string;
+  references?: readonly string[];
+  ratings?: Ratings;
+  meta?: Fields<unknown>;
+  signals?: Predictions;
+  referenceSignals?: Predictions;
+  predicted?: TurnPredictions;
+  /** With a dialog's last turn. */
+  dialogRatings?: Ratings;
+  closing?: readonly string[];
+  /** For each metric that the turn adds no statistics to, why. */
+  reasons?: Record<string, string>;
+}

@@ -1,0 +1,116 @@
+import { createReadStream, readFileSync, statSync } from 'node:fs';
+import type { RecordBatch, Vector } from 'apache-arrow';
+import { DialevalError, InputError, messageOf } from '../../errors.js';
+import { CorpusBuilder } from '../../hierarchy/builder.js';
+import { contextOf } from '../../hierarchy/levels.js';
+import type { Said } from '../../hierarchy/rows.js';
+import type { TurnPredictions } from '../../metrics/metric.js';
+import { defaultsOf } from '../../metrics/options.js';
+import { findMetric } from '../../metrics/registry.js';
+import { emptyScored, record, type Run, type ScoredMetric } from '../run.js';
+import { FORMAT_NAME, isRunFolder, RUN_MANIFEST, savedPath } from './folder.js';
+import { FORMAT_VERSION, type Manifest, RECORDS, type TurnRecord, VOCABULARY } from './manifest.js';
+
+/** An IPC file is the stream format after these many bytes, and a stream is read without holding all of it. */
+const FILE_MAGIC_BYTES = 8;
+
+/** Reads a saved run whole. It needs no model and no lexicon. */
+export async function openRun(folder: string): Promise<Run> {
+  if (!isRunFolder(folder))
+    throw new InputError('this is not a saved run (make one with "dialeval score INPUT --out DIR")', { file: folder });
+  try {
+    return await read(folder, readManifest(folder));
+  } catch (error) {
+    if (error instanceof DialevalError) throw error;
+    throw new InputError(`this saved run is damaged: ${messageOf(error)} (copy it again, or score its input again)`, {
+      file: folder,
+    });
+  }
+}
+
+function readManifest(folder: string): Manifest {
+  const manifest = JSON.parse(readFileSync(savedPath(folder, RUN_MANIFEST), 'utf8')) as Manifest;
+  if (manifest.format !== FORMAT_NAME) throw new Error(`${RUN_MANIFEST} was not written by dialeval`);
+  const newer =
+    manifest.format_version > FORMAT_VERSION ||
+    manifest.metrics.some(({ id, version }) => version > findMetric(id).version);
+  if (newer) {
+    throw new InputError(`this run was saved by a newer dialeval, ${manifest.dialeval_version} (upgrade to open it)`, {
+      file: folder,
+    });
+  }
+  for (const [name, size] of Object.entries(manifest.files)) {
+    if (statSync(savedPath(folder, name)).size !== size)
+      throw new Error(`${name} is not the ${size} bytes that were saved`);
+  }
+  return manifest;
+}
+
+async function* batches(folder: string, name: string, { id }: Manifest): AsyncGenerator<RecordBatch> {
+  const { RecordBatchReader } = await import('apache-arrow');
+  const stream = createReadStream(savedPath(folder, name), { start: FILE_MAGIC_BYTES, highWaterMark: 1 << 20 });
+  for await (const batch of await RecordBatchReader.from(stream)) {
+    if (batch.schema.metadata.get('run') !== id) throw new Error(`${name} belongs to another run`);
+    yield batch;
+  }
+}
+
+const column = (batch: RecordBatch, name: string): Vector => batch.getChild(name) as Vector;
+
+async function read(folder: string, manifest: Manifest): Promise<Run> {
+  const { inputs, counts, signatures, preset, device, sample, shard, notes } = manifest;
+  const metrics = manifest.metrics.map(({ id, options }) => {
+    const metric = findMetric(id);
+    return emptyScored(metric, { ...defaultsOf(metric.options), ...options }, signatures[id], counts.turns);
+  });
+  const vocabularies = new Map(metrics.map(({ id }) => [id, [] as string[]]));
+  for await (const batch of batches(folder, VOCABULARY, manifest)) {
+    const [ids, items] = ['metric', 'item'].map((name) => column(batch, name).toArray() as string[]);
+    ids.forEach((id, row) => vocabularies.get(id)?.push(items[row]));
+  }
+
+  const builder = new CorpusBuilder();
+  const predictions: (TurnPredictions | undefined)[] = [];
+  const positions: number[] = [];
+  const { turns } = builder;
+  for await (const batch of batches(folder, RECORDS, manifest)) {
+    const first = turns.length;
+    const records = Array.from(column(batch, 'record'), (text) => JSON.parse(text as string) as TurnRecord);
+    for (const saved of records) {
+      const before = saved.continues === undefined ? undefined : turns[saved.continues];
+      const earlier: Said[] = before ? [...contextOf(before), { speaker: 'agent', text: before.response }] : [];
+      const context = [...earlier, ...saved.utterances.map(([speaker, text]) => ({ speaker, text }))];
+      builder.add({ ...saved, context }, inputs[saved.source], turns.length + 1);
+      predictions.push(saved.predicted);
+      if (saved.position !== undefined) positions.push(saved.position);
+    }
+    for (const scored of metrics) readStatistics(scored, batch, records, first, vocabularies.get(scored.id) ?? []);
+  }
+  if (turns.length !== counts.turns) throw new Error(`it holds ${turns.length} of its ${counts.turns} turns`);
+  return {
+    corpus: builder.finish(inputs),
+    metrics,
+    predictions: predictions.some(Boolean) ? predictions : undefined,
+    preset,
+    device,
+    sample,
+    shard: shard && { ...shard, positions },
+    notes,
+  };
+}
+
+function readStatistics(
+  scored: ScoredMetric,
+  batch: RecordBatch,
+  records: readonly TurnRecord[],
+  first: number,
+  vocabulary: readonly string[],
+): void {
+  const [{ valueOffsets, children }] = column(batch, `statistics.${scored.id}`).data;
+  const values = children[0].values as Float64Array | Uint32Array;
+  records.forEach(({ reasons }, row) => {
+    const numbers = values.subarray(valueOffsets[row] as number, valueOffsets[row + 1] as number);
+    const statistics = scored.kind === 'sums' ? numbers : Array.from(numbers, (item) => vocabulary[item]);
+    record(scored, first + row, reasons?.[scored.id] ?? statistics);
+  });
+}

@@ -1,0 +1,85 @@
+import { randomUUID } from 'node:crypto';
+import { statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { LEVELS } from '../../hierarchy/levels.js';
+import { countUnits } from '../../hierarchy/units.js';
+import { VERSION } from '../../package.js';
+import { type Run, signaturesOf } from '../run.js';
+import { FORMAT_NAME, RESULT_MANIFEST, RUN_MANIFEST, saveFiles } from './folder.js';
+import { FORMAT_VERSION, type Manifest, RECORDS, VOCABULARY } from './manifest.js';
+import { recordsTable, vocabularyTable } from './records.js';
+import { type FileTable, writeArrow } from './table-file.js';
+import { valueTable } from './value-tables.js';
+
+export interface SaveOptions {
+  /** Also save each table as Parquet. */
+  parquet?: boolean;
+}
+
+/** Saves a run in a folder, whole or not at all. */
+export async function saveRun(folder: string, run: Run, options: SaveOptions = {}): Promise<void> {
+  const { corpus, metrics, preset, device, sample, shard, notes } = run;
+  const id = randomUUID();
+  const signatures = signaturesOf(run);
+  const metadata = { run: id, format_version: String(FORMAT_VERSION), signatures: JSON.stringify(signatures) };
+  const tables = Object.fromEntries(LEVELS.map((level) => [`${level}s`, valueTable(run, level, metadata)]));
+
+  await saveTablesAnd(folder, tables, options, (staging) => {
+    writeArrow(join(staging, RECORDS), recordsTable(run, metadata));
+    writeArrow(join(staging, VOCABULARY), vocabularyTable(run, metadata));
+    const files = [...Object.keys(tables).map((name) => `${name}.arrow`), RECORDS, VOCABULARY];
+    const manifest: Manifest = {
+      format: FORMAT_NAME,
+      format_version: FORMAT_VERSION,
+      dialeval_version: VERSION,
+      id,
+      signatures,
+      metrics: metrics.map((scored) => ({ id: scored.id, version: scored.metric.version, options: scored.options })),
+      counts: { ...countUnits(corpus), skipped: corpus.sources.reduce((sum, { skipped }) => sum + skipped, 0) },
+      inputs: [...corpus.sources],
+      preset,
+      device,
+      sample,
+      shard: shard && { index: shard.index, count: shard.count },
+      notes,
+      files: Object.fromEntries(files.map((name) => [name, statSync(join(staging, name)).size])),
+    };
+    writeJson(join(staging, RUN_MANIFEST), manifest);
+  });
+}
+
+/** Saves an analysis: its tables, and its JSON as `result.json`. The folder may also hold the run. */
+export async function saveResult<Row>(
+  folder: string,
+  tables: Record<string, FileTable<Row>>,
+  result: object,
+  options: SaveOptions,
+): Promise<void> {
+  await saveTablesAnd(folder, tables, options, (staging) =>
+    writeJson(join(staging, RESULT_MANIFEST), { format: FORMAT_NAME, ...result }),
+  );
+}
+
+function saveTablesAnd<Row>(
+  folder: string,
+  tables: Record<string, FileTable<Row>>,
+  { parquet }: SaveOptions,
+  writeRest: (staging: string) => void,
+): Promise<void> {
+  const write = async (staging: string): Promise<void> => {
+    for (const [name, table] of Object.entries(tables)) {
+      writeArrow(join(staging, `${name}.arrow`), table);
+      if (parquet) await (await import('./parquet.js')).writeParquet(join(staging, `${name}.parquet`), table);
+    }
+    writeRest(staging);
+  };
+  return saveFiles(
+    folder,
+    write,
+    Object.keys(tables).map((name) => `${name}.parquet`),
+  );
+}
+
+function writeJson(path: string, value: object): void {
+  writeFileSync(path, `${JSON.stringify(value, null, 2)}\n`, { flush: true });
+}

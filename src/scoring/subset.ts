@@ -1,0 +1,58 @@
+import { createHash } from 'node:crypto';
+import { InputError } from '../errors.js';
+import type { Corpus, Dialog, System, Turn } from '../hierarchy/levels.js';
+import { contextOf } from '../hierarchy/levels.js';
+import { DEFAULT_SEED, type RunOptions } from './options.js';
+import type { Run, Sample } from './run.js';
+
+/** The turns that `--sample` and `--shard` leave, and what a run records of that. */
+export interface Subset extends Pick<Run, 'sample' | 'shard'> {
+  readonly turns: readonly Turn[];
+}
+
+const dialogsOf = ({ agents }: System): Dialog[] => agents.flatMap(({ dialogs }) => dialogs);
+
+export function parseShard(text: string): { index: number; count: number } {
+  const [index, count] = (/^(\d+)\/(\d+)$/.exec(text) ?? []).slice(1).map(Number);
+  if (!(index >= 1 && index <= count))
+    throw new InputError(`--shard ${text} must be i/n, with i from 1 to n (try 1/4)`);
+  return { index, count };
+}
+
+/** Gives `undefined` if all the turns are to be scored. */
+export function subsetOf(corpus: Corpus, options: RunOptions): Subset | undefined {
+  if (options.sample === undefined && options.shard === undefined) return undefined;
+  const sample =
+    options.sample === undefined ? undefined : { dialogs: options.sample, seed: options.seed ?? DEFAULT_SEED };
+  const part = options.shard === undefined ? undefined : parseShard(options.shard);
+  const kept = new Set(
+    corpus.systems.flatMap((system) => {
+      const dialogs = sample ? draw(dialogsOf(system), sample) : dialogsOf(system);
+      // Dealt in turn within each system, so that systems which share references meet them in one shard.
+      return part ? dialogs.filter((_, place) => place % part.count === part.index - 1) : dialogs;
+    }),
+  );
+  const turns = corpus.turns.filter(({ dialog }) => kept.has(dialog));
+  return { turns, sample, shard: part && { ...part, positions: turns.map(({ index }) => index) } };
+}
+
+/** The dialogs whose identities hash lowest, so that systems draw the same ones, in whatever order their rows came. */
+function draw(dialogs: readonly Dialog[], { dialogs: size, seed }: Sample): Dialog[] {
+  const occurrences = new Map<string, number>();
+  const tickets = dialogs.map((dialog) => {
+    const [first] = dialog.turns;
+    const identity = JSON.stringify(
+      dialog.named ? dialog.name : [contextOf(first).map(({ text }) => text), first.references],
+    );
+    const occurrence = occurrences.get(identity) ?? 0;
+    occurrences.set(identity, occurrence + 1);
+    return {
+      dialog,
+      ticket: createHash('sha256').update(`${seed} ${occurrence} ${identity}`).digest().readUIntBE(0, 6),
+    };
+  });
+  return tickets
+    .sort((a, b) => a.ticket - b.ticket)
+    .slice(0, size)
+    .map(({ dialog }) => dialog);
+}
