@@ -16,6 +16,8 @@ export interface Column {
 export interface Table {
   readonly title?: string;
   readonly columns: readonly Column[];
+  /** Lets the terminal swap rows and columns where that makes the table fit. */
+  readonly turnable?: boolean;
   /** May be called more than once, and may yield a million rows. */
   rows(): Iterable<readonly Cell[]>;
 }
@@ -30,4 +32,16 @@ export interface Output {
   readonly csv?: Table;
   /** Lines under the tables, in formats for people. */
   readonly footer?: readonly string[];
+}
+
+export const headingOf = ({ label, name }: Column): string => label ?? name;
+
+export const isNumeric = ({ type }: Column): boolean => type === 'number' || type === 'integer';
+
+/** A cell as people read it, not yet escaped. */
+export function showCell(cell: Cell, column: Column): string {
+  if (cell === null) return isNumeric(column) ? 'n/a' : '';
+  if (typeof cell === 'boolean') return cell ? 'yes' : 'no';
+  if (typeof cell === 'string') return cell;
+  return column.show?.(cell) ?? (column.type === 'integer' ? String(cell) : cell.toFixed(4));
 }

@@ -1,0 +1,30 @@
+import { CommanderError } from 'commander';
+import { DialevalError, messageOf } from '../errors.js';
+import { applyConfig } from './config.js';
+import { buildProgram } from './program.js';
+import { tell } from './terminal.js';
+
+/** Runs a command line. Exit code 1 is left to a failed gate, so nothing may end the process in Node's own way. */
+export async function main(args: readonly string[]): Promise<void> {
+  process.on('uncaughtException', (error) => process.exit(report(error)));
+  // Notes that nobody reads any more must not end the run.
+  process.stderr.on('error', () => undefined);
+  try {
+    const program = await buildProgram(args[0]);
+    await program.hook('preAction', (_program, command) => applyConfig(command)).parseAsync(args, { from: 'user' });
+  } catch (error) {
+    process.exitCode = report(error);
+  }
+}
+
+/** Says what went wrong, and gives the exit code. */
+function report(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  const exitCode =
+    error instanceof DialevalError ? error.exitCode : error instanceof Error && 'syscall' in error ? 3 : 4;
+  tell(
+    'error',
+    exitCode === 4 ? `this is a bug in dialeval; please report it.\n${(error as Error).stack}` : messageOf(error),
+  );
+  return exitCode;
+}

@@ -1,0 +1,32 @@
+import { Command, Option } from 'commander';
+import { score, type ScoreOptions } from '../analysis/score.js';
+import { LEVELS } from '../hierarchy/levels.js';
+import type { Format } from '../reports/formats.js';
+import { scoreOutput } from '../reports/score.js';
+import { addGateOptions, writeVerdictFiles } from './gate-options.js';
+import { addFormatOption, addOutOptions, addRunOptions } from './options.js';
+import { present } from './present.js';
+import { terminal } from './terminal.js';
+
+export function command(): Command {
+  const scoring = new Command('score')
+    .description('score dialogue results')
+    .argument('<input...>', 'files, folders, saved runs, or - for standard input')
+    .optionsGroup('Output:')
+    .addOption(new Option('-l, --level <level>', 'what a row stands for').choices(LEVELS).default('system'))
+    .option('--by <meta.field>', 'one set of rows for each value of a field')
+    .option('--intervals', 'add 95% intervals, from resampling whole dialogs');
+  addRunOptions(addOutOptions(addFormatOption(scoring))).option(
+    '--shard <i/n>',
+    'score one of n parts, for "dialeval merge"',
+  );
+  return addGateOptions(scoring).action(
+    async (input: string[], options: ScoreOptions & { format: Format; junit?: string; summary?: string }) => {
+      const scored = await score(input, options, terminal);
+      const output = scoreOutput(scored);
+      await writeVerdictFiles(scored.result, output, options);
+      await present(output, options.format);
+      if (!scored.result.passed) process.exitCode = 1;
+    },
+  );
+}
