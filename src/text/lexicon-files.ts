@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { InputError, messageOf } from '../errors.js';
+import { decoderFor } from './decode.js';
 import { parseLexicon, type Line } from './lexicon-formats.js';
 import { normalTerm, type Entry, type FindEntries } from './lexicon.js';
 
@@ -24,10 +25,7 @@ export const tableOf = (entries: readonly Entry[]): string =>
 
 /** A user's own lexicon, in any of the formats. */
 export async function readLexicon(path: string): Promise<LexiconFile> {
-  const bytes = await readFile(path).catch((error: unknown) => {
-    throw new InputError(`cannot read this lexicon (${messageOf(error)})`, { file: path });
-  });
-  const { lines, categories, notes } = await parseLexicon(new TextDecoder().decode(bytes), path);
+  const { lines, categories, notes } = await parseLexicon(await readText(path), path);
   if (lines.length === 0) throw new InputError('this lexicon has no terms', { file: path });
   const { entries, conflicts } = distinctEntries(lines);
   if (conflicts.length > 0) {
@@ -39,6 +37,16 @@ export async function readLexicon(path: string): Promise<LexiconFile> {
   }
   const names = [...new Set(categories.map((category) => category.toLowerCase()))];
   return { path, digest: digestOf(tableOf(entries)), categories: names, entries, notes };
+}
+
+async function readText(path: string): Promise<string> {
+  try {
+    const bytes = await readFile(path);
+    const decoder = decoderFor(bytes);
+    return decoder.decode(bytes, { stream: true }) + decoder.decode();
+  } catch (error) {
+    throw new InputError(`cannot read this lexicon as text (${messageOf(error)})`, { file: path });
+  }
 }
 
 /** Terms that differ only in case, spacing or the shape of an apostrophe are one term, and the first stands. */

@@ -21,12 +21,12 @@ from sklearn.metrics import roc_auc_score
 class Settings:
     # Penalties on the function of the embedding, on the words' own corrections, and on the size of a text's scores.
     shared: float = 1e-4
-    own: float = 1e-4
-    size: float = 1e-3
+    own: float = 3e-5
+    size: float = 1e-4
     # The weight of the seed words, as one-word texts, beside 1 for each corpus.
     seeds: float = 0.2
     # A weight below this is left out. Every score starts at 1 while fitting, which sets the scale.
-    least: float = 0.3
+    least: float = 0.1
 
 
 @dataclass

@@ -16,7 +16,7 @@ export function languageNotes(environment: LexiconEnvironment): Promise<(turns: 
       const responses = turns.filter((_, place) => place % step === 0).map((turn) => turn.response);
       return foreignShare(responses, lexicon) >= NOTED_SHARE;
     };
-    return (turns) =>
+    return (turns: readonly Turn[]) =>
       (notes ??= [...groupBy(turns, (turn) => turn.dialog.agent.system.name)]
         .filter(([, members]) => looksForeign(members))
         .map(
