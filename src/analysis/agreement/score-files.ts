@@ -1,0 +1,50 @@
+import { InputError } from '../../errors.js';
+import type { Direction } from '../../metrics/metric.js';
+import type { Observer } from '../../observer.js';
+import { expandPaths, sourceNames } from '../../readers/files.js';
+import type { Input } from '../../readers/read.js';
+import { readRecords } from '../../readers/records.js';
+import type { RunOptions } from '../../scoring/options.js';
+import { isRunFolder } from '../../scoring/saved/folder.js';
+import { settingTexts } from '../../scoring/selection.js';
+import { SCORE_COLUMNS, type ScoreFile } from './external.js';
+import { BASELINE } from './scorers.js';
+
+const PREFIX = 'external.';
+
+/** Reads the files of `--scores`, and takes what concerns them out of `--metrics` and `--set`. */
+export async function readScoreFiles(
+  input: Input,
+  options: RunOptions & { scores?: string | readonly string[] },
+  observer: Observer,
+): Promise<{ files: ScoreFile[]; runOptions: RunOptions }> {
+  const paths = expandPaths([options.scores ?? []].flat(), {}, observer);
+  const ids = sourceNames(paths).map((name) => PREFIX + name);
+  const isExternal = (text: string): boolean => text.trim().startsWith(PREFIX);
+  const checked = (id: string): string => {
+    if (ids.includes(id)) return id;
+    throw new InputError(`${id} is not among the files of --scores (${ids.join(', ') || 'none is given'})`);
+  };
+
+  const named = [options.metrics ?? []].flat().flatMap((list) => list.split(','));
+  for (const id of named.filter(isExternal)) checked(id.trim());
+  const settings = settingTexts(options.set);
+  const directions = new Map<string, Direction>();
+  for (const setting of settings.filter(isExternal)) {
+    const parts = /^(.+)\.direction=(higher|lower)$/.exec(setting.trim());
+    if (!parts) throw new InputError(`--set ${setting}: outside scores take only direction=higher or direction=lower`);
+    directions.set(checked(parts[1]), parts[2] as Direction);
+  }
+  if (paths.length === 0) return { files: [], runOptions: options };
+
+  const files: ScoreFile[] = [];
+  for (const [place, id] of ids.entries()) {
+    const file = await readRecords(paths[place], { columns: Object.values(SCORE_COLUMNS).flat() }, observer);
+    files.push({ id, direction: directions.get(id) ?? 'higher', file });
+  }
+  // Ranking others' scores should not set the default preset's model to work, but a saved run's metrics cost nothing.
+  const isSaved = [input].flat().every((item) => typeof item === 'string' && isRunFolder(item));
+  const isImplied = named.length === 0 && (options.preset !== undefined || isSaved);
+  const metrics = isImplied ? undefined : [...named.filter((id) => !isExternal(id)), BASELINE];
+  return { files, runOptions: { ...options, metrics, set: settings.filter((setting) => !isExternal(setting)) } };
+}
