@@ -85,7 +85,9 @@ function sharedMetrics(
   const isDirected = ({ metric, options }: ScoredMetric): boolean => metric.direction(options) !== 'none';
   const shared = run.metrics.flatMap((now): [ScoredMetric, ScoredMetric][] => {
     const before = baseline.metrics.find(({ id }) => id === now.id);
-    return before ? [[now, before]] : [];
+    if (!before) return [];
+    // The direction of a rating or a number from the input is an option, which need only be stated for the baseline.
+    return [[!isDirected(now) && isDirected(before) ? { ...now, options: before.options } : now, before]];
   });
   for (const [now, before] of shared) {
     const differences = signatureDifferences(now.signature, before.signature).join('; ');

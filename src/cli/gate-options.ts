@@ -1,13 +1,11 @@
-import { mkdir, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
 import { type Command, Option } from 'commander';
 import type { Verdict } from '../analysis/checks.js';
 import { PAIR_BY } from '../analysis/pairing.js';
-import { EnvironmentError, messageOf } from '../errors.js';
 import { junit } from '../reports/junit.js';
 import { summary } from '../reports/summary.js';
 import type { Output } from '../reports/table.js';
 import { repeated } from './options.js';
+import { writeOutput } from './write.js';
 
 export interface VerdictFiles {
   junit?: string;
@@ -38,15 +36,6 @@ export function addGateOptions(command: Command): Command {
 
 /** `output` is what the command prints, with the verdict's tables in it. */
 export async function writeVerdictFiles(verdict: Verdict, output: Output, files: VerdictFiles): Promise<void> {
-  if (files.junit !== undefined) await write('--junit', files.junit, junit(verdict));
-  if (files.summary !== undefined) await write('--summary', files.summary, summary(verdict, output));
-}
-
-async function write(flag: string, file: string, content: string | Iterable<string>): Promise<void> {
-  try {
-    await mkdir(dirname(file), { recursive: true });
-    await writeFile(file, content);
-  } catch (error) {
-    throw new EnvironmentError(`${flag} ${file} could not be written: ${messageOf(error)}`);
-  }
+  if (files.junit !== undefined) await writeOutput('--junit', files.junit, junit(verdict));
+  if (files.summary !== undefined) await writeOutput('--summary', files.summary, summary(verdict, output));
 }

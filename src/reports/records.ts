@@ -6,7 +6,11 @@ export interface RecordColumn<Item> extends Column {
 }
 
 /** A table with a row for each record. */
-export function tableOf<Item>(title: string, items: readonly Item[], all: readonly RecordColumn<Item>[]): Table {
+export function tableOf<Item>(
+  title: string,
+  items: readonly Item[],
+  all: readonly RecordColumn<NoInfer<Item>>[],
+): Table {
   const columns = all.filter((column) => items.length === 0 || items.some((item) => column.of(item) !== undefined));
   return { title, columns, rows: () => items.map((item) => columns.map((column) => column.of(item) ?? null)) };
 }
