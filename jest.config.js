@@ -9,6 +9,12 @@ export default {
   extensionsToTreatAsEsm: ['.ts'],
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
   transform: {
-    '\\.ts$': ['ts-jest', { useESM: true, tsconfig: { module: 'ESNext', moduleResolution: 'Bundler', rootDir: '.' } }],
+    '\\.ts$': [
+      'ts-jest',
+      {
+        useESM: true,
+        tsconfig: { module: 'ESNext', moduleResolution: 'Bundler', rootDir: '.', esModuleInterop: true },
+      },
+    ],
   },
 };

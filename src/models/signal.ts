@@ -27,7 +27,7 @@ export type Texts = readonly string[];
  * they can be cached and shared between metrics. Making a signal is cheap: it loads no weights and no native code.
  */
 export interface Signal {
-  /** Signals with equal signatures are one signal. */
+  /** Signals with equal signatures are one signal. The run adds its precision. */
   readonly signature: SignatureFields;
   /** Signals that name the same pass are computed in one call, so that a text goes through their model once. */
   readonly pass: string;

@@ -93,9 +93,10 @@ export function supported(selection: readonly Selected[], turns: readonly Turn[]
 
 async function prepare({ metric, options }: Selected, environment: Environment, turns: number): Promise<Prepared> {
   const measurer = (await metric.prepare(options, environment)) as Measurer<Statistics>;
+  const precision = measurer.needs?.length ? environment.runtime.precision : null;
   const requirements = metric.measuresEveryTurn ? [] : (metric.requires?.(options) ?? []);
   return {
-    scored: emptyScored(metric, options, signatureOf(metric, { ...options, ...measurer.signature }), turns),
+    scored: emptyScored(metric, options, signatureOf(metric, { ...options, ...measurer.signature, precision }), turns),
     measurer,
     lacking: (turn) => requirements.find((requirement) => !REQUIREMENTS[requirement].isMet(turn)),
   };

@@ -25,7 +25,7 @@ export async function computeSignals(
   const bySignal = new Map<Signal, Ledger>();
   for (const need of needs) {
     const { signal } = need;
-    const signature = formatSignature(signal.signature);
+    const signature = formatSignature({ ...signal.signature, precision: runtime.precision });
     const ledger: Ledger = bySignature.get(signature) ?? { signal, signature, inputs: new Map(), values: new Map() };
     bySignature.set(signature, ledger);
     bySignal.set(signal, ledger);
