@@ -1,0 +1,127 @@
+import { InputError } from '../errors.js';
+import type { Corpus, Source, Turn } from '../hierarchy/levels.js';
+import { groupBy } from '../hierarchy/units.js';
+import { type Observer, UNOBSERVED } from '../observer.js';
+import { type ReadOptions, readWithProblems } from '../readers/read.js';
+import { isRunFolder } from '../scoring/saved/folder.js';
+
+export interface Problem {
+  file: string | null;
+  line: number | null;
+  problem: string;
+}
+
+/** What was found of one system. `references`, `contexts` and `blank` count turns. */
+export interface SystemCounts {
+  system: string;
+  agents: number;
+  dialogs: number;
+  turns: number;
+  references: number;
+  contexts: number;
+  blank: number;
+}
+
+export interface FileSummary extends Pick<Source, 'format' | 'rows' | 'skipped'> {
+  file: string;
+  ratings: string[];
+  dialog_ratings: string[];
+  meta: string[];
+}
+
+export interface Validation {
+  schema: 1;
+  valid: boolean;
+  counts: { systems: number; agents: number; dialogs: number; turns: number };
+  rows: SystemCounts[];
+  files: FileSummary[];
+  skipped: number;
+  problems: Problem[];
+  notes: string[];
+}
+
+/** Reads the input to its end, whatever is wrong with it, and says what it holds. */
+export async function validate(
+  paths: readonly string[],
+  options: ReadOptions,
+  observer = UNOBSERVED,
+): Promise<Validation> {
+  const problems: Problem[] = [];
+  const notes: string[] = [];
+  const keep = ({ location, problem }: InputError): void => {
+    problems.push({ file: location?.file ?? null, line: location?.line ?? null, problem });
+  };
+  const noting: Observer = {
+    start: (...task) => observer.start(...task),
+    note(message) {
+      notes.push(message);
+      observer.note(message);
+    },
+  };
+
+  const corpora: Corpus[] = [];
+  const files = paths.filter((path) => !isRunFolder(path));
+  if (files.length > 0) corpora.push(await readWithProblems(files, options, noting, { inRow: keep, inFile: keep }));
+  for (const folder of paths.filter((path) => !files.includes(path))) {
+    const { openRun } = await import('../scoring/saved/open.js');
+    try {
+      corpora.push((await openRun(folder)).corpus);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      keep(error);
+    }
+  }
+
+  const rows = corpora.flatMap(countSystems);
+  const summaries = corpora.flatMap(({ turns }) =>
+    Array.from(
+      groupBy(turns, (turn) => turn.source),
+      summarise,
+    ),
+  );
+  const total = (level: 'agents' | 'dialogs' | 'turns'): number => rows.reduce((sum, row) => sum + row[level], 0);
+  return {
+    schema: 1,
+    valid: problems.length === 0,
+    counts: { systems: rows.length, agents: total('agents'), dialogs: total('dialogs'), turns: total('turns') },
+    rows,
+    files: summaries,
+    skipped: summaries.reduce((sum, { skipped }) => sum + skipped, 0),
+    problems,
+    notes,
+  };
+}
+
+function countSystems({ systems }: Corpus): SystemCounts[] {
+  return systems.map(({ name, agents }) => {
+    const dialogs = agents.flatMap((agent) => agent.dialogs);
+    const turns = dialogs.flatMap((dialog) => dialog.turns);
+    const count = (has: (turn: Turn) => boolean): number => turns.reduce((sum, turn) => sum + Number(has(turn)), 0);
+    return {
+      system: name,
+      agents: agents.length,
+      dialogs: dialogs.length,
+      turns: turns.length,
+      references: count(({ references }) => references.length > 0),
+      contexts: count(({ context }) => context !== undefined),
+      blank: count(({ response }) => response.trim() === ''),
+    };
+  });
+}
+
+function summarise([{ path, format, rows, skipped }, turns]: [Source, Turn[]]): FileSummary {
+  const names = (fieldsOf: (turn: Turn) => object): string[] => {
+    const found = new Set<string>();
+    for (const turn of turns) for (const name of Object.keys(fieldsOf(turn))) found.add(name);
+    return [...found];
+  };
+  return {
+    file: path,
+    format,
+    rows,
+    skipped,
+    ratings: names((turn) => turn.ratings),
+    dialog_ratings: names((turn) => turn.dialog.ratings),
+    meta: names((turn) => turn.meta),
+  };
+}
