@@ -31,20 +31,20 @@ function tooFewWords({ words }: Details): string | undefined {
 
 /** A trait as a linear model of the agent's n-grams: the one in `lexicons/`, or the user's own. */
 export function traitFormula(id: string, version: number, description: string): Formula {
-  return defineFormula<LinearOptions & { model: string | null }>({
+  return defineFormula<LinearOptions & { weights: string | null }>({
     id,
     version,
     description,
     ...LINEAR_SCORE,
     direction: () => 'none',
     options: {
-      model: textOption('Your own linear model in place of the shipped one', null, 'a DLATK CSV file'),
+      weights: textOption('Your own linear model in place of the shipped one', null, 'a DLATK CSV file'),
       ...LINEAR,
     },
-    async resource({ model, category, topics }, environment) {
-      if (topics && !model)
-        throw new InputError(`${id}.topics needs the model fitted to them: add --set ${id}.model=FILE`);
-      const file = model ? await ownFile(environment, model) : shippedTable(`${id}.csv`, [id]);
+    async resource({ weights, category, topics }, environment) {
+      if (topics && !weights)
+        throw new InputError(`${id}.topics needs the model fitted to them: add --set ${id}.weights=FILE`);
+      const file = weights ? await ownFile(environment, weights) : shippedTable(`${id}.csv`, [id]);
       return linearModel(
         file,
         chooseCategory(file, id, category),

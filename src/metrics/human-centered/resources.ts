@@ -87,7 +87,7 @@ export function linearModel(model: LexiconFile, category: string, topics: Lexico
   );
   return {
     lexicon: new Lexicon([category], topics ? throughTopics(entries, topics, model.path) : entries, model.find),
-    signature: { model: model.digest, category, topics: topics?.digest ?? 'none' },
+    signature: { weights: model.digest, category, topics: topics?.digest ?? 'none' },
     notes: [...model.notes, ...(topics?.notes ?? [])],
   };
 }
