@@ -3,10 +3,12 @@ import type { Checkpoint } from '../checkpoint.js';
 import { numberIn } from '../encoder/network.js';
 import type { Architecture } from './architecture.js';
 import { BERT } from './bert.js';
+import { BLEURT } from './bleurt.js';
+import { DEBERTA, DEBERTA_V2 } from './deberta.js';
 import { DISTILBERT } from './distilbert.js';
 import { ROBERTA } from './roberta.js';
 
-const ARCHITECTURES: readonly Architecture[] = [BERT, ROBERTA, DISTILBERT];
+const ARCHITECTURES: readonly Architecture[] = [BERT, ROBERTA, DISTILBERT, DEBERTA, DEBERTA_V2, BLEURT];
 
 export function architectureOf({ name, config }: Checkpoint): Architecture {
   const architecture = ARCHITECTURES.find(({ modelTypes }) => modelTypes.includes(config.model_type));

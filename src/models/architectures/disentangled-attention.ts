@@ -1,0 +1,96 @@
+import type { Layout } from '../encoder/layout.js';
+import type { Network } from '../encoder/network.js';
+import type { Packing } from '../encoder/packing.js';
+import type { Value } from '../onnx/graph.js';
+
+export interface Projections {
+  /** `[rows, heads, width, head size]`, as are `key` and `value`. */
+  query: Value;
+  key: Value;
+  value: Value;
+  /** `[distances, size]`, of `distanceEmbeddings`, as is `distanceKey`. */
+  distanceQuery: Value;
+  distanceKey: Value;
+}
+
+/** `[rows, width, size]` as `[rows, heads, width, head size]`. */
+export function byHead(network: Network, rows: Value): Value {
+  const { graph } = network;
+  const split = graph.op('Reshape', [rows, graph.integers([0, 0, network.setting('num_attention_heads'), -1])]);
+  return graph.op('Transpose', [split], { perm: [0, 2, 1, 3] });
+}
+
+/** The greatest distance between two tokens of one text in a batch. */
+function reachOf({ texts }: Packing): number {
+  return texts.reduce((reach, { ids }) => Math.max(reach, ids.length - 1), 0);
+}
+
+/** The embedding of each distance in a batch, from minus its reach to its reach. */
+export function distanceEmbeddings(network: Network, layout: Layout): Value {
+  const middle = network.tensor('encoder.rel_embeddings.weight').shape[0] / 2;
+  const buckets = network.setting('position_buckets', -1);
+  const stated = network.setting('max_relative_positions', -1);
+  const farthest = stated > 0 ? stated : network.setting('max_position_embeddings', 512);
+  const rows = layout.input('distances', 'int32', [null], (packing) => {
+    const reach = reachOf(packing);
+    const data = new Int32Array(2 * reach + 1).map((_, place) =>
+      clamp(middle + bucketOf(place - reach, buckets, farthest), 0, 2 * middle - 1),
+    );
+    return { data, dims: [data.length] };
+  });
+  return network.lookUp('encoder.rel_embeddings', rows);
+}
+
+/** From v2 on, short distances stand for themselves and long ones share buckets that widen logarithmically. */
+function bucketOf(distance: number, buckets: number, farthest: number): number {
+  const exact = Math.floor(buckets / 2);
+  if (buckets <= 0 || Math.abs(distance) <= exact) return distance;
+  const share = Math.log(Math.abs(distance) / exact) / Math.log((farthest - 1) / exact);
+  return Math.sign(distance) * (Math.ceil(share * (exact - 1)) + exact);
+}
+
+function clamp(value: number, least: number, most: number): number {
+  return Math.min(Math.max(value, least), most);
+}
+
+/**
+ * Token i attends to token j by (q_i k_j + q_i K_d + k_j Q_d) / sqrt(3 head size), where d is i - j (He et al. 2021).
+ * Gives `[tokens, size]`, before the output projection.
+ */
+export function disentangledAttention(network: Network, projections: Projections, layout: Layout): Value {
+  const { graph } = network;
+  const heads = network.setting('num_attention_heads');
+  // Scaling the queries first keeps the products within the range of fp16.
+  const scale = graph.floats([1 / Math.sqrt((3 * network.setting('hidden_size')) / heads)], []);
+  const [query, distanceQuery] = [projections.query, projections.distanceQuery].map((states) =>
+    graph.op('Mul', [states, scale]),
+  );
+  const byDistance = (states: Value, distances: Value, side: 'query' | 'key'): Value => {
+    const split = graph.op('Reshape', [distances, graph.integers([0, heads, -1])]);
+    const products = graph.op('MatMul', [states, graph.op('Transpose', [split], { perm: [1, 2, 0] })]);
+    const flat = graph.op('Reshape', [products, graph.integers([0, 0, -1])]);
+    return graph.op('Gather', [flat, pairPlaces(layout, side)], { axis: 2 });
+  };
+  const scores = [
+    graph.op('MatMul', [query, graph.op('Transpose', [projections.key], { perm: [0, 1, 3, 2] })]),
+    byDistance(query, projections.distanceKey, 'query'),
+    byDistance(projections.key, distanceQuery, 'key'),
+    layout.attentionBias(),
+  ].reduce((sum, term) => graph.op('Add', [sum, term]));
+  const context = graph.op('MatMul', [graph.op('Softmax', [scores], { axis: -1 }), projections.value]);
+  return graph.op('Flatten', [graph.op('Transpose', [context], { perm: [0, 2, 1, 3] })], { axis: 2 });
+}
+
+/** For each pair of places in a row, where its term lies among one side's products with all the distances. */
+function pairPlaces(layout: Layout, side: 'query' | 'key'): Value {
+  return layout.input(`pairs.${side}`, 'int32', [null, null], (packing) => {
+    const { width } = packing;
+    const reach = reachOf(packing);
+    const data = new Int32Array(width * width).map((_, pair) => {
+      const [i, j] = [Math.floor(pair / width), pair % width];
+      // Tokens that are further apart belong to different texts, and are masked.
+      return (side === 'query' ? i : j) * (2 * reach + 1) + reach + clamp(i - j, -reach, reach);
+    });
+    return { data, dims: [width, width] };
+  });
+}
