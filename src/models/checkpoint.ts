@@ -25,8 +25,8 @@ export interface Checkpoint {
   readonly config: ModelConfig;
   readonly format: WeightFormat;
   readonly weightFiles: readonly string[];
-  /** All the files behind the digest. */
-  readonly files: readonly string[];
+  /** All that the digest covers, by name. */
+  readonly files: ReadonlyMap<string, ModelFile>;
   has(file: string): boolean;
   path(file: string): Promise<string>;
   /** By their names within the base model, such as `embeddings.LayerNorm.weight`. */
@@ -47,6 +47,11 @@ export function resolveCheckpoint(model: string, access: HubAccess): Promise<Che
   const checkpoint = known.get(key) ?? locate(model, access);
   resolved.set(access, known.set(key, checkpoint));
   return checkpoint;
+}
+
+/** Every checkpoint that a run has asked for. */
+export function checkpointsOf(access: HubAccess): Promise<Checkpoint[]> {
+  return Promise.all(resolved.get(access)?.values() ?? []);
 }
 
 async function locate(model: string, access: HubAccess): Promise<Checkpoint> {
@@ -104,7 +109,7 @@ function checkpointOf(
     digest,
     config,
     ...weightsAmong([...files.keys()]),
-    files: [...files.keys()],
+    files,
     has: (file) => files.has(file),
     path: (file) => files.get(file)?.path() ?? Promise.reject(new EnvironmentError(`${name} has no ${file}`)),
     tensors: () => (tensors ??= readTensors(checkpoint)),

@@ -1,13 +1,17 @@
 import { createHash } from 'node:crypto';
-import { createReadStream, existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
-import { EnvironmentError, messageOf } from '../errors.js';
+import { codeOf, EnvironmentError, messageOf } from '../errors.js';
 import { readRange } from './tensors.js';
+
+const CHUNK = 2 ** 20;
+const LFS_POINTER = 'version https://git-lfs';
 
 /** One file of a checkpoint, which may not be on this machine yet. */
 export interface ModelFile {
-  sha256(): Promise<string>;
+  /** What the Hub states, where that is known. */
+  readonly checksum?: string;
+  sha256(): string | Promise<string>;
   /** Downloads the file if need be. */
   path(): Promise<string>;
 }
@@ -19,31 +23,33 @@ export function filesOfFolder(folder: string): FindFile {
   return (name) => {
     const path = join(folder, name);
     if (!existsSync(path)) return Promise.resolve(undefined);
-    // The Hugging Face cache names a large file after its SHA-256.
-    const stated = /[\\/]blobs[\\/]([0-9a-f]{64})$/.exec(realpathSync(path))?.[1];
-    return Promise.resolve({ sha256: async () => stated ?? sha256Of(path), path: () => Promise.resolve(path) });
+    // The Hugging Face cache names a file after its checksum.
+    const checksum = /[\\/]blobs[\\/]([0-9a-f]{64}|[0-9a-f]{40})$/.exec(realpathSync(path))?.[1];
+    const sha256 = (): string => (checksum?.length === 64 ? checksum : sha256Of(path));
+    return Promise.resolve({ checksum, sha256, path: () => Promise.resolve(path) });
   };
 }
 
-export function sha256Of(path: string): Promise<string> {
+export function sha256Of(path: string): string {
   return hashOf(path, 'sha256', '');
 }
 
 /** Whether a file has a checksum of the Hub's: the SHA-256 of a large file, or the git blob hash of a small one. */
-export async function hasChecksum(path: string, checksum: string): Promise<boolean> {
+export function hasChecksum(path: string, checksum: string): boolean {
   const actual = checksum.length === 64 ? sha256Of(path) : hashOf(path, 'sha1', `blob ${statSync(path).size}\0`);
-  return (await actual) === checksum;
+  return actual === checksum;
 }
 
-async function hashOf(path: string, algorithm: string, prefix: string): Promise<string> {
+function hashOf(path: string, algorithm: string, prefix: string): string {
   const hash = createHash(algorithm).update(prefix);
-  await pipeline(createReadStream(path, { highWaterMark: 2 ** 20 }), hash).catch((error: unknown) => {
-    throw new EnvironmentError(`cannot read ${path}: ${messageOf(error)}`);
-  });
+  try {
+    const { size } = statSync(path);
+    for (let done = 0; done < size; done += CHUNK) hash.update(readRange(path, done, Math.min(CHUNK, size - done)));
+  } catch (error) {
+    throw damaged(path, error);
+  }
   return hash.digest('hex');
 }
-
-const LFS_POINTER = 'version https://git-lfs';
 
 /** Runs a reader on a checkpoint's file, and turns whatever goes wrong into a message with the file and a remedy. */
 export function readModelFile<Content>(path: string, read: (size: number) => Content): Content {
@@ -60,6 +66,7 @@ export function readModelFile<Content>(path: string, read: (size: number) => Con
 
 export function damaged(path: string, cause: unknown): EnvironmentError {
   if (cause instanceof EnvironmentError) return cause;
+  if (codeOf(cause) === 'EACCES') return new EnvironmentError(`${path} may not be read: check its permissions`);
   return new EnvironmentError(`${path} is incomplete or damaged (${messageOf(cause)}): download or copy it again`);
 }
 

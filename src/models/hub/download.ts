@@ -7,7 +7,7 @@ import type { Dispatcher } from 'undici';
 import { codeOf, EnvironmentError, messageOf } from '../../errors.js';
 import type { Observer } from '../../observer.js';
 import { hasChecksum } from '../model-file.js';
-import { cachedFile, linkSnapshot, recordRevision, repositoryFolder } from './layout.js';
+import { cachedFile, isWhole, linkSnapshot, recordRevision, repositoryFolder } from './layout.js';
 import { shortName } from './pins.js';
 import { fileUrl, PassingFailure, refusal, send, withRetries, type RemoteFile } from './requests.js';
 import { hubCacheFolder } from './settings.js';
@@ -21,7 +21,7 @@ export async function download(remote: RemoteFile, observer: Observer): Promise<
   const blob = join(folder, 'blobs', remote.etag);
   const path = join(folder, 'snapshots', commit, name);
   try {
-    if (sizeOf(path) !== remote.size) {
+    if (!isWhole(path, remote)) {
       const release = await lockBlob(folder, remote.etag);
       try {
         const elsewhere = cachedFile(repository, name, remote);
@@ -75,10 +75,10 @@ async function downloadBlob(remote: RemoteFile, blob: string, observer: Observer
   };
   try {
     await withRetries(url, async (dispatcher) => {
-      const kept = Math.max(sizeOf(partial), 0);
+      const kept = sizeOf(partial);
       if (kept < remote.size || kept === 0) await receive(dispatcher, url, remote, partial, kept, show);
       if (sizeOf(partial) < remote.size) throw new PassingFailure('the connection closed early');
-      if (await hasChecksum(partial, remote.etag)) return;
+      if (hasChecksum(partial, remote.etag)) return;
       rmSync(partial);
       if (kept > 0) throw new PassingFailure('the part kept from an earlier try was damaged');
       throw new EnvironmentError(
@@ -117,7 +117,6 @@ async function receive(
   await pipeline(response.body, counted, createWriteStream(partial, { flags: start > 0 ? 'r+' : 'w', start }));
 }
 
-/** -1 for a file that is not there. */
 function sizeOf(path: string): number {
-  return statSync(path, { throwIfNoEntry: false })?.size ?? -1;
+  return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 }

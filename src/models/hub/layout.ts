@@ -1,13 +1,15 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { codeOf } from '../../errors.js';
-import { shortName, type Pin } from './pins.js';
+import { hasChecksum } from '../model-file.js';
+import { shortName, type Pin, type PinnedFile } from './pins.js';
 import { hubCacheFolder } from './settings.js';
 
 // The cache as Python's client lays it out, so that neither downloads what the other has:
 // models--OWNER--NAME/{blobs/ETAG, snapshots/COMMIT/FILE -> the blob, refs/BRANCH}.
 
 export const COMMIT = /^[0-9a-f]{40}$/;
+const LARGE_FILE = 2 ** 24;
 
 export function repositoryFolder(repository: string): string {
   return join(hubCacheFolder(), `models--${repository.replace('/', '--')}`);
@@ -18,15 +20,19 @@ function foldersOf(repository: string): string[] {
   return [...new Set([repository, shortName(repository)])].map(repositoryFolder);
 }
 
-/** A whole copy of a file, judged by its place and size. */
+/** A large file is judged by its size: it was checked when it arrived, and `models verify` checks it again. */
+export function isWhole(path: string, { etag, size }: Pick<PinnedFile, 'etag' | 'size'>): boolean {
+  return existsSync(path) && statSync(path).size === size && (size > LARGE_FILE || hasChecksum(path, etag));
+}
+
 export function cachedFile(
   repository: string,
   name: string,
-  { commit, etag, size }: { commit: string; etag: string; size: number },
+  file: { commit: string; etag: string; size: number },
 ): string | undefined {
   return foldersOf(repository)
-    .flatMap((folder) => [join(folder, 'snapshots', commit, name), join(folder, 'blobs', etag)])
-    .find((path) => existsSync(path) && statSync(path).size === size);
+    .flatMap((folder) => [join(folder, 'snapshots', file.commit, name), join(folder, 'blobs', file.etag)])
+    .find((path) => isWhole(path, file));
 }
 
 export function cachedPinnedFile({ repository, commit, files }: Pin, name: string): string | undefined {

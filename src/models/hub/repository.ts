@@ -36,7 +36,7 @@ export function pinnedFiles(pin: Pin, access: HubAccess): Map<string, ModelFile>
   return new Map(
     Object.entries(pin.files).map(([name, { sha256 }]) => [
       name,
-      { sha256: () => Promise.resolve(sha256), path: async () => cachedPinnedFile(pin, name) ?? fetchPinned(name) },
+      { checksum: sha256, sha256: () => sha256, path: async () => cachedPinnedFile(pin, name) ?? fetchPinned(name) },
     ]),
   );
 }
@@ -76,6 +76,7 @@ export async function filesOfRepository(
       const path = (): Promise<string> => fetchFile(remote, access);
       const isWeights = /\.(safetensors|bin|onnx|onnx_data)$/.test(name);
       return {
+        checksum: remote.etag,
         path,
         sha256: async () => (isWeights && remote.etag.length === 64 ? remote.etag : sha256Of(await path())),
       };
