@@ -31,8 +31,7 @@ export async function applyConfig(command: Command): Promise<void> {
 
 function parse(option: Option, given: unknown): unknown {
   if (typeof given === 'boolean') return given;
-  const isPairs = typeof given === 'object' && !Array.isArray(given);
-  const texts = isPairs ? Object.entries(given as object).map((pair) => pair.join('=')) : [given].flat().map(String);
+  const texts = [given].flat().map(String);
   if (option.variadic && !option.parseArg) return texts;
   return texts.reduce<unknown>((earlier, text) => (option.parseArg ? option.parseArg(text, earlier) : text), undefined);
 }

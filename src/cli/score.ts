@@ -1,6 +1,8 @@
 import { Command, Option } from 'commander';
-import { score, type ScoreOptions } from '../analysis/score.js';
+import { score, type ScoreOptions, type Scoring } from '../analysis/score.js';
 import { LEVELS } from '../hierarchy/levels.js';
+import type { Observer } from '../observer.js';
+import type { Input } from '../readers/read.js';
 import type { Format } from '../reports/formats.js';
 import { scoreOutput } from '../reports/score.js';
 import { addGateOptions, writeVerdictFiles } from './gate-options.js';
@@ -20,13 +22,23 @@ export function command(): Command {
     '--shard <i/n>',
     'score one of n parts, for "dialeval merge"',
   );
-  return addGateOptions(scoring).action(
-    async (input: string[], options: ScoreOptions & { format: Format; junit?: string; summary?: string }) => {
-      const scored = await score(input, options, terminal);
-      const output = scoreOutput(scored);
-      await writeVerdictFiles(scored.result, output, options);
-      await present(output, options.format);
-      if (!scored.result.passed) process.exitCode = 1;
-    },
-  );
+  return addGateOptions(scoring).action(async (input: string[], options: ScoreFileOptions & { format: Format }) => {
+    const scored = await scoreToFiles(input, options, terminal);
+    await present(scoreOutput(scored), options.format);
+    if (!scored.result.passed) process.exitCode = 1;
+  });
+}
+
+export interface ScoreFileOptions extends ScoreOptions {
+  /** A file for the gates' results as JUnit XML. */
+  junit?: string;
+  /** A file for a summary in Markdown. */
+  summary?: string;
+}
+
+/** Scores, and writes the files that the options name. */
+export async function scoreToFiles(input: Input, options: ScoreFileOptions, observer?: Observer): Promise<Scoring> {
+  const scored = await score(input, options, observer);
+  await writeVerdictFiles(scored.result, scoreOutput(scored), options);
+  return scored;
 }

@@ -18,7 +18,7 @@ function bleu(n: number): Metric {
     family: 'bleu',
     version: 1,
     kind: 'sums',
-    description: `Corpus BLEU up to order ${n}, as sacrebleu.`,
+    description: `Corpus BLEU up to order ${n}, as sacrebleu`,
     range: () => [0, 1],
     direction: () => 'higher',
     requires: () => ['reference'],

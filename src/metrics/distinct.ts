@@ -13,7 +13,7 @@ function distinct(n: number): Metric {
     family: 'distinct',
     version: 1,
     kind: 'counts',
-    description: `Distinct ${n}-grams over all ${n}-grams. It falls as the text grows.`,
+    description: `Distinct ${n}-grams over all ${n}-grams; it falls as the text grows`,
     range: () => [0, 1],
     direction: () => 'higher',
     options: { tokens: integerOption('score at this many n-grams, so that different sizes compare', null, 1) },

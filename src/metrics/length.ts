@@ -6,7 +6,7 @@ export const length = defineMetric({
   id: 'length',
   version: 1,
   kind: 'sums',
-  description: 'Mean words per response: the baseline that every metric has to beat.',
+  description: 'Mean words per response: the baseline that every metric has to beat',
   range: () => [0, Infinity],
   direction: () => 'none',
   options: {},

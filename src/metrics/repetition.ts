@@ -13,7 +13,7 @@ export const repetition = defineMetric({
   id: 'repetition',
   version: 1,
   kind: 'sums',
-  description: "Share of a response's 4-grams that the agent has already said in that dialog.",
+  description: "Share of a response's 4-grams that the agent has already said in that dialog",
   range: () => [0, 1],
   direction: () => 'lower',
   options: {},

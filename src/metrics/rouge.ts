@@ -9,7 +9,7 @@ export const rougeL = defineMetric({
   id: 'rouge_l',
   version: 1,
   kind: 'sums',
-  description: 'Mean ROUGE-L F1, as rouge_score without stemming.',
+  description: 'Mean ROUGE-L F1, as rouge_score without stemming',
   range: () => [0, 1],
   direction: () => 'higher',
   requires: () => ['reference'],

@@ -22,7 +22,7 @@ export function ratingMetric(id: string): Metric {
   return defineMetric({
     ...SUPPLIED,
     id,
-    description: `The mean of the rating "${name}".`,
+    description: `The mean of the rating "${name}"`,
     direction: ({ direction }) => direction,
     prepare(_options, { allTurns }) {
       if (allTurns.some((turn) => meanRating(turn.ratings, name) !== undefined)) {
@@ -57,7 +57,7 @@ export function metaMetric(id: string): Metric {
   return defineMetric({
     ...SUPPLIED,
     id,
-    description: `The mean of the input's field "${name}".`,
+    description: `The mean of the input's field "${name}"`,
     direction: ({ direction }) => direction,
     prepare(_options, { allTurns }) {
       if (allTurns.every(({ meta }) => field(meta, name) === undefined))

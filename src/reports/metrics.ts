@@ -67,7 +67,7 @@ export function metricsOutput(metrics: readonly Metric[], inDetail: boolean): Ou
             id,
             showRange(range),
             direction,
-            [description, ...requires.map((need) => `Needs a ${need}.`)].join(' '),
+            [description, ...requires.map((need) => `(needs a ${need})`)].join(' '),
           ]),
       },
       inDetail ? options : presets,

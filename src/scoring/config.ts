@@ -7,13 +7,20 @@ interface Schema {
   properties: Record<string, object>;
 }
 
+/** An object stands for a repeated `NAME=VALUE` flag. */
+function asFlag(value: unknown): unknown {
+  return typeof value !== 'object' || Array.isArray(value)
+    ? value
+    : Object.entries(value as object).map((pair) => pair.join('='));
+}
+
 /** Checks options, from a config file or a library call, against the published schema. */
-export async function checkOptions(options: unknown, file?: string): Promise<Record<string, unknown>> {
+async function checkOptions(options: unknown, file?: string): Promise<Record<string, unknown>> {
   const schema = JSON.parse(await readFile(packagePath('schemas/config.schema.json'), 'utf8')) as Schema;
   const { Ajv } = await import('ajv');
   const validate = new Ajv({ allowUnionTypes: true }).compile<Record<string, unknown>>(schema);
   const given = JSON.parse(JSON.stringify(options)) as unknown;
-  if (validate(given)) return given;
+  if (validate(given)) return Object.fromEntries(Object.entries(given).map(([name, value]) => [name, asFlag(value)]));
 
   const [{ instancePath, message, params }] = validate.errors ?? [];
   const { additionalProperty: unknown, allowedValues } = params as {
@@ -37,4 +44,10 @@ export async function readConfig(file: string): Promise<Record<string, unknown>>
     });
   }
   return checkOptions(options, file);
+}
+
+/** A library call's options, checked, over those of its config file. */
+export async function withConfig<Options extends { config?: string }>(options: Options): Promise<Options> {
+  const given = await checkOptions(options);
+  return { ...(options.config !== undefined && (await readConfig(options.config))), ...given } as Options;
 }

@@ -1,4 +1,5 @@
-import { createReadStream, readFileSync, statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 import type { RecordBatch, Vector } from 'apache-arrow';
 import { DialevalError, InputError, messageOf } from '../../errors.js';
 import { CorpusBuilder } from '../../hierarchy/builder.js';
@@ -10,9 +11,6 @@ import { findMetric } from '../../metrics/registry.js';
 import { emptyScored, record, type Run, type ScoredMetric } from '../run.js';
 import { FORMAT_NAME, isRunFolder, RUN_MANIFEST, savedPath } from './folder.js';
 import { FORMAT_VERSION, type Manifest, RECORDS, type TurnRecord, VOCABULARY } from './manifest.js';
-
-/** An IPC file is the stream format after these many bytes, and a stream is read without holding all of it. */
-const FILE_MAGIC_BYTES = 8;
 
 /** Reads a saved run whole. It needs no model and no lexicon. */
 export async function openRun(folder: string): Promise<Run> {
@@ -48,10 +46,14 @@ function readManifest(folder: string): Manifest {
 
 async function* batches(folder: string, name: string, { id }: Manifest): AsyncGenerator<RecordBatch> {
   const { RecordBatchReader } = await import('apache-arrow');
-  const stream = createReadStream(savedPath(folder, name), { start: FILE_MAGIC_BYTES, highWaterMark: 1 << 20 });
-  for await (const batch of await RecordBatchReader.from(stream)) {
-    if (batch.schema.metadata.get('run') !== id) throw new Error(`${name} belongs to another run`);
-    yield batch;
+  const file = await open(savedPath(folder, name));
+  try {
+    for await (const batch of await RecordBatchReader.from(file)) {
+      if (batch.schema.metadata.get('run') !== id) throw new Error(`${name} belongs to another run`);
+      yield batch;
+    }
+  } finally {
+    await file.close();
   }
 }
 
