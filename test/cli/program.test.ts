@@ -1,0 +1,117 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from '@jest/globals';
+import * as library from '../../src/index.js';
+import { BIN, dialeval, dialevalJson } from '../support/cli.js';
+import { ROOT, scratch, write } from '../support/files.js';
+import { EXAMPLE } from '../support/scores.js';
+
+test('a bad row is exit 2 with file and line, and nothing is printed or saved', () => {
+  const out = join(scratch(), 'run');
+  const { status, stdout, stderr } = dialeval([
+    'score',
+    write('a.jsonl', [{ response: 'ok' }, { response: null }]),
+    '-m',
+    'length',
+    '--out',
+    out,
+  ]);
+  expect([status, stdout, existsSync(out)]).toEqual([2, '', false]);
+  expect(stderr).toMatch(/a\.jsonl:2: /);
+  expect(stderr).not.toMatch(/^\s+at /m);
+});
+
+test.each([[[]], [['scroe']], [['score', EXAMPLE, '--level', 'word']]])('bad usage is exit 2: %j', (args) => {
+  expect(dialeval(args).status).toBe(2);
+});
+
+test('a closed pipe changes neither the exit code nor the saved run', () => {
+  const out = join(scratch(), 'run');
+  const input = write('a.jsonl', Array(5000).fill({ response: 'one two' }));
+  const args = [
+    process.execPath,
+    BIN,
+    'score',
+    input,
+    '-m',
+    'length',
+    '-l',
+    'turn',
+    '-f',
+    'json',
+    '--gate',
+    'length>5',
+    '--out',
+    out,
+  ];
+  const { status, stderr } = spawnSync('bash', ['-o', 'pipefail', '-c', '"$@" | head -c 1', 'bash', ...args], {
+    encoding: 'utf8',
+  });
+  expect([status, stderr]).toEqual([1, '']);
+  expect(dialevalJson(['score', out]).rows[0].turns).toBe(5000);
+});
+
+test('metrics lists ranges, directions and presets', () => {
+  expect(dialevalJson(['metrics']).metrics).toContainEqual(
+    expect.objectContaining({
+      id: 'repetition',
+      range: [0, 1],
+      direction: 'lower',
+      presets: ['default', 'permissive', 'lexical'],
+    }),
+  );
+});
+
+describe('a config file', () => {
+  const config = write(
+    'dialeval.json',
+    `\ufeff${JSON.stringify({ metrics: ['distinct_1'], level: 'agent', set: { 'distinct.tokens': 50 }, gate: ['length>1'], pool: true })}`,
+  );
+
+  test('gives options; a flag replaces one, and a repeatable flag adds to it', () => {
+    const { level, signatures, gates } = dialevalJson([
+      'score',
+      EXAMPLE,
+      '--config',
+      config,
+      '--level',
+      'system',
+      '--gate',
+      'length>2',
+    ]);
+    expect([level, signatures.distinct_1]).toEqual(['system', expect.stringContaining('tokens:50')]);
+    expect([...new Set(gates.map(({ gate }) => gate))]).toEqual(['length>1', 'length>2']);
+  });
+
+  test('gives the library what it gives the command', async () => {
+    expect(await library.score(EXAMPLE, { config })).toEqual(dialevalJson(['score', EXAMPLE, '--config', config]));
+  });
+
+  test('with a misspelt option is refused', () => {
+    const { status, stderr } = dialeval(['score', EXAMPLE, '--config', write('c.json', '{"gates": ["length>1"]}')]);
+    expect([status, stderr]).toEqual([2, expect.stringMatching(/c\.json: .*did you mean "gate"/)]);
+  });
+
+  test('has a schema that is in step with the flags', () => {
+    const generated = execFileSync(process.execPath, [join(ROOT, 'schemas/generate.js')], { encoding: 'utf8' });
+    expect(readFileSync(join(ROOT, 'schemas/config.schema.json'), 'utf8')).toBe(generated);
+  });
+});
+
+describe('the library', () => {
+  test('exports what it promises, and little else', () => {
+    expect(Object.keys(library).sort()).toEqual(['EnvironmentError', 'InputError', 'compare', 'correlate', 'score']);
+  });
+
+  test.each(['correlate', 'compare'])('%s resolves to the JSON of its command', async (name) => {
+    expect(await library[name](EXAMPLE, { metrics: ['rouge_l'], noCache: true })).toEqual(
+      dialevalJson([name, EXAMPLE, '-m', 'rouge_l']),
+    );
+  });
+
+  test('refuses an unknown option or value', async () => {
+    await expect(library.score(EXAMPLE, { metric: 'length' })).rejects.toThrow(/did you mean "metrics"/);
+    await expect(library.score(EXAMPLE, { level: 'word' })).rejects.toBeInstanceOf(library.InputError);
+  });
+});

@@ -1,0 +1,62 @@
+import { join } from 'node:path';
+import { beforeAll, describe, expect, test } from '@jest/globals';
+import { LEVELS } from '../../src/hierarchy/levels.js';
+import { mergeShards } from '../../src/scoring/merge.js';
+import { openRun } from '../../src/scoring/saved/open.js';
+import { dialeval } from '../support/cli.js';
+import { scratch } from '../support/files.js';
+import { EXAMPLE, scoreOf } from '../support/scores.js';
+
+async function shard(part, options, input = EXAMPLE) {
+  const out = join(scratch(), 'run');
+  await scoreOf(input, { ...options, shard: part, out });
+  return out;
+}
+
+describe('merged shards', () => {
+  const options = {
+    metrics:
+      'length,distinct_1,distinct_2,repetition,bleu_4,rouge_l,emotional_entropy,style_matching,emotion_matching,agreeableness,empathy,rating.empathy',
+  };
+  const merged = join(scratch(), 'merged');
+
+  beforeAll(async () => {
+    const shards = [];
+    for (const part of ['2/3', '3/3', '1/3']) shards.push(await shard(part, options));
+    expect(dialeval(['merge', ...shards, '--out', merged]).status).toBe(0);
+  });
+
+  test.each(LEVELS)('equal the single run at %s level', async (level) => {
+    const [joined, single] = [await scoreOf(merged, { level }), await scoreOf(EXAMPLE, { ...options, level })];
+    expect([joined.signatures, joined.rows, joined.shard]).toEqual([single.signatures, single.rows, undefined]);
+  });
+});
+
+describe('merge', () => {
+  const options = { metrics: 'bleu_1' };
+  const merge = async (...folders) =>
+    mergeShards(
+      await Promise.all(folders.map(async (folder) => ({ name: await folder, run: await openRun(await folder) }))),
+    );
+  const one = [{ response: 'a', reference: 'a' }];
+
+  test('takes a shard that got no dialog', async () => {
+    expect((await merge(shard('1/2', options, one), shard('2/2', options, one))).corpus.turns).toHaveLength(1);
+  });
+
+  test.each([
+    ['a missing shard', () => [], /missing shards: 2\/2/],
+    ['a repeated shard', () => [shard('1/2', options)], /both shard 1\/2/],
+    ['another number of shards', () => [shard('2/3', options)], /different numbers of shards/],
+    ['other input', () => [shard('2/2', options, one)], /different input/],
+    ['other metrics', () => [shard('2/2', { metrics: 'length' })], /different metrics/],
+    [
+      'other options',
+      () => [shard('2/2', { ...options, set: 'bleu.lowercase=true' })],
+      /lowercase: false against true/,
+    ],
+    ['a whole run', () => [shard(undefined, options)], /not a shard/],
+  ])('refuses %s', async (_name, others, message) => {
+    await expect(merge(shard('1/2', options), ...others())).rejects.toThrow(message);
+  });
+});

@@ -1,0 +1,15 @@
+import { score } from '../../src/analysis/score.js';
+import { ROOT } from './files.js';
+
+export const EXAMPLE = `${ROOT}examples/support-bots.jsonl`;
+
+/** The result of `score`, with its rows as a list. */
+export async function scoreOf(input, options = {}) {
+  const { result } = await score(input, options);
+  return { ...result, rows: [...result.rows] };
+}
+
+/** One metric's value in each row. */
+export async function valuesOf(input, metric, options = {}) {
+  return (await scoreOf(input, { metrics: metric, ...options })).rows.map(({ scores }) => scores[metric]);
+}
