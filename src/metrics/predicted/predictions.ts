@@ -1,0 +1,125 @@
+import type { Predictions, Turn } from '../../hierarchy/levels.js';
+import { type Choice, type PredictorName, PREDICTORS } from '../../models/predictors/labels.js';
+import type { Predictor } from '../../models/predictors/predictor.js';
+import { loadReplacement, parseReplacements } from '../../models/predictors/replacement.js';
+import { shippedPredictors } from '../../models/predictors/shipped.js';
+import type { SignatureFields } from '../../models/signal.js';
+import type { Environment, Measurer, ReadSignal, Reason } from '../metric.js';
+import { formattingNotes } from './formatting.js';
+
+export type Side = 'response' | 'reference';
+
+/** A prediction that is missing here comes with the input. */
+type Predictors = ReadonlyMap<PredictorName, Predictor>;
+
+/** The statistics of a turn, from one prediction for each side. */
+export type Part = (values: readonly (string | number)[]) => readonly number[];
+
+const textOf = (turn: Turn, side: Side): string | undefined =>
+  side === 'response' ? turn.response : turn.references[0];
+
+const givenOf = (turn: Turn, side: Side): Predictions | undefined =>
+  side === 'response' ? turn.signals : turn.referenceSignals;
+
+function predictorsOf(environment: Environment): Promise<Predictors> {
+  const { resources, runtime } = environment;
+  return environment.shared('predictors', async () => {
+    const predictors = new Map<PredictorName, Predictor>();
+    for (const replacement of parseReplacements(resources.predictor ?? [])) {
+      predictors.set(replacement.name, await loadReplacement(replacement, runtime));
+    }
+    const others = PREDICTORS.filter((name) => !predictors.has(name));
+    if (resources.signals === 'input' || others.length === 0) return predictors;
+    const shipped = await shippedPredictors(runtime);
+    for (const name of others) predictors.set(name, shipped(name));
+    return predictors;
+  });
+}
+
+/** Every label that the run can meet. */
+export async function labelsOf(name: Choice, environment: Environment): Promise<Set<string>> {
+  const labels = (await predictorsOf(environment)).get(name)?.labels;
+  if (labels) return new Set(labels);
+  const found = new Set<string>();
+  for (const { signals, referenceSignals } of environment.allTurns) {
+    for (const label of [signals?.[name], referenceSignals?.[name]]) if (label !== undefined) found.add(label);
+  }
+  return found;
+}
+
+/** Measures a turn by joining the statistics of some predictors, and gives all eight predictions for its sides. */
+export async function measurerOf(
+  parts: ReadonlyMap<PredictorName, Part>,
+  sides: readonly Side[],
+  environment: Environment,
+): Promise<Measurer<number[]>> {
+  const predictors = await predictorsOf(environment);
+  const signals = [...new Set(Array.from(predictors.values(), ({ signal }) => signal))];
+  const textsOf = (turn: Turn): string[][] => sides.flatMap((side) => textOf(turn, side) ?? []).map((text) => [text]);
+
+  function predict(name: PredictorName, turn: Turn, side: Side, read: ReadSignal): string | number | undefined {
+    const [predictor, text] = [predictors.get(name), textOf(turn, side)];
+    if (!predictor) return givenOf(turn, side)?.[name];
+    return text === undefined ? undefined : predictor.read(read(predictor.signal, [text]));
+  }
+
+  // The metrics of a run would all make the same predictions: the first one for each side does.
+  const giver = {};
+  const gives = (side: Side): boolean =>
+    sides.includes(side) && environment.shared(`giver of predictions for the ${side}`, () => giver) === giver;
+  const given = { response: gives('response'), reference: gives('reference') };
+  const cut = environment.shared('texts cut by predictors', () => new Set<string>());
+
+  function predictAll(turn: Turn, side: Side, read: ReadSignal): Predictions | undefined {
+    if (!given[side]) return undefined;
+    const entries = PREDICTORS.map((name) => [name, predict(name, turn, side, read)] as const);
+    const known = entries.filter(([, value]) => value !== undefined);
+    return known.length > 0 ? Object.fromEntries(known) : undefined;
+  }
+
+  const own = [...parts.keys()].map((name) => predictors.get(name));
+  return {
+    signature: signatureOf(own),
+    needs: signals.map((signal) => ({ signal, inputs: textsOf })),
+    measure(turn, read): number[] | Reason {
+      const statistics: number[] = [];
+      for (const [name, part] of parts) {
+        const values = sides.flatMap((side) => predict(name, turn, side, read) ?? []);
+        if (values.length < sides.length) return `no_${name}_signal`;
+        statistics.push(...part(values));
+      }
+      for (const texts of textsOf(turn)) {
+        if (own.some((predictor) => predictor && read(predictor.signal, texts).at(-1))) cut.add(texts[0]);
+      }
+      return statistics;
+    },
+    predictions: (turn, read) => ({
+      signals: predictAll(turn, 'response', read),
+      referenceSignals: predictAll(turn, 'reference', read),
+    }),
+    notes: (turns) => [
+      ...[...predictors.values()].flatMap(({ notes }) => notes),
+      ...(cut.size > 0 ? [`Texts too long for a predictor, whose end was cut off: ${cut.size}.`] : []),
+      ...(given.reference ? formattingNotes(turns) : []),
+      ...(given.response ? sourceNotes(turns, environment) : []),
+    ],
+  };
+}
+
+function signatureOf(predictors: readonly (Predictor | undefined)[]): SignatureFields {
+  const sources = new Set(predictors.map((predictor) => (predictor ? 'model' : 'input')));
+  const models = [...new Set(predictors.flatMap((predictor) => predictor?.model ?? []))];
+  return {
+    signals: [...sources].join('+'),
+    ...(models.length > 0 && { model: models.join(' and ') }),
+    ...Object.fromEntries(predictors.flatMap((predictor) => Object.entries(predictor?.signature ?? {}))),
+  };
+}
+
+function sourceNotes(turns: readonly Turn[], { resources }: Environment): string[] {
+  const hasSignals = turns.some(({ signals }) => signals);
+  if (resources.signals === 'input') {
+    return hasSignals ? [] : ['--signals input found no predictions: give the rows "signals" and "reference_signals".'];
+  }
+  return hasSignals ? ['The input has predictions of its own, which only --signals input uses.'] : [];
+}

@@ -1,0 +1,59 @@
+import { InputError } from '../../errors.js';
+import type { Checkpoint } from '../checkpoint.js';
+import { finite } from '../encoder/readout.js';
+import type { Feeds } from '../onnx/native.js';
+import { type Session, withSession } from '../onnx/session.js';
+import type { Runtime, Signal, SignalJob } from '../signal.js';
+import { type Encoding, loadTokenizer } from '../tokenizer.js';
+
+const INPUTS = new Map<string, (text: Encoding) => number[]>([
+  ['input_ids', ({ ids }) => ids],
+  ['attention_mask', ({ ids }) => ids.map(() => 1)],
+  ['token_type_ids', ({ segments }) => segments],
+]);
+
+/** The logits of a sequence classifier that was exported to ONNX, followed by whether the text was cut. */
+export function exportedLogits(checkpoint: Checkpoint): Signal {
+  return {
+    signature: { model: checkpoint.name, weights: checkpoint.digest, head: 'exported' },
+    pass: `exported|${checkpoint.digest}`,
+    async compute(jobs, runtime) {
+      for (const job of jobs) await classify(checkpoint, job, runtime);
+    },
+  };
+}
+
+async function classify(checkpoint: Checkpoint, job: SignalJob, runtime: Runtime): Promise<void> {
+  const tokenizer = await loadTokenizer(checkpoint);
+  const texts = job.inputs.map(([text]) => tokenizer.encode(text));
+  // The graph's external data has to be downloaded too.
+  for (const file of checkpoint.files) await checkpoint.path(file);
+  await withSession(await checkpoint.path(checkpoint.weightFiles[0]), runtime, async (session) => {
+    const output = session.outputNames.includes('logits') ? 'logits' : session.outputNames[0];
+    const task = runtime.observer.start(checkpoint.name, texts.length, 'texts');
+    try {
+      // One text at a time: a quantised export scales by the whole batch, which would make texts depend on each other.
+      for (const [index, text] of texts.entries()) {
+        const { data, dims } = (await session.run(feedsOf(text, session, checkpoint)))[output];
+        if (dims.length !== 2 || !(data instanceof Float32Array)) {
+          throw new InputError(
+            `${checkpoint.name} gives no float32 logits for a whole text: export it for text classification`,
+          );
+        }
+        job.deliver(index, [...finite([...data], checkpoint), Number(text.truncated)]);
+        task.advance(1);
+      }
+    } finally {
+      task.finish();
+    }
+  });
+}
+
+function feedsOf(text: Encoding, { inputNames }: Session, { name }: Checkpoint): Feeds {
+  const feeds = inputNames.map((input) => {
+    const values = INPUTS.get(input)?.(text);
+    if (!values) throw new InputError(`${name} takes "${input}": export it with only ${[...INPUTS.keys()].join(', ')}`);
+    return [input, { data: BigInt64Array.from(values, BigInt), dims: [1, values.length] }] as const;
+  });
+  return Object.fromEntries(feeds);
+}

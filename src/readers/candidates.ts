@@ -1,0 +1,51 @@
+import { InputError } from '../errors.js';
+import type { Source } from '../hierarchy/levels.js';
+import type { Observer } from '../observer.js';
+import { plainName, quoted } from './names.js';
+import { FileNotes } from './notes.js';
+import type { FileOptions } from './options.js';
+import { readRecords } from './records.js';
+import { idOf, textOf, Values } from './values.js';
+
+/** One speaker's past responses, and the candidates for the next. */
+export interface CandidateSet {
+  readonly id: string;
+  readonly history: readonly string[];
+  readonly candidates: readonly string[];
+}
+
+const COLUMNS = { id: ['id'], history: ['history', 'past_responses', 'past'], candidates: ['candidates'] };
+
+export async function readCandidates(
+  input: string,
+  options: FileOptions,
+  observer: Observer,
+): Promise<{ source: Source; sets: CandidateSet[] }> {
+  const columns = Object.values(COLUMNS).flat();
+  const { path, format, cells, digest, records } = await readRecords(input, { ...options, columns }, observer);
+  const values = new Values(cells, new FileNotes(path, observer));
+
+  function setOf(fields: Record<string, unknown>, number: number): CandidateSet {
+    const names = Object.keys(fields);
+    const find = (role: keyof typeof COLUMNS): unknown =>
+      Object.entries(fields).find(([name]) => COLUMNS[role].map(plainName).includes(plainName(name)))?.[1];
+    const texts = (role: 'history' | 'candidates'): string[] => {
+      const items = values.list(find(role), role);
+      if (items?.length) return items.map((item) => textOf(item, role));
+      throw new InputError(
+        `"${role}" is missing or empty (found ${quoted(names)}): each row needs "history", a list of the speaker's ` +
+          'past responses, and "candidates", a list of responses to order',
+      );
+    };
+    return { id: idOf(find('id'), 'id') ?? String(number), history: texts('history'), candidates: texts('candidates') };
+  }
+
+  const sets = records.map(({ line, fields }, index) => {
+    try {
+      return setOf(fields, index + 1);
+    } catch (error) {
+      throw error instanceof InputError ? new InputError(error.problem, { file: path, line }) : error;
+    }
+  });
+  return { source: { path, name: 'candidates', format, digest, rows: records.length, skipped: 0 }, sets };
+}
