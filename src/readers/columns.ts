@@ -5,7 +5,10 @@ import type { FileNotes } from './notes.js';
 import type { ReadOptions } from './options.js';
 
 /** The columns that a layout reads under names of its own, as plain names. The first that is there counts, and no other. */
-export type Preset = Partial<Record<Role, readonly string[]>>;
+export interface Preset extends Partial<Record<Role, readonly string[]>> {
+  /** Columns that stand for one such as `signal.er`. */
+  grouped?: ReadonlyMap<string, string>;
+}
 
 /** Columns that each hold one entry of a map, as `rating.empathy` does of `ratings`. */
 export type Group = 'ratings' | 'dialog_ratings' | 'signals' | 'reference_signals' | 'meta';
@@ -76,7 +79,7 @@ export class ColumnFinder {
     const moreReferences = of.reference === undefined && open.includes('reference') ? numberedReferences(free) : [];
 
     for (const column of free) {
-      const [, prefix, name] = GROUPED.exec(column) ?? [];
+      const [, prefix, name] = GROUPED.exec(this.preset.grouped?.get(plainName(column)) ?? column) ?? [];
       const group = prefix ? (`${plainName(prefix)}s` as Group) : 'meta';
       groups[group].push([(name ?? column).trim(), column]);
     }
@@ -102,7 +105,7 @@ export class ColumnFinder {
     const column = candidates.at(0);
     if (column === undefined) return undefined;
     free.delete(column);
-    if (role === 'response' && usual.length > 0) {
+    if (role === 'response' && own.length > 0 && usual.length > 0) {
       this.notes.once(
         `${quoted([column])} is scored, not ${quoted(usual)}: if it is the gold text, use --map response=${usual[0]}`,
       );

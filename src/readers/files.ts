@@ -1,4 +1,4 @@
-import { readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, extname, join, resolve, sep } from 'node:path';
 import { InputError } from '../errors.js';
 import { type Observer, UNOBSERVED } from '../observer.js';
@@ -21,7 +21,8 @@ export function listFiles(folder: string, options: SideFiles = {}, observer: Obs
     seen.add(realPath(parent));
     for (const name of explain(parent, () => readdirSync(parent)).sort()) {
       const path = join(parent, name);
-      if (NOT_DATA.test(name) || seen.has(realPath(path))) skipped.push(path.slice(join(folder, sep).length));
+      if (NOT_DATA.test(name) || seen.has(realPath(path)) || isSavedOutput(path))
+        skipped.push(path.slice(join(folder, sep).length));
       else if (statOf(path).isDirectory()) walk(path);
       else files.push(path);
     }
@@ -61,6 +62,12 @@ export function sourceNames(files: readonly string[]): string[] {
 export function stemOf(file: string): string {
   const unpacked = file.replace(/\.gz$/i, '');
   return basename(unpacked, extname(unpacked));
+}
+
+/** What `--out` left in the folder is not input a second time. */
+function isSavedOutput(folder: string): boolean {
+  const holds = (...names: string[]): boolean => names.some((name) => existsSync(join(folder, name)));
+  return holds('run.json', 'result.json') && readdirSync(folder).some((name) => name.endsWith('.arrow'));
 }
 
 function realPath(path: string): string {

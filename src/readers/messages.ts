@@ -67,6 +67,10 @@ export class MessageReader {
     const content = item.content ?? item.value ?? item.text ?? item.utterance ?? item.refusal;
     const callsTool = Boolean(item.function_call ?? (Array.isArray(item.tool_calls) && item.tool_calls.length));
     if (callsTool && (isAbsent(content) || content === '')) return undefined;
+    if (item.content === null && isAbsent(content) && Array.isArray(item.tool_calls)) {
+      this.notes.count('messages with null content, which are not scored');
+      return undefined;
+    }
     if (isAbsent(content)) {
       if (!TEXT_KEYS.some((key) => key in item)) {
         throw new InputError(`${where} has no "content" (found ${quoted(Object.keys(item))})`);

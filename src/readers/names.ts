@@ -28,6 +28,7 @@ export function isRole(name: string): name is Role {
 
 /** A name without what varies between hands: letter case, spaces around it, and the mark between its words. */
 export function plainName(name: string): string {
+  if (/^[a-z_]*$/.test(name)) return name;
   return name
     .normalize('NFKC')
     .trim()

@@ -1,5 +1,5 @@
 import { InputError } from '../errors.js';
-import { type Corpus, type Dialog, field, type Ratings, type Turn } from '../hierarchy/levels.js';
+import { type Corpus, type Dialog, field, type Ratings, type Source, type Turn } from '../hierarchy/levels.js';
 import { groupBy } from '../hierarchy/units.js';
 import type { Observer } from '../observer.js';
 import type { Columns } from './columns.js';
@@ -138,8 +138,13 @@ interface Key {
 class Targets {
   private readonly byId: Map<string | undefined, Turn[]>;
   private readonly byName: Map<string, Dialog[]>;
+  /** Files whose rows are whole dialogs, so that an id names a dialog, even one of a single turn. */
+  private readonly chatFiles: Set<Source>;
 
   constructor({ turns }: Corpus) {
+    const sharesId = (turn: Turn): boolean =>
+      turn.id !== undefined && turn === turn.dialog.turns[1] && turn.id === turn.dialog.turns[0].id;
+    this.chatFiles = new Set(turns.filter(sharesId).map(({ source }) => source));
     this.byId = groupBy(turns, (turn) => turn.id);
     this.byName = groupBy(new Set(turns.map((turn) => turn.dialog)), (dialog) => dialog.name);
   }
@@ -154,9 +159,7 @@ class Targets {
     const dialogs = (this.byName.get(name) ?? []).filter(isWanted);
     const withId = id === undefined || turn !== undefined ? [] : (this.byId.get(id) ?? []).filter(isWanted);
     const inDialog = withId.filter((each) => (dialog ?? each.dialog.name) === each.dialog.name);
-    // Turns that share an id came from one row of messages, which is what the id names.
-    const isChat = inDialog.length > 1 && inDialog.every((each) => each.dialog === inDialog[0].dialog);
-    let found: (Turn | Dialog)[] = isChat ? [inDialog[0].dialog] : inDialog;
+    let found = [...new Set(inDialog.map((each) => (this.chatFiles.has(each.source) ? each.dialog : each)))];
     if (turn !== undefined) found = dialogs.flatMap(({ turns }) => turns.filter(({ number }) => number === turn));
     else if (found.length === 0 && (id === undefined || dialog === undefined))
       found = dialogs.filter(({ named }) => named || id === undefined);

@@ -16,6 +16,8 @@ export interface Reference {
   /** The row's `id`; for a row named by `dialog` and `turn`, both in words; in a file without ids, its number. */
   readonly id: string;
   readonly line: number;
+  readonly dialog?: string;
+  readonly turn?: number;
   /** Never empty. */
   readonly references: readonly string[];
   readonly context: readonly Said[] | undefined;
@@ -75,6 +77,8 @@ export async function readReferences(
       rows.set(id, {
         id,
         line,
+        dialog,
+        turn: number,
         references,
         context: reader.context(fields, columns),
         meta: reader.meta(fields, columns),
@@ -109,7 +113,12 @@ export function applyReference(turn: Turn, { references, context, meta }: Refere
 
 /** Every turn has to find its row, since a submission's own references must not stand in for the file's. */
 export function applyReferences(corpus: Corpus, file: References, observer: Observer): void {
-  if (file.parallel) return inParallel(corpus, [...file.rows.values()], file.path, applyReference);
+  if (file.parallel) {
+    inParallel(corpus, [...file.rows.values()], file.path, applyReference);
+    if (corpus.turns.some(({ dialog }) => dialog.named))
+      observer.note(`${file.path}: has no ids, so its rows are matched in order`);
+    return;
+  }
   for (const [source, turns] of groupBy(corpus.turns, (turn) => turn.source)) {
     const used = new Set<Reference>();
     const missing = turns.filter((turn) => {

@@ -12,6 +12,8 @@ import { idOf, isAbsent, textOf, turnNumberOf, Values, wrongType } from './value
 
 const LIKELY_RESPONSE = /reply|answer|resp|text|utter|gen|pred|out|hyp|cand/i;
 
+const SENTENCE = /^you\s|^\S+(\s+\S+){11}|^\S+\s.*[a-z][.!]$/is;
+
 /** Reads rows in dialeval's two shapes. Other layouts give it their names for the columns. */
 export class RowReader {
   readonly values: Values;
@@ -147,7 +149,7 @@ export class RowReader {
 
   /** ShareGPT and Anthropic logs keep the system prompt in a field `system`. */
   private isPrompt(system: string | undefined): boolean {
-    return system !== undefined && /^\S+(\s+\S+){4}|^you are |\s\S+[.!]$/i.test(system) && !this.isMapped('system');
+    return system !== undefined && SENTENCE.test(system) && !this.isMapped('system');
   }
 
   private withoutPrompt(row: DialogRow, fields: Json): DialogRow {

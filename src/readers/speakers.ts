@@ -26,7 +26,7 @@ const PREFIX = /^\s*(User|System):[ \t]?/i;
 
 /** Who is who in one dialog, from the role of each message. `undefined` is a message that nobody says. */
 export function speakersOf(roles: readonly string[], agentSpeaker: string | undefined): (Speaker | undefined)[] {
-  const names = roles.map((role) => (role === 'user' || role === 'assistant' ? role : plainName(role)));
+  const names = roles.map(plainName);
   if (agentSpeaker !== undefined) {
     const agent = agentAmong(names, plainName(agentSpeaker));
     return names.map((name) => (name === agent ? 'agent' : UNSPOKEN.includes(name) ? undefined : 'partner'));

@@ -5,11 +5,11 @@ import { isObject, type Json, parseCell } from './literals.js';
 import { quoted } from './names.js';
 import type { FileNotes } from './notes.js';
 
-const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
+const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 const DECIMAL_COMMA = /^[+-]?\d+,\d+$/;
-const NUMBERS = /^\d+(\.\d+)?(\s*[,;| ]\s*\d+(\.\d+)?)+$/;
+const NUMBERS = /^\d+(\.\d+)?([\s,;|]+\d+(\.\d+)?)+$/;
 const NO_VALUE = /^(|-|n\/?a\b.*|nan|null|none)$/is;
-const LIST_CELL = /^\s*\[\s*(\]\s*$|["'{][^]*["'}],?\s*\]\s*$)/;
+const LIST_CELL = /^\s*\[\s*(\]\s*$|["'{][^]*\]\s*$)/;
 /** What joins the items of a list that was written as one text. */
 const ITEM_SEPARATOR = /\|\|\||__eou__/;
 
@@ -46,6 +46,7 @@ export function idOf(value: unknown, name: string): string | undefined {
 export function numberOf(value: unknown): number | undefined {
   if (typeof value === 'number') return Number.isFinite(value) ? value : undefined;
   if (typeof value !== 'string') return undefined;
+  if (NUMBER.test(value)) return numberOf(Number(value));
   const text = value.normalize('NFKC').trim().replace('\u2212', '-');
   if (DECIMAL_COMMA.test(text)) return Number(text.replace(',', '.'));
   return NUMBER.test(text) ? numberOf(Number(text)) : undefined;
@@ -60,7 +61,7 @@ export function turnNumberOf(value: unknown, name: string): number | undefined {
 
 /** The items of a text that joins them with three bars, or as DailyDialog does. */
 export function splitItems(text: string): string[] {
-  const items = text.replace(/\s*__eou__\s*$/, '').split(ITEM_SEPARATOR);
+  const items = text.replace(/__eou__\s*$/, '').split(ITEM_SEPARATOR);
   return items.length === 1 ? items : items.map((item) => item.trim());
 }
 
@@ -124,7 +125,7 @@ export class Values {
     return numbers;
   }
 
-  /** A cell becomes a number where that loses nothing, as it would of `007`. */
+  /** A cell that is a number becomes one, but not an id such as `007`, nor `1,234`, which could be two numbers. */
   meta(value: unknown): unknown {
     if (!this.cells || typeof value !== 'string') return value;
     const text = value.trim();

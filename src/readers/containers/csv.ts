@@ -48,10 +48,12 @@ export const unquotedTsv: TextContainer = {
 
 function isTable(head: string, unpacking: Unpacking): boolean {
   if (/^(csv|tsv|tab)$/.test(unpacking.file.extension)) return true;
-  const { header, place, score } = dialectOf(head, unpacking, DELIMITERS);
+  const { delimiter, header, place, score } = dialectOf(head, unpacking, DELIMITERS);
   const isFirstLine = place === 0;
   if (header.length === 1) return isFirstLine && score > 0;
-  return score > 2 || (isFirstLine && header.every((name) => /^"?[\w.]*"?$/.test(name)) && head.includes('\n'));
+  const areNames = header.every((name, column) => /^"?[a-z][\w.]*"?$/i.test(name) || (column === 0 && name === ''));
+  const next = head.trimStart().split('\n', 2).at(1) ?? '';
+  return score > 2 || (isFirstLine && areNames && next.split(delimiter).length >= header.length);
 }
 
 /** The separator under which some line looks most like a header; failing that, the one that gives the most columns. */
@@ -67,7 +69,8 @@ function dialectOf(head: string, { expected }: Unpacking, delimiters: readonly s
 }
 
 async function* readTable(text: Text, unpacking: Unpacking, dialect: Dialect, quotes: boolean): AsyncGenerator<Batch> {
-  const [{ parse }, { parse: parseWhole }] = await Promise.all([import('csv-parse'), import('csv-parse/sync')]);
+  const { parse } = await import('csv-parse');
+  const { parse: parseWhole } = await import('csv-parse/sync');
   const file = unpacking.file.path;
   const { header } = dialect;
   const isEmpathetic = isEmpatheticDialogues(dialect, text.head);
@@ -81,7 +84,7 @@ async function* readTable(text: Text, unpacking: Unpacking, dialect: Dialect, qu
 
   let line = 1;
   let unfinished = 0;
-  let rows: (GridRow | InputError)[] = [];
+  let rows: GridRow[] = [];
   const take = (cells: string[], raw: string): void => {
     const source = raw.replace(/\n$/, '');
     const breaks = countLineBreaks(source);
@@ -98,7 +101,7 @@ async function* readTable(text: Text, unpacking: Unpacking, dialect: Dialect, qu
         unpacking.notes.count('quoted cells whose lines look like rows of their own (is a quote astray?)');
       }
     }
-    if (source.trim() && !FENCE.test(source)) rows.push({ line, cells });
+    if (!FENCE.test(source)) rows.push({ line, cells: source === '' ? [] : cells });
     line += breaks + 1;
     unfinished = 0;
   };

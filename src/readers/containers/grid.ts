@@ -1,5 +1,6 @@
 import { InputError } from '../../errors.js';
 import { plainName, quoted, ROLES } from '../names.js';
+import { countLineBreaks } from '../text.js';
 import type { Batch, LocatedRecord, Unpacking } from './container.js';
 
 export interface GridRow {
@@ -36,10 +37,13 @@ export function findHeader(rows: readonly (readonly string[])[], expected: Reado
 export class Grid {
   private header: GridRow | undefined;
   private names: string[] = [];
+  /** Has every name as its own already, so that assigning to `__proto__` sets a field like any other. */
+  private blankRecord: Record<string, string> = {};
   private width = 0;
   /** Rows that wait: all until the header is found, then the latest, which may turn out to be a line of totals. */
-  private waiting: (GridRow | InputError)[] = [];
+  private waiting: GridRow[] = [];
   private records = 0;
+  private previousLine = 0;
 
   /** `spareCells` is how many cells a row may have beyond the header's. */
   constructor(
@@ -47,39 +51,35 @@ export class Grid {
     private readonly spareCells = 0,
   ) {}
 
-  add(rows: readonly (GridRow | InputError)[], last = false): Batch {
-    const filled = rows.filter(
-      (row) => row instanceof InputError || !row.cells.every(isEmpty) || this.isBlankText(row),
-    );
-    this.waiting = this.waiting.concat(filled);
+  add(rows: readonly GridRow[], last = false): Batch {
+    for (const row of rows) {
+      // A lone cell of `""` or spaces may be a blank response, which only the header's width will tell.
+      if (row.cells.length === 1 || !row.cells.every(isEmpty)) this.waiting.push(row);
+    }
     if (!this.header && (last || this.waiting.length >= HEADER_SEARCH_ROWS)) this.takeHeader();
     if (!this.header) return [];
+    if (this.width > 1) this.waiting = this.waiting.filter(({ cells }) => !cells.every(isEmpty));
     const ready = this.waiting.splice(0, this.waiting.length - (last ? 0 : 1));
-    return ready.map((row, place) => {
-      return row instanceof InputError ? row : this.record(row, last && place === ready.length - 1);
-    });
-  }
-
-  /** The CSV reader passes on a lone empty cell only where it was written as `""`. */
-  private isBlankText({ cells }: GridRow): boolean {
-    return cells.length === 1 && cells[0] === '';
+    return ready.map((row, place) => this.record(row, last && place === ready.length - 1));
   }
 
   private takeHeader(): void {
     const { expected, notes, file } = this.unpacking;
     const place = findHeader(
-      this.waiting.map((row) => (row instanceof InputError ? [] : row.cells)),
+      this.waiting.map(({ cells }) => cells),
       expected,
     );
-    const header = this.waiting[place] as GridRow | InputError | undefined;
-    if (header instanceof InputError) throw header;
+    const header = this.waiting.at(place);
     if (!header) return;
-    const above = this.waiting.splice(0, place + 1)[0];
-    const isStyEmpSummary = !(above instanceof InputError) && plainName(above.cells[0]) === 'emo_acc';
-    if (place > 0 && !isStyEmpSummary) notes.once(`the header is on line ${header.line}; what is above it is not read`);
+    const above = this.waiting.splice(0, place + 1).find(({ cells }) => !cells.every(isEmpty));
+    const isStyEmpSummary = plainName(above?.cells[0] ?? '') === 'emo_acc';
+    if (above !== header && !isStyEmpSummary)
+      notes.once(`the header is on line ${header.line}; what is above it is not read`);
 
     this.header = header;
+    this.previousLine = header.line;
     this.names = header.cells.map((cell) => cell.trim());
+    this.blankRecord = Object.fromEntries(this.names.filter(Boolean).map((name) => [name, '']));
     this.width = this.names.findLastIndex(Boolean) + 1;
     const repeated = this.names.find((name, column) => name && this.names.indexOf(name) < column);
     if (repeated !== undefined) {
@@ -93,12 +93,16 @@ export class Grid {
   private record({ line, cells }: GridRow, isLast: boolean): LocatedRecord | InputError {
     const problem = this.problemOf(cells, isLast);
     this.records++;
+    if (this.width === 1 && line > this.previousLine + 1) {
+      this.unpacking.notes.once('empty lines are not rows: write a blank response as "" to have it scored');
+    }
+    this.previousLine = line + countLineBreaks(cells[0] ?? '');
     if (problem) return new InputError(problem, { file: this.unpacking.file.path, line });
-    const entries: [string, string][] = [];
+    const fields = { ...this.blankRecord };
     this.names.forEach((name, column) => {
-      if (name || cells[column]) entries.push([name || `column ${column + 1}`, cells[column]]);
+      if (name || cells[column]) fields[name || `column ${column + 1}`] = cells[column];
     });
-    return { line, fields: Object.fromEntries(entries) };
+    return { line, fields };
   }
 
   private problemOf(cells: readonly string[], isLast: boolean): string | undefined {

@@ -7,7 +7,7 @@ import { JsonSplitter } from './json-splitter.js';
 /** Comments, and the fence around text that was copied from a chat or a README. */
 const PREAMBLE = /^(?:\s*(?:\/\/|```).*\n)*\s*/;
 const NO_RECORD = /^\s*(?:\/\/.*|```\w*\s*)?$/;
-const JSON_START = /^(?:\{\s*["'}]|\[\s*(?:\/\/.*\s*)*[{[\]])/;
+const JSON_START = /^(?:\{\s*["'}]|\[\s*(?:\/\/.*\n\s*)*[{[\]])/;
 const WRAPPERS = new Set([
   'data',
   'rows',
@@ -31,7 +31,7 @@ export const jsonLines: TextContainer = {
   recognises(head, { file }) {
     const start = head.replace(PREAMBLE, '');
     if (!isJson(start, file.extension) || start.startsWith('[')) return false;
-    const [first, second = ''] = start.split(/\n\s*?(?=.*\S)/, 2);
+    const [first = '', second = ''] = start.split('\n').filter((line) => line.trim());
     const opensBlock = /^\{.*[{[,:]\s*$|^\{\s*$/.test(first) && !second.startsWith('{');
     return !opensBlock;
   },

@@ -29,19 +29,14 @@ export const xlsx: BinaryContainer = {
       });
     }
     if (sheets.length > 1) notes.once(`of ${sheets.length} sheets, only ${quoted([tables[0].name])} is read`);
-    const rows = tables[0].rows.map((cells, place) => ({ line: place + 1, cells }));
-    yield new Grid(unpacking).add(
-      rows.filter(({ cells }) => cells.some(Boolean)),
-      true,
-    );
+    const rows = tables[0].rows.map((cells, place) => ({ line: place + 1, cells: cells.some(Boolean) ? cells : [] }));
+    yield new Grid(unpacking).add(rows, true);
   },
 };
 
 async function sheetsOf(bytes: Buffer, file: string): Promise<Sheet[]> {
-  const [{ default: readWorkbook }, { unzipSync }] = await Promise.all([
-    import('read-excel-file/node'),
-    import('fflate'),
-  ]);
+  const { unzipSync } = await import('fflate');
+  const { default: readWorkbook } = await import('read-excel-file/node');
   try {
     let size = 0;
     unzipSync(bytes, { filter: ({ originalSize }) => ((size += originalSize), false) });

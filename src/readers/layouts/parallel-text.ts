@@ -1,11 +1,17 @@
+import { stemOf } from '../files.js';
 import { textOf } from '../values.js';
 import type { Layout } from './layout.js';
+
+const NOT_RESPONSES = /(^|[^a-z])(ref|reference|gold|target|tgt|ctx|context|src|score|rating)s?($|[^a-z])/i;
 
 /** One response per line. References, contexts and ratings come in files of their own. */
 export const parallelText: Layout = {
   name: 'parallel',
   recognises: (_, { format }) => format === 'text',
-  start({ notes }) {
+  start({ path, notes }) {
+    if (NOT_RESPONSES.test(stemOf(path))) {
+      notes.once('scored as responses, despite its name: see --references, --contexts and --ratings');
+    }
     notes.once('read as plain text, one response per line');
     return { take: ({ line, fields }) => ({ line, response: textOf(fields.text, 'response') }) };
   },

@@ -1,5 +1,3 @@
-import type { Json } from '../literals.js';
-import { plainName } from '../names.js';
 import { RowReader } from '../row-reader.js';
 import { hasAll, type Layout } from './layout.js';
 
@@ -14,7 +12,7 @@ const SIGNALS = {
 };
 
 /** `_g` is the prediction for the generated text, `_t` for the true one. */
-const RENAMED = new Map(
+const SIGNAL_COLUMNS = new Map(
   Object.entries(SIGNALS).flatMap(([column, signal]) => [
     [`${column}_g`, `signal.${signal}`],
     [`${column}_t`, `reference_signal.${signal}`],
@@ -25,17 +23,5 @@ const RENAMED = new Map(
 export const styemp: Layout = {
   name: 'styemp',
   recognises: (first) => hasAll(first, 'generated', 'true') && !hasAll(first, 'response'),
-  start(reading) {
-    const reader = new RowReader(reading, { response: ['generated'], reference: ['true'] });
-    const names = new Map<string, string>();
-    return {
-      take({ line, fields }) {
-        const renamed = Object.entries(fields).map(([name, value]) => {
-          if (!names.has(name)) names.set(name, RENAMED.get(plainName(name)) ?? name);
-          return [names.get(name), value];
-        });
-        return reader.take({ line, fields: Object.fromEntries(renamed) as Json });
-      },
-    };
-  },
+  start: (reading) => new RowReader(reading, { response: ['generated'], reference: ['true'], grouped: SIGNAL_COLUMNS }),
 };
