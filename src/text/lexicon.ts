@@ -23,6 +23,7 @@ class Node {
   weights: number[] | undefined = undefined;
   words: Map<string, Node> | undefined = undefined;
   stems: Map<string, Node> | undefined = undefined;
+  private longestStem = 0;
 
   /** A spelling that the lexicon lists wins over the usual one, a word over a stem, and a long stem over a short. */
   after(typed: string, usual: string): Node | undefined {
@@ -31,15 +32,16 @@ class Node {
   }
 
   stem(token: string): Node | undefined {
-    for (let length = token.length; this.stems && length > 0; length--) {
-      const stem = this.stems.get(token.slice(0, length));
+    for (let length = Math.min(token.length, this.longestStem); length > 0; length--) {
+      const stem = this.stems?.get(token.slice(0, length));
       if (stem) return stem;
     }
     return undefined;
   }
 
   grow(branch: 'words' | 'stems', key: string): Node {
-    const nodes = (this[branch] ??= new Map());
+    const nodes = (this[branch] ??= new Map<string, Node>());
+    if (branch === 'stems') this.longestStem = Math.max(this.longestStem, key.length);
     let node = nodes.get(key);
     if (!node) nodes.set(key, (node = new Node()));
     return node;

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from resources import Tokens, embed
 from scipy import sparse
+from scipy.linalg import cholesky, lapack
 
 # A term is kept if this many of the training texts use it, by its number of words. This keeps the files small.
 LEAST_TEXTS = np.array([3, 10, 10])
@@ -55,6 +56,11 @@ def featurise(texts: list[Tokens]) -> Features:
     return Features(terms, frequencies, words, orders, vectors)
 
 
+def penalised_inverse(kernel: np.ndarray, penalty: float) -> np.ndarray:
+    upper, _ = lapack.spotri(cholesky(kernel + penalty * np.eye(len(kernel), dtype=np.float32)))
+    return upper + np.triu(upper, 1).T
+
+
 def fit(features: Features, rows: np.ndarray, target: np.ndarray, people: np.ndarray, damping: float) -> Model:
     """Chooses the penalty and the share of topics by leaving out one person at a time, which ridge allows exactly.
 
@@ -74,10 +80,10 @@ def fit(features: Features, rows: np.ndarray, target: np.ndarray, people: np.nda
     groups = np.argsort(people, kind="stable").reshape(len(set(people)), -1)
     best = (-np.inf, np.zeros(0), (0.0, 0.0))
     for share in TOPIC_SHARES:
-        values, basis = np.linalg.eigh((1 - share) * kernels[0] / sizes[0] + share * kernels[1] / sizes[1])
+        kernel = (1 - share) * kernels[0] / sizes[0] + share * kernels[1] / sizes[1]
         for penalty in PENALTIES:
             # The kernel is centred, so the constant direction is the intercept's, which has no penalty.
-            inverse = (basis / (values + penalty)) @ basis.T - 1 / (penalty * len(rows))
+            inverse = penalised_inverse(kernel, penalty) - 1 / (penalty * len(rows))
             dual = inverse @ y
             errors = np.linalg.solve(inverse[groups[:, :, None], groups[:, None, :]], dual[groups][..., None])
             agreement = np.corrcoef(y[groups].ravel() - errors.ravel(), y[groups].ravel())[0, 1]

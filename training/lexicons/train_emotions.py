@@ -6,7 +6,7 @@ labelled emotion takes a large share of a text's eight scores. Words that neithe
 
 import sys
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -27,6 +27,20 @@ class Settings:
     seeds: float = 0.2
     # A weight below this is left out. Every score starts at 1 while fitting, which sets the scale.
     least: float = 0.1
+
+
+CANDIDATES = [
+    Settings(),
+    Settings(least=0.3),
+    Settings(own=1e-4, size=1e-3),
+    Settings(shared=1e-5, own=1e-4, size=1e-3),
+    Settings(shared=1e-5, own=2e-5, size=1e-3),
+    Settings(shared=1e-5, own=1e-4),
+    Settings(shared=3e-5, own=1e-4),
+    Settings(shared=3e-4, own=1e-4),
+    Settings(own=3e-4),
+    Settings(own=1e-4, seeds=0.05),
+]
 
 
 @dataclass
@@ -94,12 +108,12 @@ def macro_auc(weights: np.ndarray, texts: Texts) -> float:
     return float(roc_auc_score(texts.labels, scores / scores.sum(1, keepdims=True)))
 
 
-def search(corpora: list[Labelled], texts: list[Texts], words: list[str], candidates: list[Settings]) -> None:
+def search(corpora: list[Labelled], texts: list[Texts], words: list[str]) -> None:
     """A lexicon is used on other text than it came from, so each corpus is also scored by a fit to the other alone."""
     train = [part(rows, ~corpus.held_out) for rows, corpus in zip(texts, corpora, strict=True)]
     held = [part(rows, corpus.held_out) for rows, corpus in zip(texts, corpora, strict=True)]
     print("settings, entries; AUC on XED and GoEmotions fitted to both; the same fitted to the other; mean")
-    for settings in candidates:
+    for settings in CANDIDATES:
         both, *single = (whole(fit(some, words, settings), settings.least) for some in (train, train[1:], train[:1]))
         aucs = [macro_auc(weights, rows) for weights, rows in zip([both, both, *single], held * 2, strict=True)]
         print(settings, np.count_nonzero(both), np.round(aucs, 3), round(np.mean(aucs), 4), flush=True)
@@ -111,8 +125,7 @@ def main() -> None:
     texts = [count(corpus.words, corpus.labels, words) for corpus in corpora]
     chosen = Settings()
     if "--search" in sys.argv:
-        steps = [{name: value * factor} for name, value in vars(chosen).items() for factor in (1 / 3, 3)]
-        search(corpora, texts, words, [chosen, *(replace(chosen, **step) for step in steps)])
+        search(corpora, texts, words)
         return
     weights = whole(fit(texts, words, chosen), chosen.least)
     write_lexicon("emotions.csv", ((words[w], EMOTIONS[e], weights[w, e]) for w, e in np.argwhere(weights)))

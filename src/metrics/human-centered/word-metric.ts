@@ -51,7 +51,7 @@ export interface Formula<Options = WordOptions & OptionValues> {
 
 /** Checks a formula against the type of its own options, and gives it the type that lists hold. */
 export function defineFormula<Options extends WordOptions & OptionValues>(formula: Formula<Options>): Formula {
-  return formula as unknown as Formula;
+  return formula;
 }
 
 /**
