@@ -63,7 +63,7 @@ const SHIPPED = [
   {
     model: 'predictors',
     terms: 'non-commercial',
-    note: 'these empathy and personality weights come from non-commercial data. "--preset permissive" goes without them.',
+    note: 'these empathy and personality weights come from non-commercial data (docs/predictors-model-card.md). "--preset permissive" goes without them.',
   },
   { model: 'quality', terms: 'see docs/quality.md' },
 ];

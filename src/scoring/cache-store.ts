@@ -17,7 +17,9 @@ interface Statistics {
 
 /** Each half may fill this share of the limit. The rest is for the pages that a transaction copies. */
 const HALF_SHARE = 0.4;
-const RECORDS_PER_TRANSACTION = 200;
+/** A record makes a transaction copy about one page, so a small cache has small transactions. */
+const LIMIT_PER_RECORD = 200_000;
+const MOST_RECORDS = 500;
 
 /**
  * Records go into the newer of two halves. When that is full, the older is emptied and they change places. A record
@@ -34,6 +36,8 @@ function serve(folder: string, limitInBytes: number): void {
     overlappingSync: false,
     maxReaders: 1024,
   });
+  // The reader of a killed run would keep freed pages from being used again.
+  root.readerCheck();
   const halves = ['even', 'odd'].map((name): Half => root.openDB({ name, encoding: 'binary', keyEncoding: 'binary' }));
   const state = root.openDB<number, string>({ name: 'state' });
   const newer = (): number => (state.get('newer') === 1 ? 1 : 0);
@@ -41,7 +45,7 @@ function serve(folder: string, limitInBytes: number): void {
 
   function flush(): void {
     while (pending.length > 0) {
-      const records = pending.splice(0, RECORDS_PER_TRANSACTION);
+      const records = pending.splice(0, Math.min(Math.ceil(limitInBytes / LIMIT_PER_RECORD), MOST_RECORDS));
       if (readOnly) continue;
       root.transactionSync(() => {
         let half = newer();

@@ -24,10 +24,10 @@ export async function download(remote: RemoteFile, observer: Observer): Promise<
     if (!isWhole(path, remote)) {
       const release = await lockBlob(folder, remote.etag);
       try {
-        const elsewhere = cachedFile(repository, name, remote);
-        if (elsewhere && elsewhere !== blob) return elsewhere;
-        if (!elsewhere) await downloadBlob(remote, blob, observer);
-        linkSnapshot(blob, path);
+        if (!isWhole(path, remote)) {
+          if (!isWhole(blob, remote)) await downloadBlob(remote, blob, observer);
+          linkSnapshot(blob, path);
+        }
       } finally {
         await release().catch(() => undefined);
       }

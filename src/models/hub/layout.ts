@@ -15,7 +15,7 @@ export function repositoryFolder(repository: string): string {
   return join(hubCacheFolder(), `models--${repository.replace('/', '--')}`);
 }
 
-/** Python keeps `roberta-base` apart from `FacebookAI/roberta-base`. Either will do here. */
+/** Python keeps `roberta-base` apart from `FacebookAI/roberta-base`. Either is read here. */
 function foldersOf(repository: string): string[] {
   return [...new Set([repository, shortName(repository)])].map(repositoryFolder);
 }

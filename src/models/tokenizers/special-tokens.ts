@@ -19,17 +19,21 @@ export function specialTokensOf(
   json: TokenizerJson | undefined,
   added: Record<string, number>,
 ): { tokens: Map<string, SpecialToken>; opening?: SpecialToken; closing?: SpecialToken } {
+  const saved = Object.entries(settings.added_tokens_decoder ?? {}).map(([id, token]) => ({
+    ...token,
+    id: Number(id),
+  }));
   const stated: SpecialToken[] = [
     ...Object.entries(added).map(([content, id]) => ({ content, id })),
     ...(json?.added_tokens ?? []),
-    ...Object.entries(settings.added_tokens_decoder ?? {}).map(([id, token]) => ({ ...token, id: Number(id) })),
+    ...saved,
   ];
   const idOf = (content: string): number | undefined =>
     stated.find((token) => token.content === content)?.id ?? splitter.idOf(content);
   const usual: Partial<Record<string, string>> =
     [BRACKETED, ANGLED].find(({ cls }) => splitter.idOf(cls) !== undefined) ?? UNFRAMED;
 
-  const tokens = new Map<string, SpecialToken>();
+  const tokens = new Map(stated.map((token) => [token.content, token]));
   const add = (token: string | AddedToken | null | undefined, lstrip = false): string => {
     const whole = typeof token === 'string' ? { content: token, lstrip } : token;
     const id = whole ? idOf(whole.content) : undefined;
@@ -40,7 +44,7 @@ export function specialTokensOf(
     add(settings[`${role}_token`] ?? usual[role], role === 'mask'),
   );
   for (const token of settings.additional_special_tokens ?? []) add(token);
-  for (const token of stated) tokens.set(token.content, token);
+  for (const token of saved) tokens.set(token.content, token);
   return { tokens, opening: tokens.get(cls), closing: tokens.get(sep) };
 }
 

@@ -1,0 +1,166 @@
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { chmodSync, existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import { beforeEach, describe, expect, test } from '@jest/globals';
+import { clearCache, describeCache, openCache } from '../../src/scoring/cache.js';
+import { loadRun } from '../../src/scoring/load.js';
+import { pool } from '../../src/scoring/pool.js';
+import { BIN, dialevalJson } from '../support/cli.js';
+import { fixture, ROOT, scratch, write } from '../support/files.js';
+import { access } from './mock-hub.js';
+
+const inputsFrom = (first, count) => Array.from({ length: count }, (_, index) => [`text ${first + index}`, 'other']);
+const valuesOf = ([text]) => [Number(text.slice(5)), 1 / 3, -0];
+const INPUTS = inputsFrom(0, 600);
+const stored = (name = 'data.mdb') => join(process.env.DIALEVAL_CACHE, 'scores-v1', name);
+
+/** One run: looks the inputs up, and puts in what is missing. Whatever is found has to be right. */
+async function visit(inputs = INPUTS, signature = 'model:a') {
+  const { observer, notes } = access();
+  const cache = await openCache(observer);
+  const found = await cache.lookUp(signature, inputs);
+  inputs.forEach((texts, index) => found[index] ?? cache.put(signature, texts, valuesOf(texts)));
+  await cache.close();
+  expect(found).toEqual(inputs.map((texts, index) => found[index] && valuesOf(texts)));
+  return { hits: found.filter(Boolean).length, notes };
+}
+
+beforeEach(() => {
+  process.env.DIALEVAL_CACHE = scratch();
+  delete process.env.DIALEVAL_CACHE_MB;
+});
+
+describe('the store', () => {
+  test('gives back exact values for the same signature and texts only, and holds no text', async () => {
+    expect(await visit()).toEqual({ hits: 0, notes: [] });
+    expect(await visit([...INPUTS, ['text 1'], ['text 1', 'other', '']])).toEqual({ hits: 600, notes: [] });
+    expect((await visit(INPUTS, 'model:b')).hits).toBe(0);
+    expect(readFileSync(stored()).includes('text 1')).toBe(false);
+  });
+
+  test('stays within its limit, and keeps what is in use', async () => {
+    process.env.DIALEVAL_CACHE_MB = '2';
+    const cache = await openCache(access().observer);
+    const [inUse, unused] = [inputsFrom(-10, 10), inputsFrom(-20, 10)];
+    for (const texts of [...inUse, ...unused]) cache.put('s', texts, valuesOf(texts));
+    for (let round = 0; round < 10; round++) {
+      for (const texts of inputsFrom(500 * round, 500)) cache.put('s', texts, new Array(60).fill(round));
+      expect(await cache.lookUp('s', inUse)).toEqual(inUse.map(valuesOf));
+    }
+    expect((await cache.lookUp('s', unused)).filter(Boolean)).toEqual([]);
+    await cache.close();
+    expect(statSync(stored()).size).toBeLessThanOrEqual(2e6);
+  });
+
+  test('keeps what a run handed over before it was killed, though its thread never came free', async () => {
+    const script = `
+      import { openCache } from ${JSON.stringify(join(ROOT, 'dist/scoring/cache.js'))};
+      const cache = await openCache({ note: console.error });
+      for (let n = 0; n < 50; n++) cache.put('model:a', ['text ' + n, 'other'], [n, 1 / 3, -0]);
+      process.kill(process.pid, 'SIGKILL');`;
+    await once(spawn(process.execPath, ['--input-type=module', '-e', script], { env: process.env }), 'close');
+    for (let tries = 0; tries < 50 && (await describeCache()).entries < 50; tries++) await sleep(100);
+    expect((await visit()).hits).toBe(50);
+  });
+
+  test('is shown and cleared by its command, which leaves other files alone', async () => {
+    await visit();
+    const other = write('notes.txt', 'mine', process.env.DIALEVAL_CACHE);
+    expect(dialevalJson(['cache'])).toMatchObject({ entries: 600, folder: process.env.DIALEVAL_CACHE });
+    expect(dialevalJson(['cache', 'clear'])).toMatchObject({ entries: 0, bytes: 0 });
+    expect(existsSync(other)).toBe(true);
+  });
+});
+
+describe('a cache that is', () => {
+  test.each([
+    ['overwritten', (bytes) => bytes.fill('not a database')],
+    ['cut in half', (bytes) => bytes.subarray(0, 3 * 4096)],
+    ['scrambled behind its header', (bytes) => bytes.fill(0xa7, 2 * 4096)],
+  ])('%s is emptied, with a note, and fills again', async (_, damage) => {
+    await visit();
+    writeFileSync(stored(), damage(readFileSync(stored())));
+    expect(await visit()).toEqual({ hits: 0, notes: [expect.stringContaining('was damaged')] });
+    expect(await visit()).toEqual({ hits: 600, notes: [] });
+  });
+
+  test('wrong in one bit of some values forgets those', async () => {
+    await visit(inputsFrom(0, 20));
+    const bytes = readFileSync(stored());
+    const third = Buffer.from(Float64Array.of(7, 1 / 3).buffer);
+    for (let at = bytes.indexOf(third); at >= 0; at = bytes.indexOf(third)) bytes[at + 8] ^= 1;
+    writeFileSync(stored(), bytes);
+    expect((await visit(inputsFrom(0, 20))).hits).toBe(19);
+  });
+
+  test('in a place that cannot be written is done without', async () => {
+    process.env.DIALEVAL_CACHE = write('a-file', '');
+    expect(await visit()).toEqual({ hits: 0, notes: [expect.stringContaining('DIALEVAL_CACHE moves')] });
+    expect(clearCache).not.toThrow();
+  });
+
+  // Permissions do not bind root.
+  (process.getuid?.() ? test : test.skip)('read-only is still read', async () => {
+    await visit();
+    for (const name of ['data.mdb', 'lock.mdb']) chmodSync(stored(name), 0o444);
+    expect(await visit(inputsFrom(0, 700))).toEqual({ hits: 600, notes: [expect.stringContaining('read-only')] });
+  });
+});
+
+describe('scoring', () => {
+  const MODEL = `bertscore.model=${fixture('bertscore/xlm-roberta')}`;
+  const rowsOf = (count) =>
+    Array.from({ length: count }, (_, n) => ({
+      response: [...n.toString(4)].map((digit) => ['so', 'sad', 'that', 'is'][digit]).join(' '),
+      reference: 'That is so sad.',
+    }));
+
+  async function score(rows, set = [], cache = true) {
+    const { observer, tasks } = access();
+    const run = await loadRun(
+      rows,
+      { metrics: 'bertscore', set: [MODEL, ...set], cache, device: 'cpu', threads: 1 },
+      observer,
+    );
+    const values = run.corpus.turns.map((turn) => pool(run.metrics[0], [turn], true).value);
+    return { values, tokens: tasks.find(({ unit }) => unit === 'tokens')?.total ?? 0, device: run.device };
+  }
+
+  test('computes only what changed, and loads no model when nothing did', async () => {
+    const rows = rowsOf(40);
+    const first = await score(rows);
+    expect(await score(rows)).toEqual({ values: first.values, tokens: 0, device: undefined });
+
+    const edit = { response: 'Oh no!', reference: 'That is so sad.' };
+    const alone = await score([edit], [], false);
+    const edited = await score([...rows.slice(1), edit]);
+    expect(edited).toMatchObject({ tokens: alone.tokens, values: [...first.values.slice(1), ...alone.values] });
+    expect((await score(rows, ['bertscore.layer=1'])).tokens).toBe(first.tokens);
+  });
+
+  test('eight runs that share a cache, one of them killed, give the values of a run without one', async () => {
+    const rows = rowsOf(400);
+    const expected = (await score(rows, [], false)).values.map((value) => expect.closeTo(value, 6));
+    const flags = ['--metrics', 'bertscore', '--set', MODEL, '--level', 'turn', '--device', 'cpu', '--threads', '1'];
+    const command = (count) => [BIN, 'score', write('bot.jsonl', rowsOf(count)), ...flags, '--format', 'json'];
+    const counts = [400, 100, 400, 250, 300, 400, 50];
+    const victim = spawn(process.execPath, command(50_000), { env: process.env, stdio: 'ignore' });
+    const outputs = counts.map((count) => promisify(execFile)(process.execPath, command(count), { env: process.env }));
+    const ends = Promise.all([once(victim, 'exit'), ...outputs]);
+    // Only the victim has more than 400 turns, so it dies in the middle of writing.
+    do await sleep(500);
+    while (victim.exitCode === null && (await describeCache()).entries <= 400);
+    victim.kill('SIGKILL');
+
+    const [death, ...results] = await ends;
+    expect(death).toEqual([null, 'SIGKILL']);
+    results.forEach(({ stdout, stderr }, run) => {
+      expect(stderr).not.toMatch(/cache/);
+      expect(JSON.parse(stdout).rows.map(({ scores }) => scores.bertscore)).toEqual(expected.slice(0, counts[run]));
+    });
+    expect(await score(rows)).toMatchObject({ values: expected, tokens: 0 });
+  }, 180_000);
+});
