@@ -19,7 +19,9 @@ function distinct(n: number): Metric {
     options: { tokens: integerOption('score at this many n-grams, so that different sizes compare', null, 1) },
     prepare: () => ({ measure: ({ response }) => ngrams(treebankTokens(response), n) }),
     value(counts, { tokens }) {
-      const total = counts.reduce((sum, count) => sum + count, 0);
+      // A plain loop, since intervals and tests call this thousands of times.
+      let total = 0;
+      for (let item = 0; item < counts.length; item++) total += counts[item];
       if (total === 0) return 'no_ngrams';
       if (tokens === null) return counts.length / total;
       return tokens > total ? 'too_few_tokens' : expectedDistinct(counts, total, tokens) / tokens;
