@@ -1,7 +1,7 @@
 import type { Turn } from '../hierarchy/levels.js';
 import { pool } from '../scoring/pool.js';
 import type { ScoredCounts, ScoredMetric, ScoredSums } from '../scoring/run.js';
-import { type SwapTest, swapTest } from '../stats/permutation.js';
+import { sideOf, SwappedSums, type SwapTest, swapTest } from '../stats/permutation.js';
 import { seededRandom } from '../stats/random.js';
 import { dealIntoBlocks, ItemBlocks, numberOf } from './blocks.js';
 import type { Pairing } from './pairing.js';
@@ -21,7 +21,7 @@ export interface PairedTest extends SwapTest {
 interface Swappable {
   differing: number;
   blocks: number;
-  values(swapped: Uint8Array): [number, number];
+  value(side: number, swapped: Uint8Array): number;
 }
 
 /**
@@ -34,12 +34,9 @@ export function pairedTest(a: ScoredMetric, b: ScoredMetric, pairing: Pairing, s
     a.kind === 'sums'
       ? swappableSums(a, b as ScoredSums, pairing, random)
       : swappableCounts(a, b as ScoredCounts, pairing, random);
-  const [valueA, valueB] = sides.values(new Uint8Array(sides.blocks));
+  const [valueA, valueB] = [0, 1].map((side) => sides.value(side, new Uint8Array(sides.blocks)));
   if (!Number.isFinite(valueA - valueB)) return null;
-  const difference = (swapped: Uint8Array): number => {
-    const [first, second] = sides.values(swapped);
-    return first - second;
-  };
+  const difference = (swapped: Uint8Array): number => sides.value(0, swapped) - sides.value(1, swapped);
   const noise = 1e-12 * Math.max(Math.abs(valueA), Math.abs(valueB));
   const test = swapTest(sides.blocks, difference, { resamples: RESAMPLES[a.kind], noise, random });
   return { ...test, delta: valueA - valueB, differing: sides.differing };
@@ -80,24 +77,11 @@ function swappableSums(a: ScoredSums, b: ScoredSums, pairing: Pairing, random: (
     for (let slot = 0; slot < row; slot++) table[block * row + slot] += ofDialogs[dialog * row + slot];
   });
 
-  const [first, second] = [new Float64Array(width), new Float64Array(width)];
-  const valueOf = (sums: Float64Array): number => numberOf(a.metric.value(sums, a.options, false));
-  // Both sides are added up anew. Taking one from the total would leave rounding where a sum should be exactly 0.
-  const values = (swapped: Uint8Array): [number, number] => {
-    for (let slot = 0; slot < width; slot++) {
-      let one = table[blocks * row + slot];
-      let other = one;
-      for (let block = 0, at = slot; block < blocks; block++, at += row) {
-        const shift = swapped[block] * width;
-        one += table[at + shift];
-        other += table[at + width - shift];
-      }
-      first[slot] = one;
-      second[slot] = other;
-    }
-    return [valueOf(first), valueOf(second)];
-  };
-  return { differing, blocks, values };
+  const sides = new SwappedSums(table, width);
+  const sums = new Float64Array(width);
+  const value = (side: number, swapped: Uint8Array): number =>
+    numberOf(a.metric.value(sides.of(side, swapped, sums), a.options, false));
+  return { differing, blocks, value };
 }
 
 function swappableCounts(a: ScoredCounts, b: ScoredCounts, pairing: Pairing, random: () => number): Swappable {
@@ -112,10 +96,10 @@ function swappableCounts(a: ScoredCounts, b: ScoredCounts, pairing: Pairing, ran
     items.add(2 * of[dialog], a.columns.get(pairing.a[pair].index));
     items.add(2 * of[dialog] + 1, b.columns.get(pairing.b[pair].index));
   });
-  const valueOf = (side: number, swapped: Uint8Array): number => {
+  const value = (side: number, swapped: Uint8Array): number => {
     const chosen = [2 * blocks + side];
-    swapped.forEach((swap, block) => chosen.push(2 * block + (side ^ swap)));
+    for (let block = 0; block < blocks; block++) chosen.push(2 * block + (side ^ sideOf(swapped, block)));
     return numberOf(a.metric.value(items.counts(chosen), a.options));
   };
-  return { differing, blocks, values: (swapped) => [valueOf(0, swapped), valueOf(1, swapped)] };
+  return { differing, blocks, value };
 }

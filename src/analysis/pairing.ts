@@ -26,6 +26,9 @@ interface Match {
   b: number[];
 }
 
+/** Turns that happen to pair are no fair sample of the rest, so a pairing has to hold this share to stand for all. */
+export const ENOUGH_PAIRED = 0.9;
+
 const NONE = -1;
 const UNMATCHED: Match = { by: null, a: [], b: [] };
 
@@ -46,18 +49,17 @@ export class Pairer {
   constructor(private readonly pairBy: PairBy) {}
 
   pair(a: readonly Turn[], b: readonly Turn[]): Pairing {
-    const enough = Math.max(a.length, b.length) / 2;
     let best = UNMATCHED;
     let clash = false;
     for (const by of ['id', 'dialog', 'content'] as const) {
       const match = this.match(by, a, b);
       if (by !== 'content' && this.joinsDifferingReferences(match, a, b)) clash = true;
       else if (match.a.length > best.a.length) best = match;
-      if (best.a.length >= enough) break;
+      if (best.a.length >= ENOUGH_PAIRED * Math.max(a.length, b.length)) break;
     }
     if (this.pairBy === 'order' && a.length === b.length && best.a.length < a.length) {
       // Keys that pair most turns, and at other places, show that the order differs.
-      const reordered = best.a.length >= enough && best.a.some((place, pair) => place !== best.b[pair]);
+      const reordered = best.a.length >= a.length / 2 && best.a.some((place, pair) => place !== best.b[pair]);
       if (!reordered) best = { by: 'order', a: [...a.keys()], b: [...b.keys()] };
     }
 

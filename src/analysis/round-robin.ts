@@ -6,7 +6,7 @@ import { holm, SIGNIFICANCE } from '../stats/holm.js';
 import { welchTest } from '../stats/welch.js';
 import type { Uncertainty } from './intervals.js';
 import { pairedTest } from './paired-test.js';
-import { type Join, type PairBy, Pairer, type Pairing } from './pairing.js';
+import { ENOUGH_PAIRED, type Join, type PairBy, Pairer, type Pairing } from './pairing.js';
 
 /** A note names this many pairs of systems. */
 const NAMED = 3;
@@ -66,7 +66,7 @@ export function testPairs(
   for (const [a, b] of couples) {
     const pairing = pairer.pair(a.turns, b.turns);
     const share = pairing.a.length / Math.max(a.turns.length, b.turns.length);
-    const usable = share >= 0.5 ? pairing : undefined;
+    const usable = share >= ENOUGH_PAIRED ? pairing : undefined;
     for (const remark of remarksOn(pairing, usable ? share : 0, couples.length, pairBy)) {
       if (!remarks.has(remark)) remarks.set(remark, []);
       remarks.get(remark)?.push(`${a.system} and ${b.system}`);
@@ -101,7 +101,7 @@ export function testPairs(
   task.finish();
 
   for (const [remark, names] of remarks) {
-    const more = names.length > NAMED ? `; and ${names.length - NAMED} more pairs` : '';
+    const more = names.length > NAMED ? `; and ${names.length - NAMED} more` : '';
     notes.add(`${names.slice(0, NAMED).join('; ')}${more}${group === undefined ? '' : ` (${group})`}: ${remark}`);
   }
   for (const rows of byMetric) holm(rows.map(({ p }) => p)).forEach((p, place) => (rows[place].p_adjusted = p));
@@ -117,7 +117,7 @@ function remarksOn({ clash, by, dialogs }: Pairing, share: number, tests: number
   return [
     clash && 'ids are not used, since equal ids have differing references',
     clash && by === 'order' && 'turns are paired by their order all the same',
-    share === 0 && `turns cannot be paired, so the test is unpaired (${remedy})`,
+    share === 0 && `too few turns can be paired, so the test is unpaired (${remedy})`,
     share > 0 && share < 1 && 'only some turns can be paired, and the test rests on those',
     share > 0 && (2 * tests) / 2 ** dialogs >= SIGNIFICANCE && 'too few dialogs for a difference to be significant',
   ].filter((remark) => typeof remark === 'string');

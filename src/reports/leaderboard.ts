@@ -11,7 +11,7 @@ const MOST_PAIRS = 45;
 
 /** What `compare --out` saves. */
 export function compareTables({ rows, pairs }: CompareResult): Record<string, Table> {
-  return { leaderboard: rowTable('Leaderboard', rows), pairs: pairTable('Pairs', pairs) };
+  return { leaderboard: rowTable('Leaderboard', rows), pairs: pairTable('Pairs', pairs, true) };
 }
 
 export function compareOutput(result: CompareResult): Output {
@@ -23,7 +23,7 @@ export function compareOutput(result: CompareResult): Output {
   const tables = [
     rowTable(`Leaderboard by ${primary}`, byMetric.get(primary) ?? []),
     rowTable('Other metrics', others),
-    pairTable('Pairs', shown),
+    pairTable('Pairs', shown, false),
     submissionTable(
       submissions.filter(({ error, missing, extra, duplicate }) => !error && missing + extra + duplicate > 0),
     ),
@@ -55,17 +55,18 @@ function rowTable(title: string, rows: readonly LeaderboardRow[]): Table {
   ]);
 }
 
-function pairTable(title: string, pairs: readonly PairRow[]): Table {
-  return tableOf(title, pairs, [
+function pairTable(title: string, pairs: readonly PairRow[], full: boolean): Table {
+  const showMetric = full || pairs.some(({ metric }) => metric !== pairs[0].metric);
+  return tableOf(showMetric ? title : `${title}, by ${pairs.at(0)?.metric}`, pairs, [
     { name: 'group', type: 'text', key: true, of: (pair) => pair.group },
     { name: 'a', type: 'text', key: true, of: (pair) => pair.a },
     { name: 'b', type: 'text', key: true, of: (pair) => pair.b },
-    { name: 'metric', type: 'text', key: true, of: (pair) => pair.metric },
+    { name: 'metric', type: 'text', key: true, of: (pair) => (showMetric ? pair.metric : undefined) },
     { name: 'delta', type: 'number', of: (pair) => pair.delta },
     { ...pColumn('p'), of: (pair) => pair.p },
     { ...pColumn('p_adjusted'), of: (pair) => pair.p_adjusted },
     { name: 'test', type: 'text', of: (pair) => pair.test },
-    { name: 'paired', type: 'integer', of: (pair) => pair.paired },
+    { name: 'paired', type: 'integer', of: (pair) => (full ? pair.paired : undefined) },
   ]);
 }
 

@@ -89,9 +89,9 @@ function baselineTable(rows: readonly BaselineRow[]): Table {
     { name: 'metric', type: 'text', key: true, of: (row) => row.metric },
     { name: 'baseline', type: 'number', of: (row) => row.baseline },
     { name: 'now', type: 'number', of: (row) => row.value },
-    { ...pColumn('p_adjusted'), of: (row) => row.p_adjusted },
-    { name: 'detectable', label: 'detectable drop', type: 'number', of: (row) => row.detectable },
-    { name: 'paired', label: 'turns paired', type: 'text', of: (row) => `${row.paired} of ${row.turns}` },
+    { ...pColumn('p_adjusted'), label: 'p', of: (row) => row.p_adjusted },
+    { name: 'detectable', type: 'number', of: (row) => row.detectable },
+    { name: 'paired', type: 'text', of: (row) => `${row.paired}/${row.turns}` },
     { name: 'result', type: 'text', of: outcome },
   ]);
 }

@@ -15,8 +15,9 @@ export interface SwapTest {
 }
 
 /**
- * A paired permutation test. `difference` gives the first side's statistic minus the second's, once the units marked 1
- * have changed sides; swaps for which it is NaN are left out. Differences within `noise` count as equal.
+ * A paired permutation test. `difference` gives the first side's statistic minus the second's, once some units have
+ * changed sides: those whose bit is set, eight to a byte from the lowest. Swaps for which it is NaN are left out,
+ * and differences within `noise` count as equal.
  *
  * Few units are swapped in every way. Otherwise sampling stops once enough swaps were as extreme as the data (Besag and
  * Clifford, 1991), or at `resamples`. If none was, p is read from the tail of a curve fitted to the swaps, since a
@@ -27,7 +28,8 @@ export function swapTest(
   difference: (swapped: Uint8Array) => number,
   { resamples, noise, random }: { resamples: number; noise: number; random: () => number },
 ): SwapTest {
-  const swapped = new Uint8Array(units);
+  const words = new Uint32Array(Math.ceil(units / 32));
+  const swapped = new Uint8Array(words.buffer);
   const observed = Math.abs(difference(swapped));
   if (units === 0 || Number.isNaN(observed)) return { p: 1, deviation: 0 };
 
@@ -40,8 +42,8 @@ export function swapTest(
     if (Number.isNaN(value)) return;
     count++;
     if (value >= observed - noise) extreme++;
-    squares += value ** 2;
-    fourths += value ** 4;
+    squares += value * value;
+    fourths += value * value * value * value;
   };
   const deviation = (): number => Math.sqrt(squares / Math.max(1, count));
 
@@ -49,7 +51,7 @@ export function swapTest(
   const ways = 2 ** (units - 1);
   if (ways <= 4 * resamples) {
     for (let way = 0; way < ways; way++) {
-      for (let unit = 0; unit < units; unit++) swapped[unit] = (way >> unit) & 1;
+      for (let byte = 0; byte < swapped.length; byte++) swapped[byte] = way >> (8 * byte);
       tally();
     }
     return { p: extreme / count, deviation: deviation() };
@@ -59,7 +61,7 @@ export function swapTest(
     (count * fourths) / squares ** 2 < HIGHEST_KURTOSIS ? tTwoSided(observed / deviation(), count) : 1;
   for (let done = 0; done < resamples; done += STEP) {
     for (let step = 0; step < STEP; step++) {
-      flipCoins(swapped, random);
+      for (let word = 0; word < words.length; word++) words[word] = random() * 2 ** 32;
       tally();
     }
     if (extreme >= resamples / 50 || (extreme === 0 && tail() < CLEAR)) break;
@@ -68,10 +70,52 @@ export function swapTest(
   return { p: Math.max(1 / ways, extreme > 0 ? counted : Math.min(counted, tail())), deviation: deviation() };
 }
 
-function flipCoins(coins: Uint8Array, random: () => number): void {
-  let bits = 0;
-  for (let coin = 0; coin < coins.length; coin++) {
-    if (coin % 32 === 0) bits = (random() * 2 ** 32) | 0;
-    coins[coin] = (bits >> (coin % 32)) & 1;
+/** 1 if a unit has changed sides, and otherwise 0. */
+export function sideOf(swapped: Uint8Array, unit: number): number {
+  return (swapped[unit >> 3] >> (unit & 7)) & 1;
+}
+
+/**
+ * Adds up the sums of two sides under any swap. `table` has a row for each unit, with `width` sums of the first side and
+ * then of the second, and a last row that never moves. The 256 ways to swap each eight units are added up once.
+ * Nothing is subtracted, which would leave rounding where a sum should be exactly 0.
+ */
+export class SwappedSums {
+  private readonly bytes: number;
+  private readonly ways: Float64Array;
+  private readonly fixed: Float64Array;
+
+  constructor(
+    table: Float64Array,
+    private readonly width: number,
+  ) {
+    const units = table.length / (2 * width) - 1;
+    this.bytes = Math.ceil(units / 8);
+    this.fixed = table.subarray(2 * units * width);
+    const ways = (this.ways = new Float64Array(this.bytes * 256 * width));
+    for (let unit = 0; unit < 8 * this.bytes; unit++) {
+      const start = (unit >> 3) * 256 * width;
+      const known = width << (unit & 7);
+      for (let slot = 0; slot < width; slot++) {
+        const stays = unit < units ? table[2 * unit * width + slot] : 0;
+        const moves = unit < units ? table[(2 * unit + 1) * width + slot] : 0;
+        for (let at = start + slot; at < start + known; at += width) {
+          ways[at + known] = ways[at] + moves;
+          ways[at] += stays;
+        }
+      }
+    }
+  }
+
+  /** Fills `sums` with those of side 0 or 1. */
+  of(side: number, swapped: Uint8Array, sums: Float64Array): Float64Array {
+    const { bytes, ways, width, fixed } = this;
+    const flip = 255 * side;
+    for (let slot = 0; slot < width; slot++) {
+      let sum = fixed[side * width + slot];
+      for (let byte = 0; byte < bytes; byte++) sum += ways[(256 * byte + (swapped[byte] ^ flip)) * width + slot];
+      sums[slot] = sum;
+    }
+    return sums;
   }
 }
