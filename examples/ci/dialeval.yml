@@ -1,0 +1,75 @@
+# Guards a chatbot's replies. Copy to .github/workflows/, and put your own command in the "Collect replies" step.
+# dialeval is a dependency in package.json. Pushes to main save the baseline that pull requests are compared with.
+name: dialeval
+
+on:
+  pull_request:
+  push:
+    branches: [main]
+
+permissions:
+  contents: read
+
+jobs:
+  replies:
+    runs-on: ubuntu-latest
+    env:
+      ONNXRUNTIME_NODE_INSTALL: skip
+      HF_HOME: ${{ github.workspace }}/.cache/huggingface
+      DIALEVAL_CACHE: ${{ github.workspace }}/.cache/dialeval
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+          cache: npm
+      - run: npm ci
+
+      - name: Keep the model
+        uses: actions/cache@v4
+        with:
+          path: .cache/huggingface
+          key: dialeval-models-${{ hashFiles('package-lock.json') }}
+          restore-keys: dialeval-models-
+      - name: Keep the scores of replies that did not change
+        uses: actions/cache@v4
+        with:
+          path: .cache/dialeval
+          key: dialeval-scores-${{ github.run_id }}
+          restore-keys: dialeval-scores-
+      - name: Fetch the latest run of main
+        if: github.event_name == 'pull_request'
+        uses: actions/cache/restore@v4
+        with:
+          path: run
+          key: dialeval-baseline-${{ github.event.pull_request.base.sha }}
+          restore-keys: dialeval-baseline-
+
+      - name: Collect replies
+        run: npm run --silent replies > replies.jsonl
+
+      - name: Score them
+        run: |
+          baseline=()
+          if [ -d run ]; then
+            baseline=(--baseline run --tolerance 0.005)
+          elif [ "$GITHUB_EVENT_NAME" = pull_request ]; then
+            echo "::warning::No run of main is cached, so only the gates are checked."
+          fi
+          npx --no-install dialeval score replies.jsonl --metrics bertscore,repetition \
+            --gate 'bertscore>=0.85' --gate 'max(repetition)<=0.5' "${baseline[@]}" \
+            --out run --junit dialeval.xml --summary "$GITHUB_STEP_SUMMARY"
+
+      - name: Save the run as the baseline
+        if: github.event_name == 'push'
+        uses: actions/cache/save@v4
+        with:
+          path: run
+          key: dialeval-baseline-${{ github.sha }}
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: dialeval
+          path: |
+            dialeval.xml
+            run
