@@ -48,10 +48,9 @@ export interface CheckedModels {
 
 /** The metrics that use a model unless they are told otherwise. Others are choices for `bertscore.model`. */
 const USES: Partial<Record<string, string[]>> = {
-  'roberta-base': ['bertscore', 'predictors'],
-  'all-MiniLM-L6-v2': ['am', 'quality'],
-  distilgpt2: ['fm', 'quality'],
-  'bert-base-uncased': ['bertscore', 'quality'],
+  'roberta-base': ['bertscore', 'predictors', 'quality'],
+  'all-MiniLM-L6-v2': ['am'],
+  distilgpt2: ['fm'],
   'BLEURT-20': ['bleurt'],
 };
 
@@ -63,9 +62,9 @@ const SHIPPED = [
   {
     model: 'predictors',
     terms: 'non-commercial',
-    note: 'these empathy and personality weights come from non-commercial data (docs/predictors-model-card.md). "--preset permissive" goes without them.',
+    note: 'trained on non-commercial data (docs/predictors-model-card.md). "--preset permissive" goes without them.',
   },
-  { model: 'quality', terms: 'see docs/quality.md' },
+  { model: 'quality', terms: 'non-commercial', note: 'trained on non-commercial data (docs/quality-model-card.md).' },
 ];
 
 export function listModels(): ModelList {

@@ -117,7 +117,8 @@ function reply(message: StoreReply, then = (): void => undefined): void {
 
 process.on('uncaughtException', (error) => {
   const reason = messageOf(error);
-  const isOfDisk = 'syscall' in error || /read-only|permission|no space|quota|too large|_FULL|allocate/i.test(reason);
+  const isOfDisk =
+    'syscall' in error || /read-only|permission|no space|input\/output|quota|too large|_FULL|allocate/i.test(reason);
   process.removeAllListeners('message').removeAllListeners('disconnect');
   reply({ failure: { reason, isDamage: !isOfDisk } }, () => process.exit(1));
 });

@@ -30,10 +30,8 @@ export function readSentencePiece(path: string): UnigramModel {
     path,
     () => protobuf.parse(SCHEMA).root.lookupType('Model').decode(readFileSync(path)) as unknown as ModelProto,
   );
-  if (trainer.modelType !== UNIGRAM || !normalizer.addDummyPrefix || !normalizer.removeExtraWhitespaces) {
-    throw new EnvironmentError(
-      `${path} is not a unigram model with the usual handling of spaces: save a tokenizer.json beside it`,
-    );
+  if (trainer.modelType !== UNIGRAM) {
+    throw new EnvironmentError(`${path} is not a unigram model: save a tokenizer.json beside it`);
   }
   return {
     pieces: pieces.map(({ piece, score, type }) => [
@@ -43,6 +41,8 @@ export function readSentencePiece(path: string): UnigramModel {
     unknownId: pieces.findIndex(({ type }) => type === UNKNOWN),
     byteFallback: trainer.byteFallback,
     charsmap: Buffer.from(normalizer.charsmap),
+    addDummyPrefix: normalizer.addDummyPrefix,
+    removeExtraWhitespaces: normalizer.removeExtraWhitespaces,
   };
 }
 

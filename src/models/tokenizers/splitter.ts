@@ -44,6 +44,8 @@ function fromJson(json: TokenizerJson, settings: TokenizerSettings): Splitter | 
         unknownId: model.unk_id ?? 0,
         byteFallback: model.byte_fallback ?? false,
         charsmap: Buffer.from(charsmap.precompiled_charsmap!, 'base64'),
+        addDummyPrefix: true,
+        removeExtraWhitespaces: true,
       },
       normalizer?.normalizers?.some((step) => step.type === 'Lowercase') ?? false,
     );

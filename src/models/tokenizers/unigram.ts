@@ -11,6 +11,8 @@ export interface UnigramModel {
   readonly byteFallback: boolean;
   /** The compiled table of replacements; may be empty. */
   readonly charsmap: Buffer;
+  readonly addDummyPrefix: boolean;
+  readonly removeExtraWhitespaces: boolean;
 }
 
 const UNKNOWN_PENALTY = 10;
@@ -48,7 +50,7 @@ export function unigramSplitter(model: UnigramModel, lowercases: boolean): Split
   }
 
   function split(raw: string): number[] {
-    const text = ` ${replace(raw)}`.replace(/ +/g, '▁').replace(/(?<!▁)▁+$/, '');
+    const text = markSpaces(replace(raw), model);
     const { starts, lastIds } = likeliestPieces(text);
     const backwards: number[] = [];
     for (let end = text.length; end > 0; end = starts[end]) {
@@ -63,6 +65,12 @@ export function unigramSplitter(model: UnigramModel, lowercases: boolean): Split
   }
 
   return { isByteLevel: false, lowercases, idOf: (token) => ids.get(token), split };
+}
+
+function markSpaces(text: string, { addDummyPrefix, removeExtraWhitespaces }: UnigramModel): string {
+  const prefix = addDummyPrefix ? '▁' : '';
+  if (!removeExtraWhitespaces) return prefix + text.replaceAll(' ', '▁');
+  return (prefix + text.replace(/^ +/, '').replace(/ +/g, '▁')).replace(/(?<!▁)▁+$/, '');
 }
 
 /**
