@@ -1,6 +1,9 @@
 import { Command } from 'commander';
-import { compare, type CompareOptions } from '../analysis/compare.js';
+import { compare, type CompareOptions, type CompareResult } from '../analysis/compare.js';
 import { InputError } from '../errors.js';
+import { type Observer, UNOBSERVED } from '../observer.js';
+import type { Input } from '../readers/read.js';
+import { saveTables } from '../reports/arrow.js';
 import type { Format } from '../reports/formats.js';
 import { compareOutput, compareTables } from '../reports/leaderboard.js';
 import { checkOutFolder } from '../scoring/saved/folder.js';
@@ -9,10 +12,25 @@ import { addFormatOption, addOutOptions, addRunOptions } from './options.js';
 import { present } from './present.js';
 import { terminal } from './terminal.js';
 
-interface Flags extends CompareOptions {
-  format: Format;
+export interface CompareFileOptions extends CompareOptions {
+  /** A folder to save the tables in. */
   out?: string;
+  /** Saves them as Parquet too. */
   parquet?: boolean;
+}
+
+/** Compares, and writes the files that the options ask for. */
+export async function compareToFiles(
+  input: Input,
+  options: CompareFileOptions,
+  observer: Observer = UNOBSERVED,
+): Promise<CompareResult> {
+  const { out } = options;
+  if (options.parquet && out === undefined) throw new InputError('--parquet needs --out DIR');
+  if (out !== undefined) checkOutFolder(out);
+  const result = await compare(input, options, observer);
+  if (out !== undefined) await saveTables(out, compareTables(result), result, options);
+  return result;
 }
 
 export function command(): Command {
@@ -22,14 +40,9 @@ export function command(): Command {
     .option('--primary <metric>', 'the metric that orders the systems (default: the first with a direction)')
     .option('--by <meta.field>', 'a leaderboard for each value of a field')
     .addOption(pairByOption());
-  return addRunOptions(addOutOptions(addFormatOption(compareCommand))).action(async (input: string[], flags: Flags) => {
-    if (flags.parquet && flags.out === undefined) throw new InputError('--parquet needs --out DIR');
-    if (flags.out !== undefined) checkOutFolder(flags.out);
-    const result = await compare(input, flags, terminal);
-    if (flags.out !== undefined) {
-      const { saveTables } = await import('../reports/arrow.js');
-      await saveTables(flags.out, compareTables(result), result, flags);
-    }
-    await present(compareOutput(result), flags.format);
-  });
+  return addRunOptions(addOutOptions(addFormatOption(compareCommand))).action(
+    async (input: string[], flags: CompareFileOptions & { format: Format }) => {
+      await present(compareOutput(await compareToFiles(input, flags, terminal)), flags.format);
+    },
+  );
 }
