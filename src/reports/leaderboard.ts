@@ -21,7 +21,7 @@ export function compareOutput(result: CompareResult): Output {
   const shown =
     [pairs, pairs.filter(({ metric }) => metric === primary)].find(({ length }) => length <= MOST_PAIRS) ?? [];
   const tables = [
-    rowTable(`Leaderboard by ${primary}`, byMetric.get(primary) ?? []),
+    rowTable(`Leaderboard by ${primary}`, byMetric.get(primary) ?? [], false),
     rowTable('Other metrics', others),
     pairTable('Pairs', shown, false),
     submissionTable(
@@ -41,11 +41,11 @@ export function compareOutput(result: CompareResult): Output {
   };
 }
 
-function rowTable(title: string, rows: readonly LeaderboardRow[]): Table {
+function rowTable(title: string, rows: readonly LeaderboardRow[], showMetric = true): Table {
   return tableOf(title, rows, [
     { name: 'group', type: 'text', key: true, of: (row) => row.group },
     { name: 'system', type: 'text', key: true, of: (row) => row.system },
-    { name: 'metric', type: 'text', key: true, of: (row) => row.metric },
+    { name: 'metric', type: 'text', key: true, of: (row) => (showMetric ? row.metric : undefined) },
     { name: 'rank', type: 'integer', of: (row) => row.rank },
     { name: 'score', type: 'number', of: (row) => row.score },
     { name: 'ci_low', label: 'low', type: 'number', of: (row) => row.ci?.[0] ?? null },
