@@ -1,11 +1,11 @@
 """Makes the tiny seeded encoders in fixtures/bertscore, and what bert-score and transformers give with them.
 
-Needs bert-score 0.3.12, transformers 4, torch and sentencepiece.
+Needs bert-score 0.3.12, transformers 4, torch and sentencepiece. A checkpoint that exists is kept, since the
+tokenizers' trainers break ties at random.
 """
 
 import io
 import json
-import shutil
 import tempfile
 from pathlib import Path
 
@@ -97,13 +97,14 @@ def readouts(model, tokenizer):
 def main():
     expected = {}
     with tempfile.TemporaryDirectory() as scratch:
-        for family, tokenizer, config in families(Path(scratch)):
+        for family, fresh, config in families(Path(scratch)):
             folder = FOLDER / family
-            shutil.rmtree(folder, ignore_errors=True)
-            config.vocab_size = len(tokenizer)
-            model = seeded(config)
-            model.save_pretrained(folder)
-            tokenizer.save_pretrained(folder)
+            if not folder.exists():
+                config.vocab_size = len(fresh)
+                seeded(config).save_pretrained(folder)
+                fresh.save_pretrained(folder)
+            model = hf.AutoModelForSequenceClassification.from_pretrained(folder)
+            tokenizer = hf.AutoTokenizer.from_pretrained(folder, use_fast=False)
             expected[family] = {"layer2": peer(folder, 2), **readouts(model, tokenizer)}
     roberta = FOLDER / "roberta"
     expected["roberta"] |= {
@@ -112,6 +113,9 @@ def main():
         "lowercase": peer(roberta, 2, lowercase=True),
         "no_space": peer(roberta, 2, fast=True),
     }
+    responses, references = zip(*((row["response"], row["reference"]) for row in ROWS[:5]), strict=True)
+    rescaled = bert_score.score(responses, references, model_type="roberta-base", lang="en", rescale_with_baseline=True)
+    expected["roberta-base"] = {"rescaled": torch.stack(rescaled, 1).tolist()}
     (FOLDER / "expected.json").write_text(json.dumps(expected) + "\n", encoding="utf-8")
 
 

@@ -15,37 +15,37 @@ export interface Packing {
 }
 
 /** Attention costs as much as the rest of a layer in rows of about this width. */
-const ATTENTION_PARITY = 2500;
-const WIDTHS_TRIED = 12;
+const ATTENTION_PARITY = 1800;
 
 /** Best fit, longest text first. */
 function fill(texts: readonly Tokens[], longestFirst: readonly number[], width: number): Packing {
-  const rowsByRoom = Array.from({ length: width + 1 }, (): number[] => []);
+  const rowsByRoom = new Array<number[] | undefined>(width + 1);
   const starts = new Array<number>(texts.length);
   let rows = 0;
   for (const text of longestFirst) {
     const { length } = texts[text].ids;
     let room = length;
-    while (room < width && rowsByRoom[room].length === 0) room++;
-    const row = rowsByRoom[room].pop() ?? rows++;
+    while (room < width && !rowsByRoom[room]?.length) room++;
+    const row = rowsByRoom[room]?.pop() ?? rows++;
     starts[text] = (row + 1) * width - room;
-    rowsByRoom[room - length].push(row);
+    (rowsByRoom[room - length] ??= []).push(row);
   }
   return { texts, rows, width, starts };
 }
 
 /**
- * Packs texts at the width, from that of the longest to twice that, which costs least. Texts of one length get a row
- * each. With no text there is one token of padding, since not every device takes empty tensors.
+ * Packs texts at the width that costs least. Texts of one length get a row each. With no text there is one token of
+ * padding, since not every device takes empty tensors.
  */
 export function pack(texts: readonly Tokens[]): Packing {
   if (texts.length === 0) return { texts, rows: 1, width: 1, starts: [] };
   const longestFirst = [...texts.keys()].sort((a, b) => texts[b].ids.length - texts[a].ids.length);
   const longest = texts[longestFirst[0]].ids.length;
   const cost = ({ rows, width }: Packing): number => rows * width * (ATTENTION_PARITY + width);
+  const tokens = texts.reduce((sum, text) => sum + text.ids.length, 0);
   let best = fill(texts, longestFirst, longest);
-  const step = Math.ceil(longest / WIDTHS_TRIED);
-  for (let width = longest + step; width <= 2 * longest; width += step) {
+  // Stops at the width that would cost more than the best even with no padding.
+  for (let width = longest + 1; width <= tokens && tokens * (ATTENTION_PARITY + width) < cost(best); width++) {
     const packing = fill(texts, longestFirst, width);
     if (cost(packing) < cost(best)) best = packing;
   }

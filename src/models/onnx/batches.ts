@@ -5,7 +5,7 @@ const OUT_OF_MEMORY =
   /out.?of.?(device.?|host.?)?memory|failed to allocate|bad.alloc|ALLOC_FAILED|exceeds the max.* size/i;
 
 export interface Batching<Item> {
-  /** The tokens in a batch, at most. A longer item goes alone. */
+  /** The tokens in a batch. Only an item that takes most of that, or more, can make a batch larger. */
   budget: number;
   tokensOf(item: Item): number;
   /** Whether a batch may only hold items of one length. */
@@ -28,7 +28,9 @@ export async function inBatches<Item>(
     let end = start + 1;
     for (; end < items.length; end++) {
       const next = batching.tokensOf(items[end]);
-      if (tokens + next > budget || (batching.equalLengths && next !== first)) break;
+      // A few tokens alone cost nearly as much as many, since every weight has to be read.
+      const isSliver = budget === batching.budget && tokens < budget / 4;
+      if ((tokens + next > budget && !isSliver) || (batching.equalLengths && next !== first)) break;
       tokens += next;
     }
     try {
@@ -42,7 +44,7 @@ export async function inBatches<Item>(
           { cause: error },
         );
       }
-      budget = tokens / 2;
+      budget = Math.min(budget, tokens) / 2;
     }
   }
 }

@@ -1,16 +1,20 @@
+import { availableParallelism } from 'node:os';
 import { EnvironmentError } from '../../errors.js';
 import type { Runtime } from '../signal.js';
 import { causeOf, deviceOf } from './devices.js';
 import type { Graph } from './graph.js';
-import { type NativeSession, openNative } from './native.js';
+import { type NativeSession, openNative, type Provider } from './native.js';
+import { threadLimit } from './threads.js';
 
 export interface Session extends Omit<NativeSession, 'close'> {
   /** The tokens per batch that suit the device. */
   readonly tokenBudget: number;
 }
 
-/** The CPU is fastest while a batch's states stay in its caches; a GPU needs far more work to be full. */
-const TOKEN_BUDGETS = { cpu: 384, cuda: 16384, webgpu: 8192 };
+/** The CPU is fastest while a batch's states stay in its cores' caches; a GPU needs far more work to be full. */
+function tokenBudgetOf(device: Provider, threads = threadLimit() ?? availableParallelism()): number {
+  return device === 'cpu' ? Math.min(Math.max(384, 96 * threads), 2048) : 8192;
+}
 
 /** Loads a graph, or the ONNX file at a path, on the run's device, for as long as `use` takes. */
 export async function withSession<Result>(
@@ -31,7 +35,7 @@ export async function withSession<Result>(
     return await use({
       inputNames: native.inputNames,
       outputNames: native.outputNames,
-      tokenBudget: TOKEN_BUDGETS[device],
+      tokenBudget: tokenBudgetOf(device, runtime.threads),
       run: <Data>(feeds: Parameters<Session['run']>[0]) => native.run<Data>(feeds).catch(failing('run')),
     });
   } finally {
