@@ -15,35 +15,33 @@ export interface Pooled {
 
 /** A metric's value from the pooled statistics of some turns. `single` says that the unit is at turn level. */
 export function pool(scored: ScoredMetric, turns: readonly Turn[], single = false): Pooled {
-  const pooled: Pooled = { value: null, defined: 0 };
-  const leaveOut = (reason: Reason, count: number): void => {
-    pooled.undefined ??= {};
-    pooled.undefined[reason] = (pooled.undefined[reason] ?? 0) + count;
-  };
-  for (const turn of turns) {
-    const reason = scored.columns.reasons.get(turn.index);
-    if (reason === undefined) pooled.defined++;
-    else leaveOut(reason, 1);
-  }
-  if (pooled.defined === 0) return pooled;
+  const reasons = reasonsOf(scored, turns);
+  const defined = reasons ? Object.values(reasons).reduce((rest, count) => rest - count, turns.length) : turns.length;
+  if (defined === 0) return { value: null, defined, undefined: reasons, details: undefined };
 
   let value: Value;
+  let details: Details | undefined;
   if (scored.kind === 'sums') {
     const sums = sumsOf(scored, turns);
     value = scored.metric.value(sums, scored.options, single);
-    pooled.details = scored.metric.details?.(sums, scored.options);
+    details = scored.metric.details?.(sums, scored.options);
   } else {
     value = scored.metric.value(countsOf(scored.columns, turns), scored.options);
   }
   if (typeof value === 'string') {
-    leaveOut(value, pooled.defined);
-    pooled.defined = 0;
-  } else if (Number.isFinite(value)) {
-    pooled.value = value;
-  } else {
-    throw new Error(`${scored.id} gave ${value} in place of a value or a reason`);
+    return { value: null, defined: 0, undefined: { ...reasons, [value]: (reasons?.[value] ?? 0) + defined }, details };
   }
-  return pooled;
+  if (!Number.isFinite(value)) throw new Error(`${scored.id} gave ${value} in place of a value or a reason`);
+  return { value, defined, undefined: reasons, details };
+}
+
+function reasonsOf({ columns }: ScoredMetric, turns: readonly Turn[]): Record<Reason, number> | undefined {
+  let counts: Record<Reason, number> | undefined;
+  for (const turn of turns) {
+    const reason = columns.reasons.get(turn.index);
+    if (reason !== undefined) (counts ??= {})[reason] = (counts[reason] ?? 0) + 1;
+  }
+  return counts;
 }
 
 export function sumsOf({ columns }: ScoredSums, turns: readonly Turn[]): Float64Array {
