@@ -51,7 +51,7 @@ export function resolveCheckpoint(model: string, access: HubAccess): Promise<Che
 
 /** Every checkpoint that a run has asked for. */
 export function checkpointsOf(access: HubAccess): Promise<Checkpoint[]> {
-  return Promise.all(resolved.get(access)?.values() ?? []);
+  return Promise.all([...(resolved.get(access)?.values() ?? [])]);
 }
 
 async function locate(model: string, access: HubAccess): Promise<Checkpoint> {

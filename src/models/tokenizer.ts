@@ -23,10 +23,8 @@ export interface EncodeOptions {
 export interface Tokenizer {
   /** The most tokens that the model takes, with the opening and closing ones. */
   readonly limit: number;
-  readonly takesPrefixSpace: boolean;
   readonly opening: number | undefined;
   readonly closing: number | undefined;
-  idOf(token: string): number | undefined;
   /** The text as it is: not stripped, framed or cut. */
   pieces(text: string, prefixSpace?: boolean): number[];
   /** Strips the text, frames it, and cuts it to the limit before the closing token. */
@@ -68,10 +66,8 @@ async function readTokenizer(checkpoint: Checkpoint): Promise<Tokenizer> {
 
   return {
     limit: modelLimit,
-    takesPrefixSpace: splitter.isByteLevel,
     opening: opening?.id,
     closing: closing?.id,
-    idOf: (token) => tokens.get(token)?.id ?? splitter.idOf(token),
     pieces,
     encode(text, { prefixSpace, limit = modelLimit } = {}) {
       const all = pieces(stripAsPython(text), prefixSpace);

@@ -3,6 +3,7 @@ import { describe, expect, test } from '@jest/globals';
 import { loadRun } from '../../src/scoring/load.js';
 import { pool } from '../../src/scoring/pool.js';
 import { fixture, scratch, write } from '../support/files.js';
+import { testWithHub } from './real-hub.js';
 
 const json = (name) => JSON.parse(readFileSync(fixture('checkpoints', name), 'utf8'));
 const tiny = (name) => fixture('checkpoints', name);
@@ -40,11 +41,11 @@ describe('BLEURT', () => {
     expect(run.notes).toContainEqual(expect.stringContaining('4 turns were cut'));
   });
 
-  test('matches PyTorch on a real BERT pair regressor', async () => {
+  testWithHub('matches PyTorch on a real BERT pair regressor', async () => {
     const model = 'cross-encoder/ms-marco-MiniLM-L6-v2';
     const { values } = await scored('bleurt', { model }, ROWS.slice(0, 7));
     expect(values).toEqual(within1e4(EXPECTED[model].regression.slice(0, 7)));
-  }, 300_000);
+  });
 
   test('lower-cases on request, and says so in its signature', async () => {
     const { values, run } = await scored('bleurt', { model: tiny('bleurt'), lowercase: true });

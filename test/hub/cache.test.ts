@@ -147,7 +147,7 @@ describe('scoring', () => {
     const flags = ['--metrics', 'bertscore', '--set', MODEL, '--level', 'turn', '--device', 'cpu', '--threads', '1'];
     const command = (count) => [BIN, 'score', write('bot.jsonl', rowsOf(count)), ...flags, '--format', 'json'];
     const counts = [400, 100, 400, 250, 300, 400, 50];
-    const victim = spawn(process.execPath, command(50_000), { env: process.env, stdio: 'ignore' });
+    const victim = spawn(process.execPath, command(20_000), { env: process.env, stdio: 'ignore' });
     const outputs = counts.map((count) => promisify(execFile)(process.execPath, command(count), { env: process.env }));
     const ends = Promise.all([once(victim, 'exit'), ...outputs]);
     // Only the victim has more than 400 turns, so it dies in the middle of writing.

@@ -163,7 +163,13 @@ describe('a download', () => {
 describe('without the network', () => {
   test.each([
     ['--offline', () => access(true)],
-    ['HF_HUB_OFFLINE', () => (process.env.HF_HUB_OFFLINE = '1') && access()],
+    [
+      'HF_HUB_OFFLINE',
+      () => {
+        process.env.HF_HUB_OFFLINE = '1';
+        return access();
+      },
+    ],
   ])('%s asks nothing, and names the command that fetches what is missing', async (_, offline) => {
     const { digest } = await resolveCheckpoint('acme/tiny', access());
     const path = await fetchWeights();

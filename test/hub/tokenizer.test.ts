@@ -4,6 +4,7 @@ import { resolveCheckpoint } from '../../src/models/checkpoint.js';
 import { loadTokenizer } from '../../src/models/tokenizer.js';
 import { fixture, scratch, write } from '../support/files.js';
 import { access } from './mock-hub.js';
+import { testWithHub } from './real-hub.js';
 
 const json = (name) => JSON.parse(readFileSync(fixture('checkpoints', name), 'utf8'));
 const { texts, pairs } = json('texts.json');
@@ -12,7 +13,7 @@ const TINY = /^(\.\.|deberta|bleurt)/;
 
 // The expected ids are those of Python's slow tokenizers: test/reference/checkpoints.py.
 describe.each(Object.entries(json('tokens.json')))('%s', (name, expected) => {
-  test('gives the ids that Python gives', async () => {
+  (TINY.test(name) ? test : testWithHub)('gives the ids that Python gives', async () => {
     const tokenizer = await tokenizerOf(TINY.test(name) ? fixture('checkpoints', name) : name);
     const labelled = (ids) => ids.map((each, index) => [texts[index], each.join(' ')]);
     const prefixSpace = name !== 'deberta';
@@ -24,7 +25,7 @@ describe.each(Object.entries(json('tokens.json')))('%s', (name, expected) => {
     const cut = pairs.map(([first, second]) => tokenizer.encodePair(first, second, { limit: 14 }));
     expect(cut.map(({ ids }) => ids)).toEqual(expected.pairs);
     if (expected.segments) expect(cut.map(({ segments }) => segments)).toEqual(expected.segments);
-  }, 120_000);
+  });
 });
 
 test.each([
@@ -39,7 +40,7 @@ test.each([
   const encode = (words) => tokenizer.encode('so '.repeat(words), { prefixSpace: true });
   expect(encode(limit - 2)).toMatchObject({ ids: { length: limit }, truncated: false });
   expect(encode(limit - 1)).toMatchObject({ ids: encode(limit - 2).ids, truncated: true });
-  expect(encode(5000).ids.at(-1)).toBe(tokenizer.idOf('</s>'));
+  expect(encode(5000).ids.at(-1)).toBe(2);
 });
 
 test('a vocabulary with Windows line endings, and an added token, are read as Python reads them', async () => {

@@ -17,21 +17,9 @@ const MEGABYTE = 1e6;
 /** Brings a file into the cache, unless it is there, and gives its path. */
 export async function download(remote: RemoteFile, observer: Observer): Promise<string> {
   const { repository, revision, commit, name } = remote;
-  const folder = repositoryFolder(repository);
-  const blob = join(folder, 'blobs', remote.etag);
-  const path = join(folder, 'snapshots', commit, name);
+  const path = join(repositoryFolder(repository), 'snapshots', commit, name);
   try {
-    if (!isWhole(path, remote)) {
-      const release = await lockBlob(folder, remote.etag);
-      try {
-        if (!isWhole(path, remote)) {
-          if (!isWhole(blob, remote)) await downloadBlob(remote, blob, observer);
-          linkSnapshot(blob, path);
-        }
-      } finally {
-        await release().catch(() => undefined);
-      }
-    }
+    if (!isWhole(path, remote)) await fill(path, remote, observer);
     recordRevision(repository, revision, commit);
     return path;
   } catch (error) {
@@ -45,8 +33,46 @@ export async function download(remote: RemoteFile, observer: Observer): Promise<
   }
 }
 
+async function fill(path: string, remote: RemoteFile, observer: Observer): Promise<void> {
+  const folder = repositoryFolder(remote.repository);
+  const blob = join(folder, 'blobs', remote.etag);
+  const partial = `${blob}.dialeval.incomplete`;
+  const { show, finish } = progressOf(remote, observer);
+  let release: (() => Promise<void>) | undefined;
+  try {
+    release = await lockBlob(folder, remote.etag, () => show(sizeOf(partial)));
+    if (isWhole(path, remote)) return;
+    if (!isWhole(blob, remote)) {
+      mkdirSync(dirname(blob), { recursive: true });
+      await complete(partial, remote, show);
+      renameSync(partial, blob);
+    }
+    linkSnapshot(blob, path);
+  } finally {
+    finish();
+    await release?.().catch(() => undefined);
+  }
+}
+
+/** `show` takes the bytes that are on disk. A file under a megabyte shows nothing. */
+function progressOf(remote: RemoteFile, observer: Observer): { show: (bytes: number) => void; finish: () => void } {
+  const megabytes = Math.floor(remote.size / MEGABYTE);
+  const label = `Downloading ${shortName(remote.repository)} (${remote.name})`;
+  const task = megabytes > 0 ? observer.start(label, megabytes, 'MB') : undefined;
+  let shown = 0;
+  return {
+    show(bytes) {
+      const step = Math.min(Math.floor(bytes / MEGABYTE), megabytes) - shown;
+      if (step <= 0) return;
+      task?.advance(step);
+      shown += step;
+    },
+    finish: () => task?.finish(),
+  };
+}
+
 /** Waits for any other run that is fetching the same file. The lock of a killed run goes stale within seconds. */
-function lockBlob(folder: string, etag: string): Promise<() => Promise<void>> {
+function lockBlob(folder: string, etag: string, whileWaiting: () => void): Promise<() => Promise<void>> {
   // Not Python's name for it: its locks are of another kind.
   const path = join(dirname(folder), '.locks', basename(folder), `${etag}.dialeval`);
   mkdirSync(dirname(path), { recursive: true });
@@ -56,40 +82,25 @@ function lockBlob(folder: string, etag: string): Promise<() => Promise<void>> {
     factor: 1,
     minTimeout: 200,
     shouldRetry: (error) => codeOf(error) === 'ELOCKED',
+    onFailedAttempt: whileWaiting,
   });
 }
 
-async function downloadBlob(remote: RemoteFile, blob: string, observer: Observer): Promise<void> {
-  const partial = `${blob}.dialeval.incomplete`;
-  mkdirSync(dirname(blob), { recursive: true });
+/** Receives what a partial file lacks, and checks the whole. */
+async function complete(partial: string, remote: RemoteFile, show: (bytes: number) => void): Promise<void> {
   const url = fileUrl(remote, remote.commit);
-  const megabytes = Math.floor(remote.size / MEGABYTE);
-  const label = `Downloading ${shortName(remote.repository)} (${remote.name})`;
-  const task = megabytes > 0 ? observer.start(label, megabytes, 'MB') : undefined;
-  let shown = 0;
-  const show = (bytes: number): void => {
-    const step = Math.min(Math.floor(bytes / MEGABYTE), megabytes) - shown;
-    if (step <= 0) return;
-    task?.advance(step);
-    shown += step;
-  };
-  try {
-    await withRetries(url, async (dispatcher) => {
-      const kept = sizeOf(partial);
-      if (kept < remote.size || kept === 0) await receive(dispatcher, url, remote, partial, kept, show);
-      if (sizeOf(partial) < remote.size) throw new PassingFailure('the connection closed early');
-      if (hasChecksum(partial, remote.etag)) return;
-      rmSync(partial);
-      if (kept > 0) throw new PassingFailure('the part kept from an earlier try was damaged');
-      throw new EnvironmentError(
-        `${remote.name} of ${remote.repository} arrived from ${url.origin} with the wrong checksum, and was not ` +
-          'kept: try again, and check HF_ENDPOINT and any proxy',
-      );
-    });
-  } finally {
-    task?.finish();
-  }
-  renameSync(partial, blob);
+  await withRetries(url, async (dispatcher) => {
+    const kept = sizeOf(partial);
+    if (kept < remote.size || kept === 0) await receive(dispatcher, url, remote, partial, kept, show);
+    if (sizeOf(partial) < remote.size) throw new PassingFailure('the connection closed early');
+    if (hasChecksum(partial, remote.etag)) return;
+    rmSync(partial);
+    if (kept > 0) throw new PassingFailure('the part kept from an earlier try was damaged');
+    throw new EnvironmentError(
+      `${remote.name} of ${remote.repository} arrived from ${url.origin} with the wrong checksum, and was not ` +
+        'kept: try again, and check HF_ENDPOINT and any proxy',
+    );
+  });
 }
 
 /** Adds the rest of a file to the part that was kept. A server that ignores the range sends it all again. */
