@@ -1,11 +1,13 @@
 import { InputError } from '../errors.js';
 import { CorpusBuilder } from '../hierarchy/builder.js';
 import type { Corpus } from '../hierarchy/levels.js';
+import { groupBy } from '../hierarchy/units.js';
 import { type Observer, UNOBSERVED } from '../observer.js';
 import { namedColumns } from './columns.js';
 import { expandPaths, sourceNames } from './files.js';
 import { LAYOUTS } from './layouts/index.js';
 import { recordsInMemory } from './memory.js';
+import { plainName, quoted } from './names.js';
 import type { ReadOptions } from './options.js';
 import { applyRatings } from './ratings.js';
 import { FILE_TYPES, openRecords, type RecordStream } from './records.js';
@@ -69,6 +71,7 @@ export async function readWithProblems(
 
   const corpus = builder.finish();
   if (corpus.turns.length === 0) return corpus;
+  noteLookalikes(corpus, observer);
   if (references)
     await attempt(async () => applyReferences(corpus, await readReferences(references, options, observer), observer));
   if (contexts) await attempt(() => applyContexts(corpus, contexts, options, observer));
@@ -85,6 +88,15 @@ export async function readRows(
   add: CorpusBuilder['add'],
 ): Promise<void> {
   await readSource(await openRows(path, options, observer), name, { builder: { add }, options, problems: STOP });
+}
+
+/** A slip in typing a name would split one system in two. */
+function noteLookalikes({ systems }: Corpus, observer: Observer): void {
+  const names = systems.map(({ name }) => name);
+  for (const alike of groupBy(names, (name) => plainName(name).replace(/\.$/, '')).values()) {
+    if (alike.length > 1)
+      observer.note(`${quoted(alike, ' and ')} are read as different systems: if they are one, spell them alike`);
+  }
 }
 
 function openRows(path: string, options: ReadOptions, observer: Observer): Promise<RecordStream> {

@@ -8,7 +8,7 @@ import type { Json } from './literals.js';
 import { MessageReader, metaOf } from './messages.js';
 import { plainName, quoted, type Role } from './names.js';
 import { predictionsOf } from './predictions.js';
-import { idOf, isAbsent, textOf, turnNumberOf, Values, wrongType } from './values.js';
+import { idOf, isAbsent, numberOf, textOf, turnNumberOf, Values, wrongType } from './values.js';
 
 const LIKELY_RESPONSE = /reply|answer|resp|text|utter|gen|pred|out|hyp|cand/i;
 
@@ -184,7 +184,9 @@ function missingResponse(fields: Json, { of, groups }: Columns): InputError {
   if (names.length === 2 && names.some((name) => plainName(name) === 'score')) {
     return new InputError('this is a file of scores, with no "response": give it to correlate as --scores');
   }
-  const texts = groups.meta.map(([, column]) => column).filter((column) => typeof fields[column] === 'string');
+  const texts = groups.meta
+    .map(([, column]) => column)
+    .filter((column) => typeof fields[column] === 'string' && numberOf(fields[column]) === undefined);
   const likely = texts.find((column) => LIKELY_RESPONSE.test(column)) ?? texts.at(-1);
   if (likely === undefined)
     return new InputError(`"response" is missing (found ${quoted(names) || 'no fields'}): add it`);

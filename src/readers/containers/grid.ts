@@ -14,7 +14,7 @@ export const HEADER_SEARCH_ROWS = 40;
 const RESPONSE_NAMES = new Set<string>(['response', 'messages', ...ROLES.response]);
 const TOTAL = /^(grand )?(totals?|sum|average|avg|mean):?$/i;
 const FIGURE = /^[\s\d.,%+-]*$/;
-const UNIT = /^\s*(\(.*\)|\[[^"'{]*\])?\s*$/;
+const NO_TEXT = /^(|-|\(\D+\))$/;
 
 const isEmpty = (cell: string): boolean => cell.trim() === '';
 
@@ -60,7 +60,7 @@ export class Grid {
     if (!this.header) return [];
     if (this.width > 1) this.waiting = this.waiting.filter(({ cells }) => !cells.every(isEmpty));
     const ready = this.waiting.splice(0, this.waiting.length - (last ? 0 : 1));
-    return ready.map((row, place) => this.record(row, last && place === ready.length - 1));
+    return ready.map((row, place) => this.record(row, ready.at(place + 1) ?? this.waiting.at(0)));
   }
 
   private takeHeader(): void {
@@ -90,8 +90,8 @@ export class Grid {
     }
   }
 
-  private record({ line, cells }: GridRow, isLast: boolean): LocatedRecord | InputError {
-    const problem = this.problemOf(cells, isLast);
+  private record({ line, cells }: GridRow, next: GridRow | undefined): LocatedRecord | InputError {
+    const problem = this.problemOf(cells, next);
     this.records++;
     if (this.width === 1 && line > this.previousLine + 1) {
       this.unpacking.notes.once('empty lines are not rows: write a blank response as "" to have it scored');
@@ -105,7 +105,7 @@ export class Grid {
     return { line, fields };
   }
 
-  private problemOf(cells: readonly string[], isLast: boolean): string | undefined {
+  private problemOf(cells: readonly string[], next: GridRow | undefined): string | undefined {
     const counts = `this row has ${cells.length} cells and the header ${this.width}`;
     if (cells.length < this.width) return `${counts}: it is cut short, or a text with a line break needs double quotes`;
     if (!cells.slice(this.names.length + this.spareCells).every(isEmpty)) {
@@ -115,11 +115,21 @@ export class Grid {
     if (this.names.every((name, column) => name === (cells[column] ?? '').trim())) {
       return 'the header is repeated here: delete this row';
     }
-    if (isLast && this.records > 0 && this.isTotals(cells)) return 'this looks like a row of totals: delete it';
-    if (this.records === 0 && cells.every((cell) => UNIT.test(cell)) && cells.some((cell) => /\w/.test(cell))) {
+    if (!next && this.records > 0 && this.isTotals(cells)) return 'this looks like a row of totals: delete it';
+    if (this.records === 0 && next && this.isUnits(cells, next.cells))
       return 'this looks like a row of units: delete it';
-    }
     return undefined;
+  }
+
+  /** No figure and no text, but words above the next row's numbers. */
+  private isUnits(cells: readonly string[], next: readonly string[]): boolean {
+    const isAboveNumber = (cell: string, column: number): boolean =>
+      /^\D+$/.test(cell) &&
+      /^[\d.,]+$/.test(next[column] ?? '') &&
+      !RESPONSE_NAMES.has(plainName(this.names[column] ?? ''));
+    return (
+      cells.some(isAboveNumber) && cells.every((cell, column) => NO_TEXT.test(cell) || isAboveNumber(cell, column))
+    );
   }
 
   private isTotals(cells: readonly string[]): boolean {
