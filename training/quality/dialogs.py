@@ -16,7 +16,7 @@ from nltk.tokenize import NLTKWordTokenizer
 
 Dialogs = dict[str, list[str]]
 CHECKED_TURNS = 300
-LONG_REPLIES = 12
+LONG_REPLIES = 6
 # Shorter utterances, such as greetings, are shared by unrelated dialogs.
 TELLING_LETTERS = 30
 

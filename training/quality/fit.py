@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
-from examples import HEADS
+from negatives import HEADS
 from scipy.stats import rankdata, spearmanr, zscore
 from scores import Columns, RatedSet, load, rated_sets, scores_of
 

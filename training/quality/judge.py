@@ -4,7 +4,7 @@ from functools import lru_cache
 from pathlib import Path
 
 import torch
-from examples import HEADS
+from negatives import HEADS
 from safetensors.torch import load_file, save_file
 from torch.nn.utils import parametrize
 from transformers import AutoModel, AutoTokenizer

@@ -13,7 +13,7 @@ import numpy as np
 from scores import load, rated_sets, scores_of
 
 ROOT = Path(__file__).parents[2]
-TURNS_PER_SET = 20
+TURNS_PER_SET = 10
 
 
 def main(work: Path) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from examples import HEADS
+from negatives import HEADS
 from scipy.special import expit
 from scipy.stats import spearmanr
 

@@ -1,4 +1,4 @@
-"""Prints the table of docs/quality.md: fit.py's figures, and dialeval's own for the other reference-free metrics.
+"""Prints the table of docs/quality.md: fit.py's figures, and dialeval's own for the lexical metrics.
 
 usage: python table.py DATA WORK
 """
@@ -36,7 +36,6 @@ def main(data: Path, work: Path) -> None:
     for name, path in {"dstc9": data / "rated/dstc9", "ieval": work / "ieval.jsonl"}.items():
         for metric, sets in correlate(path, "--preset", "lexical", "--pool").items():
             (table[metric][name],) = sets.values()
-    table |= correlate(development, "--preset", "predictions")
 
     names = sorted(path.stem.removesuffix("_eval") for path in development.glob("*.json"))
     print("| Metric | Mean of ten |", " | ".join(names), "| DSTC9 | iEval |")

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import torch
-from examples import LABELS, Sampler
 from judge import DEVICE, PADDING, Encoding, Judge, padded
+from negatives import LABELS, Sampler
 
 # A step's examples go through in this many parts of similar length, to spare padding.
 PARTS = 3
@@ -53,9 +53,9 @@ def main() -> None:
     parser.add_argument("views", type=Path)
     parser.add_argument("adapter", type=Path)
     parser.add_argument("--backbone", default="FacebookAI/roberta-base")
-    parser.add_argument("--rate", type=float, default=1e-3)
+    parser.add_argument("--rate", type=float, default=8e-4)
     parser.add_argument("--turns", type=int, default=64, help="true turns per step")
-    parser.add_argument("--seconds", type=float, default=200, help="the learning rate falls to 0 over this time")
+    parser.add_argument("--seconds", type=float, default=290, help="the learning rate falls to 0 over this time")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
 
