@@ -51,7 +51,7 @@ function missingLevels(rows: readonly ProfileRow[]): string[] {
   return [
     ...lacked('agent').map((level) => NO_SUCH_LEVEL[level]),
     ...(lacked('partner').includes('dialog')
-      ? ['No partner has two dialogs; a "partner" field would say who is who.']
+      ? ['No partner has two dialogs, so their "agent" includes the dialogs (a "partner" field would say who is who).']
       : []),
   ];
 }

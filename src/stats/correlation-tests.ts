@@ -56,17 +56,18 @@ export function pearsonInterval(r: number, n: number, dependence?: Dependence): 
 
 /** 95% interval of Spearman's rho, with the variance of Bonett and Wright (2000). */
 export function spearmanInterval(rho: number, n: number, dependence?: Dependence): Bounds {
-  return rankInterval(rho, 12 / (n * (n * n - 1)), (1 + (rho * rho) / 2) / (n - 3), dependence);
+  return rankInterval(rho, 12 / (n * (n * n - 1)), (r) => (1 + (r * r) / 2) / (n - 3), dependence);
 }
 
 /** 95% interval of Kendall's tau, with the variance of Fieller, Hartley and Pearson (1957). */
 export function kendallInterval(tau: number, n: number, dependence?: Dependence): Bounds {
-  return rankInterval(tau, 4 / (n * (n - 1)), 0.437 / (n - 4), dependence);
+  return rankInterval(tau, 4 / (n * (n - 1)), () => 0.437 / (n - 4), dependence);
 }
 
 /** Fisher's z is infinite for a perfect order, which gets the interval of an order with one pair of neighbours swapped. */
-function rankInterval(r: number, oneSwap: number, variance: number, dependence?: Dependence): Bounds {
-  const [low, high] = fisherInterval(Math.abs(r) === 1 ? r * (1 - oneSwap) : r, variance, dependence);
+function rankInterval(r: number, oneSwap: number, varianceAt: (r: number) => number, dependence?: Dependence): Bounds {
+  const center = Math.abs(r) === 1 ? r * (1 - oneSwap) : r;
+  const [low, high] = fisherInterval(center, varianceAt(center), dependence);
   return [Math.min(low, r), Math.max(high, r)];
 }
 
@@ -92,14 +93,16 @@ export function residuals(values: Float64Array, control: Float64Array): Float64A
 
 /**
  * Two-sided p that two variables correlate equally with a third, by Williams's t (as in Steiger 1980).
- * `a` and `b` are their correlations with it, and `between` is theirs with each other. Needs four items.
+ * `a` and `b` are their Spearman correlations with it, and `between` is theirs with each other. Needs four items.
  */
 export function williamsP(a: number, b: number, between: number, n: number, dependence?: Dependence): number {
   if (1 - between < NOTHING_LEFT) return 1;
   if (1 + between < NOTHING_LEFT) return correlationP(a, n, dependence);
   const determinant = Math.max(0, 1 - a * a - b * b - between * between + 2 * a * b * between);
   const spread = (2 * determinant * (n - 1)) / (n - 3) + ((a + b) / 2) ** 2 * (1 - between) ** 3;
-  return dependentP((a - b) * Math.sqrt(((n - 1) * (1 + between)) / spread), n - 3, dependence);
+  // Made for Pearson's r, the test rejects too often on ranks without Bonett and Wright's factor.
+  const ofRanks = 1 + (a * a + b * b) / 4;
+  return dependentP((a - b) * Math.sqrt(((n - 1) * (1 + between)) / (ofRanks * spread)), n - 3, dependence);
 }
 
 function dependentP(t: number, df: number, dependence?: Dependence): number {

@@ -25,13 +25,13 @@ export function distributionView(page: Page): View {
     );
     const figure = plot({
       width,
-      height: 50 + Math.max(44, 130 / systems.length) * systems.length,
+      height: 50 + Math.max(44, 290 / systems.length) * systems.length,
       marginLeft: names.margin,
       marginBottom: 40,
       marginTop: 6,
       style: PLOT_STYLE,
       ariaLabel: `Histograms of ${id} over each system's turns`,
-      x: { label: id, labelArrow: 'none' },
+      x: { label: id, labelArrow: 'none', labelAnchor: 'center', labelOffset: 34 },
       y: { axis: null },
       fy: { domain: [...systems.keys()], padding: 0.15 },
       marks: [

@@ -3,7 +3,7 @@ import type { Score } from '../../analysis/report/data.js';
 import { caption, element, twoDecimals } from './dom.js';
 import { nameAxis, PLOT_STYLE, type Page, type View } from './view.js';
 
-const CELL = { least: 38, most: 64, height: 26 };
+const CELL = { least: 38, most: 90, height: 26 };
 
 export function heatMapView({ data }: Page): View {
   const columns = data.metrics.map(({ id }) => id);
@@ -41,7 +41,6 @@ export function heatMapView({ data }: Page): View {
       ariaLabel: 'Spearman correlations of the metrics',
       x: { type: 'band', domain: usedColumns, padding: 0.04 },
       y: { type: 'band', domain: usedRows, padding: 0.06 },
-      opacity: { domain: [0, 1], range: [0.04, 0.7] },
       marks: [
         names.mark,
         axisX({
@@ -55,7 +54,7 @@ export function heatMapView({ data }: Page): View {
           x: 'column',
           y: 'row',
           fill: ({ rho }: Cell) => (rho < 0 ? 'var(--contrast)' : 'var(--accent)'),
-          fillOpacity: ({ rho }: Cell) => Math.abs(rho),
+          fillOpacity: { value: ({ rho }: Cell) => 0.04 + 0.56 * Math.abs(rho), scale: null },
         }),
         text(cells, { x: 'column', y: 'row', text: ({ rho }: Cell) => twoDecimals(rho) }),
       ],

@@ -45,7 +45,7 @@ function intervalPlot({ data, metric }: Page, width: number): Node {
     marginTop: 6,
     style: PLOT_STYLE,
     ariaLabel: `${id} of each system, with its 95% interval`,
-    x: { label: id, labelArrow: 'none', grid: true, nice: true },
+    x: { label: id, labelArrow: 'none', labelAnchor: 'center', labelOffset: 34, grid: true, nice: true },
     y: { type: 'point', domain: rows.map(({ place }) => place) },
     marks: [
       names.mark,

@@ -8,6 +8,7 @@ import { profileView } from './profile.js';
 import { ratingsView } from './ratings.js';
 import type { Page, View } from './view.js';
 
+const NARROWEST = 260;
 const DIRECTIONS = { higher: 'Higher is better.', lower: 'Lower is better.', none: 'Neither end is better.' };
 
 const data = JSON.parse(document.getElementById('data')?.textContent ?? '') as ReportData;
@@ -53,7 +54,7 @@ function draw(): void {
   const { id, description: text, direction } = data.metrics[page.metric];
   fill(description, element('b', '', id), `: ${text.replace(/\.?$/, '.')} ${DIRECTIONS[direction]}`);
   const focused = document.activeElement;
-  for (const { view, content } of drawn) fill(content, ...view(content.clientWidth));
+  for (const { view, content } of drawn) fill(content, ...view(Math.max(NARROWEST, content.clientWidth)));
   if (focused instanceof HTMLElement) focused.focus({ preventScroll: true });
 }
 

@@ -26,7 +26,7 @@ export function ratingsView(page: Page, redraw: () => void): View {
       grid: true,
       style: PLOT_STYLE,
       ariaLabel: `${name} against ${id}`,
-      x: { label: id, labelArrow: 'none' },
+      x: { label: id, labelArrow: 'none', labelAnchor: 'center', labelOffset: 34 },
       y: { label: name, labelArrow: 'none' },
       marks: [
         dot(points, {
@@ -38,7 +38,7 @@ export function ratingsView(page: Page, redraw: () => void): View {
         }),
         spearman === null
           ? null
-          : linearRegressionY(points, { x: 'value', y: 'rating', ci: 0, stroke: 'var(--contrast)' }),
+          : linearRegressionY(points, { x: 'value', y: 'rating', ci: 0, clip: true, stroke: 'var(--contrast)' }),
       ],
     });
     const sentences = [
