@@ -27,7 +27,7 @@ async function classify(checkpoint: Checkpoint, job: SignalJob, runtime: Runtime
   const tokenizer = await loadTokenizer(checkpoint);
   const texts = job.inputs.map(([text]) => tokenizer.encode(text));
   // The graph's external data has to be downloaded too.
-  for (const file of checkpoint.files) await checkpoint.path(file);
+  for (const file of checkpoint.files.values()) await file.path();
   await withSession(await checkpoint.path(checkpoint.weightFiles[0]), runtime, async (session) => {
     const output = session.outputNames.includes('logits') ? 'logits' : session.outputNames[0];
     const task = runtime.observer.start(checkpoint.name, texts.length, 'texts');

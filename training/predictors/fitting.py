@@ -1,0 +1,161 @@
+"""Packing texts into batches of one shape, the loss, and the training and prediction loops."""
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from training.predictors.network import MECHANISM_OUTPUTS, OUTPUTS, TRAIT_OUTPUTS, WIDTH, Network
+
+TRAINING_ROW = 256
+LONGEST_TEXT = 512
+TEXTS_PER_ROW = 32
+PAD = 1
+SECONDS_BETWEEN_SAVES = 300
+
+# Each text of a batch: its index, its row and its first column.
+Placement = list[tuple[int, int, int]]
+
+
+@dataclass
+class Lessons:
+    """Texts in the order of training, each with its targets and one loss weight per predictor."""
+
+    tokens: list[np.ndarray]
+    targets: np.ndarray
+    weights: np.ndarray
+    rationales: list[np.ndarray] | None = None
+
+
+def place(tokens: list[np.ndarray], rows: int, length: int) -> Iterator[Placement]:
+    used = [0] * rows
+    batch: Placement = []
+    for index, text in enumerate(tokens):
+        size = min(len(text), length)
+        row = next((row for row in range(rows) if used[row] + size <= length), None)
+        if row is None or len(batch) == rows * TEXTS_PER_ROW:
+            yield batch
+            used, batch, row = [0] * rows, [], 0
+        batch.append((index, row, used[row]))
+        used[row] += size
+    yield batch
+
+
+def pack(tokens: list[np.ndarray], batch: Placement, rows: int, length: int) -> Tensor:
+    """Token ids, positions, and the text that owns each token."""
+    packed = np.zeros((3, rows, length), np.int64)
+    packed[0], packed[2] = PAD, -1
+    positions = np.arange(length)
+    for owner, (index, row, start) in enumerate(batch):
+        text = tokens[index][:length]
+        cells = packed[:, row, start : start + len(text)]
+        cells[0], cells[1], cells[2] = text, positions[: len(text)], owner
+    return torch.from_numpy(packed)
+
+
+def tensors(lessons: Lessons, batch: Placement, rows: int) -> list[Tensor]:
+    indices = [index for index, _, _ in batch]
+    unused = ((0, rows * TEXTS_PER_ROW - len(batch)), (0, 0))
+    rationales = np.full((rows, TRAINING_ROW, 3), -1, np.float32)
+    if lessons.rationales:
+        for index, row, start in batch:
+            marks = lessons.rationales[index][:TRAINING_ROW]
+            rationales[row, start : start + len(marks)] = marks
+    arrays = (np.pad(lessons.targets[indices], unused), np.pad(lessons.weights[indices], unused) / len(batch))
+    return [pack(lessons.tokens, batch, rows, TRAINING_ROW), *map(torch.from_numpy, (*arrays, rationales))]
+
+
+def loss(network: Network, batch: list[Tensor], dropout: float) -> Tensor:
+    packed, targets, weights, rationales = batch
+    outputs, marks = network(packed, len(targets), dropout)
+    binary = functional.binary_cross_entropy_with_logits
+    choices = (OUTPUTS["emotion"], OUTPUTS["intent"])
+    losses = [
+        *(-(outputs[:, part].log_softmax(1) * targets[:, part]).sum(1, keepdim=True) for part in choices),
+        binary(outputs[:, MECHANISM_OUTPUTS], targets[:, MECHANISM_OUTPUTS], reduction="none"),
+        (outputs[:, TRAIT_OUTPUTS] - targets[:, TRAIT_OUTPUTS]) ** 2,
+    ]
+    rationales = rationales.flatten(0, 1)
+    marked = (rationales >= 0).float()
+    on_tokens = (binary(marks, rationales.clamp(min=0), reduction="none") * marked).sum() / marked.sum().clamp(min=1)
+    return (torch.cat(losses, 1) * weights).sum() + 3 * on_tokens
+
+
+def replayed(step: Callable[[list[Tensor]], None]) -> Callable[[list[Tensor]], None]:
+    """Runs `step` as a CUDA graph from its fourth call on: launching its kernels takes longer than running them."""
+    graph, side = torch.cuda.CUDAGraph(), torch.cuda.Stream()
+    inputs: list[Tensor] = []
+    calls = 0
+
+    def run(batch: list[Tensor]) -> None:
+        nonlocal calls
+        calls += 1
+        if calls < 4:
+            torch.cuda.synchronize()
+            with torch.cuda.stream(side):
+                step([tensor.cuda() for tensor in batch])
+            torch.cuda.synchronize()
+            return
+        if calls == 4:
+            inputs.extend(tensor.cuda() for tensor in batch)
+            with torch.cuda.graph(graph):
+                step(inputs)
+        for held, tensor in zip(inputs, batch, strict=True):
+            held.copy_(tensor)
+        graph.replay()
+
+    return run
+
+
+def fit(network: Network, lessons: Lessons, rows: int, rate: float, dropout: float, save: Path) -> None:
+    """One pass over `lessons` with AdamW, warming up and then decaying to 0. It resumes from `save`."""
+    on_gpu = network.device == "cuda"
+    head = [tensor for name, tensor in network.trained.items() if name.startswith("head.")]
+    body = [tensor for name, tensor in network.trained.items() if not name.startswith("head.")]
+    groups = [{"params": part, "lr": torch.tensor(rate, device=network.device)} for part in (body, head)]
+    optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), eps=1e-6, fused=True, capturable=on_gpu)
+    done = 0
+    if save.exists():
+        done, trained, state = torch.load(save, map_location=network.device)
+        optimizer.load_state_dict(state)
+        for name, tensor in trained.items():
+            network.trained[name].data.copy_(tensor.data)
+
+    def step(batch: list[Tensor]) -> None:
+        loss(network, batch, dropout).backward()
+        torch.nn.utils.clip_grad_norm_(body + head, 1.0)
+        optimizer.step()
+        optimizer.zero_grad()
+
+    run = replayed(step) if on_gpu else step
+    batches = list(place(lessons.tokens, rows, TRAINING_ROW))
+    saved_at = time.monotonic()
+    for index in range(done, len(batches)):
+        progress = (index + 0.5) / len(batches)
+        for group, peak in zip(optimizer.param_groups, (rate, 5e-4), strict=True):
+            group["lr"].fill_(peak * min(progress / 0.08, (1 - progress) / 0.92))
+        run(tensors(lessons, batches[index], rows))
+        if time.monotonic() - saved_at > SECONDS_BETWEEN_SAVES:
+            torch.save((index + 1, network.trained, optimizer.state_dict()), save.with_suffix(".partial"))
+            save.with_suffix(".partial").replace(save)
+            saved_at = time.monotonic()
+    save.unlink(missing_ok=True)
+
+
+@torch.no_grad()
+def predict(network: Network, tokens: list[np.ndarray]) -> np.ndarray:
+    """The head's outputs for each text."""
+    outputs = np.zeros((len(tokens), WIDTH), np.float32)
+    for length, shortest in ((128, 0), (LONGEST_TEXT, 129)):
+        chosen = [index for index, text in enumerate(tokens) if shortest <= len(text) <= length]
+        texts = [tokens[index] for index in chosen]
+        rows = (16_384 if network.device == "cuda" else 1_024) // length
+        for batch in place(texts, rows, length):
+            means, _ = network(pack(texts, batch, rows, length).to(network.device), len(batch))
+            outputs[[chosen[index] for index, _, _ in batch]] = means.cpu().numpy()
+    return outputs
