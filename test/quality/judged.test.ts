@@ -9,6 +9,7 @@ const CONTEXT = ['You look tired.', "I didn't sleep. My neighbour's dog barked a
 const TRUE = "That's awful. Have you talked to your neighbour about the barking?";
 const WORSE = {
   empty: '',
+  wordless: '. . . !',
   copied: CONTEXT[1],
   shuffled: "your barking? Have awful. the to about you That's neighbour talked",
   other: 'Congratulations! Which university will you be going to?',
@@ -92,10 +93,17 @@ test.each(['long_shuffled', 'long_looped'])('the last third of 600 words counts:
 
 test('notes give the terms of the weights and count long and blank responses', () => {
   expect(result.notes.join('\n')).toMatch(
-    /non-commercial.*\n3 of 13 turns have more than 50 words.*\n1 of 13 .* blank/,
+    /non-commercial.*\n3 of 14 turns have more than 50 words.*\n2 of 14 .* blank/,
   );
   expect(result.signatures.quality).toMatch(/model:roberta-base/);
 });
+
+test('responses in another language are noted', async () => {
+  const response = 'Das tut mir wirklich leid. Hast du schon mit deinem Nachbarn darüber gesprochen?';
+  const { notes } = await score([{ response }], { metrics: ['fluency'], device: 'cpu' });
+  expect(notes.at(-1)).toContain('do not look like English');
+  expect(result.notes.join()).not.toContain('English');
+}, 60_000);
 
 test('a dialog scores the mean of its turns', async () => {
   const turns = ['true', 'other'].map((id) => ({ ...ROWS.find((row) => row.id === id), dialog: 'one' }));

@@ -9,6 +9,7 @@ describe('normalize', () => {
     ["I don't know, it's $3.50 (or so)!", "i do n't know , it 's $ 3.50 ( or so ) !"],
     ["I don't know, it's $3.50 (or so)!", 'I don ’ t know , it’s $ 3 . 50 (or so) !'],
     ["I can't and I cannot. We're gonna e-mail.", "i ca n't and i can not . we 're gon na e - mail ."],
+    ['No hidden marks.', '\ufeffno hid\u00adden marks\u200b .'],
     ['She said “no” twice.', "she said `` no '' twice ."],
   ])('%s is the same as %s', (written, tokenised) => {
     expect(normalize(tokenised)).toBe(written.toLowerCase().replace(/[“”]/g, ''));

@@ -45,7 +45,7 @@ def load(work: Path) -> tuple[list[dict], Columns]:
         parts[head] = np.bincount(owners, lengths * logits, len(views)) / totals.clip(1)
     log_probability, tokens = signals["fm"].T
     return views, parts | {
-        "said": totals > 0,
+        "said": np.array([any(map(str.isalnum, "".join(view["windows"]))) for view in views]),
         "size": np.log(parts["letters"].clip(1e-9) / USUAL_LETTERS),
         "am": signals["am"] * (tokens > 0),
         "fm": np.where(tokens > 0, log_probability / tokens.clip(1), np.nan),

@@ -1,7 +1,7 @@
 /**
  * Reference-free scores from 0 to 1, read off one cross-encoder that was trained on unrated dialogs to tell true
  * responses from false and damaged ones (docs/quality-model-card.md). A response is judged window by window, and its
- * logits are the windows' mean, weighted by length. A blank response scores 0. Above a turn, the mean.
+ * logits are the windows' mean, weighted by length. A response with no word scores 0. Above a turn, the mean.
  */
 import { readFileSync } from 'node:fs';
 import type { Turn } from '../../hierarchy/levels.js';
@@ -9,9 +9,10 @@ import { resolveCheckpoint } from '../../models/checkpoint.js';
 import { HEADS, judgeSignal, type Logits } from '../../models/quality/judge.js';
 import type { Signal, Texts } from '../../models/signal.js';
 import { packagePath } from '../../package.js';
-import { spaceSeparated } from '../../text/overlap-tokens.js';
-import { defineMetric, type Environment, meanOfTurns, type Metric, type ReadSignal } from '../metric.js';
-import { normalize } from './normalize.js';
+import { functionWords } from '../human-centered/resources.js';
+import { defineMetric, type Environment, meanOfTurns, type Metric } from '../metric.js';
+import { hasWord, normalize } from './normalize.js';
+import { isLong, notesOn } from './notes.js';
 import { type Surface, surfaceOf } from './surface.js';
 import { historyOf, windowsOf } from './view.js';
 
@@ -31,8 +32,6 @@ interface Definition {
 
 type Reading = 'paired' | 'alone';
 
-/** Of the rated responses in the DSTC10 development sets, 199 in 200 are no longer than this. */
-const VALIDATED_WORDS = 50;
 /** The distinct letters of a response of about ten words. */
 const USUAL_LETTERS = 40;
 
@@ -85,7 +84,7 @@ function logitsOf(
   readings: readonly Reading[],
   history: readonly string[],
   windows: readonly string[],
-  read: (texts: Texts) => ReturnType<ReadSignal>,
+  read: (texts: Texts) => readonly number[],
 ): Logits {
   const logits: Logits = { topic: 0, relevance: 0, fit: 0, fluency: 0 };
   const { length } = windows.join('');
@@ -98,22 +97,6 @@ function logitsOf(
     });
   }
   return logits;
-}
-
-const isLong = ({ response }: Turn): boolean => spaceSeparated(response).length > VALIDATED_WORDS;
-
-function notesOn(turns: readonly Turn[]): string[] {
-  const scores = 'quality, relevance, fluency and specificity';
-  const long = turns.filter(isLong).length;
-  const blank = turns.filter(({ response }) => normalize(response) === '').length;
-  const share = (count: number): string => `${count} of ${turns.length} turns ${count === 1 ? 'has' : 'have'}`;
-  return [
-    `The weights behind ${scores} come from non-commercial data (EmpatheticDialogues, CC BY-NC 4.0).`,
-    long &&
-      `${share(long)} more than ${VALIDATED_WORDS} words. They are scored whole, but ${scores} were validated on ` +
-        `responses of 1 to ${VALIDATED_WORDS} words.`,
-    blank && `${share(blank)} a blank response, which gets 0 for ${scores}.`,
-  ].filter((note) => note !== 0);
 }
 
 function judged(definition: Definition): Metric {
@@ -129,6 +112,7 @@ function judged(definition: Definition): Metric {
     options: {},
     async prepare(_, environment) {
       const { signal, mix } = await environment.shared('judge', () => setUp(environment));
+      const { lexicon } = await functionWords(environment, undefined);
       const { model, weights, adapter } = signal.signature;
       const inputs = (turn: Turn): Texts[] =>
         reads.flatMap((reading) => inputsOf(reading, historyOf(turn), windowsOf(normalize(turn.response))));
@@ -137,12 +121,12 @@ function judged(definition: Definition): Metric {
         needs: [{ signal, inputs }],
         measure(turn, read) {
           const response = normalize(turn.response);
-          if (response === '') return [0, 1, 1, 0];
+          if (!hasWord(response)) return [0, 1, 1, 0];
           const history = historyOf(turn);
           const logits = logitsOf(reads, history, windowsOf(response), (texts) => read(signal, texts));
           return [definition.score(logits, surfaceOf(response, history), mix), 1, 0, Number(isLong(turn))];
         },
-        notes: notesOn,
+        notes: (turns) => environment.shared('judge notes', () => notesOn(turns, lexicon)),
       };
     },
     value: meanOfTurns,

@@ -1,6 +1,7 @@
 const BLOCK_MARKER = /^(?:>\s*)*(?:```.*|~~~.*|[-+•]\s+(?:\[[ x]\]\s)?|\d{1,3}[.)]\s+(?=\S))?/u;
 const LINK = /!?\[([^[\]]{0,300})\]\([^()\s]{0,2000}\)/gu;
-const HAS_WORD = /[\p{L}\p{N}]/u;
+
+export const hasWord = (text: string): boolean => /[\p{L}\p{N}]/u.test(text);
 
 /** Markdown's lines as running text. A heading, list item or table row ends a sentence. */
 function flatten(text: string): string {
@@ -19,7 +20,7 @@ function flatten(text: string): string {
     const isBlock = /^[#|*]/u.test(line) || BLOCK_MARKER.exec(line)?.[0] !== '';
     return isBlock && !/[.!?:;,]$/u.test(content) ? `${content}.` : content;
   });
-  return sentences.filter((sentence) => HAS_WORD.test(sentence)).join(' ');
+  return sentences.filter(hasWord).join(' ');
 }
 
 /**
@@ -27,7 +28,12 @@ function flatten(text: string): string {
  * around punctuation whether or not a tokeniser has been at it. The adapter was trained on this form.
  */
 export function normalize(text: string): string {
-  return flatten(text.normalize('NFKC').toLowerCase())
+  return flatten(
+    text
+      .replace(/\p{Cf}/gu, '')
+      .normalize('NFKC')
+      .toLowerCase(),
+  )
     .replace(/[‘’]/gu, "'")
     .replace(/''|["“”`*_#~]/gu, ' ')
     .replace(/[^\p{L}\p{M}\p{N}\s]/gu, ' $& ')

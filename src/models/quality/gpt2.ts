@@ -33,6 +33,10 @@ export function gpt2States(network: Network, layout: Layout): Value {
 export function logProbabilities(network: Network, states: Value, next: Value): Value {
   const { graph } = network;
   const vocabulary = network.weight(network.has('lm_head.weight') ? 'lm_head.weight' : 'wte.weight');
-  const all = graph.op('LogSoftmax', [graph.op('Gemm', [states, vocabulary], { transB: 1 })]);
-  return graph.op('GatherElements', [all, graph.op('Unsqueeze', [next, graph.integers([1])])], { axis: 1 });
+  const logits = graph.op('Gemm', [states, vocabulary], { transB: 1 });
+  // Spelt out, since WebGPU has no LogSoftmax and would copy all the logits back to the CPU.
+  const axis = graph.integers([1]);
+  const shifted = graph.op('Sub', [logits, graph.op('ReduceMax', [logits], { axes: [1] })]);
+  const chosen = graph.op('GatherElements', [shifted, graph.op('Unsqueeze', [next, axis])], { axis: 1 });
+  return graph.op('Sub', [chosen, graph.op('Log', [graph.op('ReduceSum', [graph.op('Exp', [shifted]), axis])])]);
 }
