@@ -13,9 +13,10 @@ export const LIMITS = {
   wholeFile: 1024 * MB,
   /** Unpacked bytes of a workbook. */
   workbook: 256 * MB,
-  /** How many times its size a gzip file may unpack to, once it is past `freeExpansion` bytes. */
+  /** How many times its size a gzip file may unpack to, once it is past `freeExpansion` bytes or `freeLines` lines. */
   expansion: 200,
   freeExpansion: 16 * MB,
+  freeLines: 250_000,
 } as const;
 
 export function megabytes(bytes: number): string {

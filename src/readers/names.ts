@@ -4,7 +4,7 @@ export const ROLES = {
     ...['prediction', 'predictions', 'pred', 'hypothesis', 'hyp', 'generated', 'generation', 'output', 'completion'],
     ...['generated_response', 'generated_text', 'predicted_response', 'model_response', 'model_output'],
   ],
-  messages: ['conversations', 'conversation'],
+  messages: ['conversations'],
   reference: ['references', 'ref', 'refs', 'target', 'gold', 'ground_truth', 'gold_response', 'reference_response'],
   context: ['prompt', 'history', 'dialog_history', 'dialogue_history'],
   system: ['model', 'model_name', 'system_name'],

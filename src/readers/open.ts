@@ -109,10 +109,15 @@ async function* gunzip(packed: AsyncIterable<Buffer>, file: string): AsyncGenera
   // A failure of either stream surfaces in the loop below.
   pipeline(Readable.from(packed), unpacker, () => undefined);
   let size = 0;
+  let lines = 0;
   try {
     for await (const chunk of unpacker as AsyncIterable<Buffer>) {
       size += chunk.length;
-      if (size > LIMITS.freeExpansion && size > LIMITS.expansion * unpacker.bytesWritten) {
+      for (let at = chunk.indexOf(10); at >= 0 && lines <= LIMITS.freeLines; at = chunk.indexOf(10, at + 1)) lines++;
+      if (
+        (size > LIMITS.freeExpansion || lines > LIMITS.freeLines) &&
+        size > LIMITS.expansion * unpacker.bytesWritten
+      ) {
         const problem = `unpacks to over the limit of ${LIMITS.expansion} times its size: if it is sound, unpack it first`;
         throw new InputError(problem, { file });
       }

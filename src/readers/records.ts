@@ -10,7 +10,7 @@ import { decode } from './text.js';
 
 export type { LocatedRecord };
 
-export interface RecordOptions extends FileOptions {
+interface RecordOptions extends FileOptions {
   /** Columns that the file may have besides dialeval's own, by which its header is told from title rows. */
   columns?: readonly string[];
 }

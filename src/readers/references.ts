@@ -101,7 +101,7 @@ export function referenceFor({ rows }: References, turn: Turn): Reference | unde
 }
 
 /** Gives a turn a row's references, and its context and metadata, in place of its own. */
-export function applyReference(turn: Turn, { references, context, meta }: Reference): void {
+function applyReference(turn: Turn, { references, context, meta }: Reference): void {
   const isSame = references[0] === turn.references[0];
   Object.assign(turn, {
     references,

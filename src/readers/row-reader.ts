@@ -4,7 +4,7 @@ import type { Annotations, DialogRow, Message, Row, Said, TurnRow } from '../hie
 import { ColumnFinder, type Columns, parseMap, type Preset, RIVALS_OF_RESPONSE } from './columns.js';
 import type { LocatedRecord } from './containers/container.js';
 import type { Reading } from './layouts/layout.js';
-import type { Json } from './literals.js';
+import { isObject, type Json } from './literals.js';
 import { MessageReader, metaOf } from './messages.js';
 import { plainName, quoted, type Role } from './names.js';
 import { predictionsOf } from './predictions.js';
@@ -183,6 +183,12 @@ function missingResponse(fields: Json, { of, groups }: Columns): InputError {
   const names = Object.keys(fields);
   if (names.length === 2 && names.some((name) => plainName(name) === 'score')) {
     return new InputError('this is a file of scores, with no "response": give it to correlate as --scores');
+  }
+  const chat = names.find((name) =>
+    [fields[name]].flat().some((item) => isObject(item) && ('role' in item || 'from' in item)),
+  );
+  if (chat !== undefined && chat !== of.context) {
+    return new InputError(`"response" is missing (found ${quoted([chat])}: try --map messages=${chat})`);
   }
   const texts = groups.meta
     .map(([, column]) => column)

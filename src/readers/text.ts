@@ -57,7 +57,7 @@ async function* decoded({ bytes, path }: OpenFile, decoder: TextDecoder): AsyncG
 }
 
 /**
- * A lone `\r` ends a line only in a file that starts without any `\n`. Elsewhere it is part of a text, and taking it
+ * A lone `\r` ends a line only in a file that starts with more of them than of `\n`. Elsewhere it is part of a text, and taking it
  * for a line end would shift parallel files against each other.
  */
 async function* unixLineEnds(chunks: AsyncIterable<string>): AsyncGenerator<string> {
@@ -67,7 +67,10 @@ async function* unixLineEnds(chunks: AsyncIterable<string>): AsyncGenerator<stri
     const text = held + chunk;
     held = text.endsWith('\r') ? '\r' : '';
     const whole = held ? text.slice(0, -1) : text;
-    if (!lineEnd && /[\r\n]/.test(whole)) lineEnd = whole.includes('\n') ? /\r{1,2}\n/g : /\r\n?/g;
+    if (!lineEnd && /[\r\n]/.test(whole)) {
+      const isMac = whole.split(/\r(?!\r?\n)/).length > whole.split('\n').length;
+      lineEnd = isMac ? /\r\n?/g : /\r{1,2}\n/g;
+    }
     yield lineEnd && whole.includes('\r') ? whole.replace(lineEnd, '\n') : whole;
   }
   if (held) yield '\n';

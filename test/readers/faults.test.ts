@@ -24,6 +24,7 @@ describe('blank, null and missing responses', () => {
     ['{"response": NaN}', /a\.jsonl:3: "response" is null/],
     ['{"reply": "hi"}', /a\.jsonl:3: "response" is missing \(found "reply": try --map response=reply\)/],
     ['{"response": ["a", "b"]}', /a\.jsonl:3: "response" must be text, not a list/],
+    ['{"chat": [{"role": "user"}]}', /a\.jsonl:3: .*try --map messages=chat/],
     ['{"response": "cut', /a\.jsonl:3: not valid JSON/],
     ['{"messages": [{"role": "assistant", "content": null}]}', /a\.jsonl:3: "content" is null/],
     ['{"messages": [{"role": "user", "content": "hi"}]}', /a\.jsonl:3: no message is from the agent/],
@@ -34,6 +35,10 @@ describe('blank, null and missing responses', () => {
   test('lines are counted through indented JSON and cells with line breaks', async () => {
     await expect(readText('a.json', JSON.stringify([{ response: 'x' }, {}], null, 1))).rejects.toThrow(/a\.json:5:/);
     await expect(readText('a.csv', 'turn,response\r\n1,"a\r\nb"\r\n\r\nx,c\r\n')).rejects.toThrow(/a\.csv:5: "turn"/);
+  });
+
+  test('Excel for Mac ends rows with CR, and lines in a cell with LF', async () => {
+    expect(responses(await readText('a.csv', 'response\rHi\r"a\nb"\r'))).toEqual(['Hi', 'a\nb']);
   });
 
   test('an empty line in a single column is pointed out', async () => {
@@ -318,6 +323,7 @@ describe('limits', () => {
     ['a.jsonl', () => `{"response": "${long.slice(0, 1e6 + 1)}"}`, /:1: "response" is over the limit of 1,000,000/],
     ['a.json', () => '['.repeat(100_000), /:1: .* limit of 500 levels/],
     ['a.jsonl', () => `{"response": "a", "x": ${'['.repeat(501)}${']'.repeat(501)}}`, /:1: .* limit of 500 levels/],
+    ['a.txt.gz', () => gzipSync('\n'.repeat(300_000)), /limit of 200 times its size/],
     ['a.txt.gz', () => gzipSync(long), /limit of 200 times its size/],
   ])('%s past one is refused', async (name, make, message) => {
     await expect(readText(name, make())).rejects.toThrow(message);

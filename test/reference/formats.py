@@ -165,9 +165,8 @@ def write_chat_logs():
                     "reply-to": reply_to,
                 }
             )
-            empathetic.append(
-                f"{dialog},{place + 1},sad,A situation,{is_agent},{text.replace(',', '_comma_')},5|5|5_5|5|5,{',a|b' * is_agent}"
-            )
+            utterance, ninth = text.replace(",", "_comma_"), ",a|b" * is_agent
+            empathetic.append(f"{dialog},{place + 1},sad,A situation,{is_agent},{utterance},5|5|5_5|5|5,{ninth}")
         convokit += reversed(posts)
     json_lines("openai.jsonl", openai)
     json_array("sharegpt.json", sharegpt)
@@ -237,7 +236,8 @@ def write_model_outputs(rows):
     json_array("gen.json", esconv)
     json_lines("gen.txt", esconv)
     blocks = [
-        f"Emotion: sad\nContext:{row['context']}\nBeam: i am sorry\nGreedy:{row['response']}\nRef:{row['reference']}\n{'-' * 60}"
+        f"Emotion: sad\nContext:{row['context']}\nBeam: i am sorry\n"
+        f"Greedy:{row['response']}\nRef:{row['reference']}\n{'-' * 60}"
         for row in rows
     ]
     lines("results.txt", ["EVAL\tLoss\tPPL\tAccuracy", "test\t3.6\t36.6\t0.37", *blocks])
