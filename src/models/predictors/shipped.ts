@@ -21,7 +21,7 @@ export async function shippedReadout(runtime: Runtime): Promise<Readout> {
   return {
     checkpoint: await resolveCheckpoint('roberta-base', runtime),
     prefixSpace: true,
-    signature: { adapter: (await sha256Of(WEIGHTS)).slice(0, 16) },
+    signature: { adapter: sha256Of(WEIGHTS).slice(0, 16) },
     adapter() {
       const { tensors } = readSafetensors(WEIGHTS);
       const layers = [...tensors.keys()].flatMap((name) => /^encoder\.layer\.(\d+)/.exec(name)?.[1] ?? []);

@@ -1,0 +1,63 @@
+import { readFileSync, statSync } from 'node:fs';
+import { expect, jest, test } from '@jest/globals';
+import { rerank } from '../../src/analysis/rerank.js';
+import { score } from '../../src/analysis/score.js';
+import { readoutSignal } from '../../src/models/encoder/readout.js';
+import { shippedReadout } from '../../src/models/predictors/shipped.js';
+import { UNOBSERVED } from '../../src/observer.js';
+import { rerankOutput } from '../../src/reports/rerank.js';
+import { fixture, ROOT, write } from '../support/files.js';
+
+jest.setTimeout(300_000);
+
+const CASES = JSON.parse(readFileSync(fixture('predictors/shipped.json'), 'utf8'));
+const texts = CASES.map(({ text }) => text);
+const traitsOf = (index) => CASES[index].outputs.slice(-3);
+
+test('the weights are at most 15 MB', () => {
+  expect(statSync(`${ROOT}/weights/predictors.safetensors`).size).toBeLessThanOrEqual(15e6);
+});
+
+test("all 47 outputs are within 1e-3 of the training code's", async () => {
+  const runtime = { device: 'cpu', precision: 'fp32', offline: false, threads: undefined, observer: UNOBSERVED };
+  const signal = readoutSignal(await shippedReadout(runtime));
+  const outputs = [];
+  const deliver = (index, values) => (outputs[index] = values);
+  await signal.compute([{ signal, inputs: texts.map((text) => [text]), deliver }], runtime);
+  expect(outputs).toEqual(CASES.map(({ outputs }) => outputs.map((value) => expect.closeTo(value, 3))));
+});
+
+test('turns get all eight predictions from the pass that BERTScore makes', async () => {
+  const passes = [];
+  const observer = { ...UNOBSERVED, start: (label) => (passes.push(label), UNOBSERVED.start()) };
+  const rows = [{ response: texts[0], reference: texts[1] }, ...texts.slice(2, 7).map((response) => ({ response }))];
+  const { result } = await score(rows, { metrics: 'ex,bertscore,intent,eacc', level: 'turn' }, observer);
+  const [sorry, question, luck, advice, fright, shared] = result.rows;
+
+  const labels = { emotion: sorry.signals.emotion, intent: 'sympathizing', er: 1, ip: 0, ex: 0 };
+  const [extraversion, introversion, thinking] = traitsOf(0).map((value) => expect.closeTo(value, 3));
+  expect(sorry.signals).toEqual({ ...labels, extraversion, introversion, thinking });
+  expect(sorry.reference_signals).toMatchObject(labels);
+  expect(sorry.scores).toMatchObject({ intent: 1, eacc: 1 });
+  expect(question).toMatchObject({ scores: { ex: 1, intent: null }, signals: { intent: 'questioning' } });
+  expect([luck, advice].map(({ signals }) => signals.intent)).toEqual(['wishing', 'suggesting']);
+  expect(['afraid', 'terrified']).toContain(fright.signals.emotion);
+  expect(shared.signals.ip).toBe(1);
+  expect(passes.filter((label) => label === 'roberta-base')).toHaveLength(1);
+  expect(result.notes.filter((note) => note.includes('non-commercial'))).toHaveLength(1);
+});
+
+test('rerank orders candidates by their squared distance from the mean of the history', async () => {
+  const speaker = traitsOf(0).map((value, trait) => (value + traitsOf(3)[trait]) / 2);
+  const expected = [2, 4, 5, 6]
+    .map((text, index) => {
+      const margin = traitsOf(text).reduce((sum, value, trait) => sum + (value - speaker[trait]) ** 2, 0);
+      return { index, response: texts[text], margin };
+    })
+    .sort((a, b) => a.margin - b.margin);
+  const row = { id: 'a', history: [texts[0], texts[3]], candidates: [2, 4, 5, 6].map((text) => texts[text]) };
+  const { tables } = rerankOutput(await rerank(write('sets.jsonl', [row]), {}));
+  expect([...tables[0].rows()]).toEqual(
+    expected.map(({ index, response, margin }, place) => ['a', place + 1, index, expect.closeTo(margin, 3), response]),
+  );
+});
