@@ -33,14 +33,14 @@ export const SCORE_COLUMNS = {
 
 type ScoreRow = Partial<Record<keyof typeof SCORE_COLUMNS, string>>;
 
-/** For each dimension, the scores of turns and of whole dialogs. `undefined` stands for every dimension. */
+/** For each dimension's plain name, the scores of turns and of whole dialogs. `undefined` stands for every dimension. */
 type ScoreTable = Map<string | undefined, Map<Turn | Dialog, number>>;
 
 /** Joins files of outside scores to the turns and dialogs that their rows name. */
 export function externalScorers(files: readonly ScoreFile[], turns: readonly Turn[], observer: Observer): Scorer[] {
   if (files.length === 0) return [];
   const find = finder(turns);
-  const dimensions = [...dimensionNames(turns, 'turn'), ...dimensionNames(turns, 'dialog')];
+  const dimensions = [...dimensionNames(turns, 'turn'), ...dimensionNames(turns, 'dialog')].map(plainName);
   return files.map(({ id, direction, file }) => {
     const table = join(file, find, dimensions, observer);
     return { id, direction, score: (unit, single, dimension) => meanScore(table, unit, single, dimension) };
@@ -60,7 +60,7 @@ function join(file: RecordFile, find: Find, dimensions: readonly string[], obser
       unmatched++;
       continue;
     }
-    const dimension = written === undefined ? undefined : ratedName(written, dimensions);
+    const dimension = written === undefined ? undefined : plainName(written);
     const scores = table.get(dimension) ?? new Map<Turn | Dialog, number>();
     if (scores.has(item)) {
       const remedy = 'keep one, or tell them apart with a "turn" or "dimension" column';
@@ -76,11 +76,6 @@ function join(file: RecordFile, find: Find, dimensions: readonly string[], obser
   const unrated = [...table.keys()].filter((name): name is string => name !== undefined && !dimensions.includes(name));
   if (unrated.length > 0) observer.note(`${file.path}: the input has no ratings of ${quoted(unrated)}`);
   return table;
-}
-
-function ratedName(written: string, dimensions: readonly string[]): string {
-  if (dimensions.includes(written)) return written;
-  return dimensions.find((name) => plainName(name) === plainName(written)) ?? written;
 }
 
 function scoreRowOf(fields: Record<string, unknown>, location: Location): ScoreRow {
@@ -136,8 +131,8 @@ function finder(turns: readonly Turn[]): Find {
 
 /** The mean over a unit's scored dialogs and turns. A dialog's score says nothing about a single one of its turns. */
 function meanScore(table: ScoreTable, turns: readonly Turn[], single: boolean, dimension?: string): Pooled {
-  const given = (item: Turn | Dialog): number =>
-    table.get(dimension)?.get(item) ?? table.get(undefined)?.get(item) ?? NaN;
+  const own = dimension === undefined ? undefined : table.get(plainName(dimension));
+  const given = (item: Turn | Dialog): number => own?.get(item) ?? table.get(undefined)?.get(item) ?? NaN;
   const items = turns
     .map((turn) => (single || Number.isNaN(given(turn.dialog)) ? turn : turn.dialog))
     .filter((item) => !Number.isNaN(given(item)));

@@ -1,7 +1,7 @@
 import type { Turn } from '../../hierarchy/levels.js';
 import { pool } from '../../scoring/pool.js';
 import type { ScoredMetric } from '../../scoring/run.js';
-import { spearman } from '../../stats/correlation.js';
+import { pearson, ranks, spearman } from '../../stats/correlation.js';
 import { rounded } from './conversations.js';
 import type { Bins, Score } from './data.js';
 
@@ -38,12 +38,14 @@ export function histogramOf(values: Float64Array, turns: readonly Turn[], bins: 
 
 /** Spearman between each two lists of turn values, over those of `turns` that are in both. */
 export function correlationMatrix(lists: readonly Float64Array[], turns: readonly Turn[]): Score[][] {
-  const triangle = lists.map((a, row) =>
-    lists.slice(0, row + 1).map((b) => {
-      const shared = turns.filter(({ index }) => !Number.isNaN(a[index] + b[index]));
-      const [x, y] = [a, b].map((list) => Float64Array.from(shared, ({ index }) => list[index]));
-      return shared.length < 3 ? null : rounded(spearman(x, y));
-    }),
-  );
+  const shown = lists.map((list) => Float64Array.from(turns, ({ index }) => list[index]));
+  // Ranking is the slow part, and a list with no gaps has the same ranks in every pair.
+  const ranked = shown.map((list) => (list.some(Number.isNaN) ? undefined : ranks(list)));
+  const between = (a: number, b: number): Score => {
+    if (ranked[a] && ranked[b]) return turns.length < 3 ? null : pearson(ranked[a], ranked[b]);
+    const [x, y] = [a, b].map((list) => shown[list].filter((_, i) => !Number.isNaN(shown[a][i] + shown[b][i])));
+    return x.length < 3 ? null : spearman(x, y);
+  };
+  const triangle = lists.map((_, row) => Array.from({ length: row + 1 }, (_, column) => rounded(between(row, column))));
   return lists.map((_, row) => lists.map((_, column) => triangle[Math.max(row, column)][Math.min(row, column)]));
 }
