@@ -34,16 +34,19 @@ export function readSentencePiece(path: string): UnigramModel {
     throw new EnvironmentError(`${path} is not a unigram model: save a tokenizer.json beside it`);
   }
   return {
-    pieces: pieces.map(({ piece, score, type }) => [
-      piece,
-      type === NORMAL || type === USER_DEFINED ? score : undefined,
-    ]),
+    pieces: pieces.map((piece) => [piece.piece, scoreOf(piece)]),
     unknownId: pieces.findIndex(({ type }) => type === UNKNOWN),
     byteFallback: trainer.byteFallback,
     charsmap: Buffer.from(normalizer.charsmap),
     addDummyPrefix: normalizer.addDummyPrefix,
     removeExtraWhitespaces: normalizer.removeExtraWhitespaces,
   };
+}
+
+/** A user's own pieces get a bonus by their length, which puts them before any ordinary piece. */
+function scoreOf({ piece, score, type }: ModelProto['pieces'][number]): number | undefined {
+  if (type === USER_DEFINED) return 0.1 * (Buffer.byteLength(piece) - 1);
+  return type === NORMAL ? score : undefined;
 }
 
 /** XLM-R numbers the pieces as fairseq does: its own four tokens in place of the first three, and the mask last. */
