@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 from people import ieval, persuasion, reactions
-from ridge import Model, featurise, fit
+from ridge import FOR_CHATS, FOR_ESSAYS, Model, featurise, fit
 from train_traits import cross_validate, r, trait_agreement
 
 
@@ -19,11 +19,11 @@ def main() -> None:
     teq = users.reports.teq.to_numpy()
 
     def fit_usual_state(rows: np.ndarray) -> Model:
-        return fit(features, rows, usual_state[rows], essays.people[rows], damping=0.5)
+        return fit(features, rows, usual_state[rows], essays.people[rows], FOR_ESSAYS)
 
     models = {
-        "iEval's users against their TEQ": fit(features, user_rows, teq, users.people, damping=0.25),
-        "Persuasion for Good's caring values": fit(features, persuader_rows, concern, persuaders.people, damping=0.25),
+        "iEval's users against their TEQ": fit(features, user_rows, teq, users.people, FOR_CHATS),
+        "Persuasion for Good's caring values": fit(features, persuader_rows, concern, persuaders.people, FOR_CHATS),
     }
     predictions = {name: model.predict(features, essay_rows) for name, model in models.items()}
     predictions["each writer's mean state"] = cross_validate(fit_usual_state, features, essays.people, seed=0)

@@ -1,4 +1,4 @@
-"""Ridge regression on relative frequencies of n-grams, with every choice made inside the training rows."""
+"""Ridge regression on relative frequencies of n-grams, with terms, scales and the penalty taken from the training rows."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -11,8 +11,18 @@ from scipy.linalg import cholesky, lapack
 # A term is kept if this many of the training texts use it, by its number of words. This keeps the files small.
 LEAST_TEXTS = np.array([3, 10, 10])
 PENALTIES = [3.0, 10.0, 30.0]
-# How much of the model comes from word embeddings, which act as topic loadings and fold into the words' weights.
-TOPIC_SHARES = [0.0, 0.5]
+
+
+@dataclass
+class Design:
+    # A term is divided by its mean frequency to this power, so that common words do not take over.
+    damping: float
+    # The share of the features' variance that goes to topics.
+    topics: float
+
+
+FOR_CHATS = Design(damping=0.25, topics=0.75)
+FOR_ESSAYS = Design(damping=0.5, topics=0.0)
 
 
 @dataclass
@@ -30,7 +40,7 @@ class Features:
 class Model:
     weights: np.ndarray
     intercept: float
-    choice: tuple[float, float]
+    penalty: float
 
     def predict(self, features: Features, rows: np.ndarray) -> np.ndarray:
         return features.frequencies[rows] @ self.weights + self.intercept
@@ -61,39 +71,45 @@ def penalised_inverse(kernel: np.ndarray, penalty: float) -> np.ndarray:
     return upper + np.triu(upper, 1).T
 
 
-def fit(features: Features, rows: np.ndarray, target: np.ndarray, people: np.ndarray, damping: float) -> Model:
-    """Chooses the penalty and the share of topics by leaving out one person at a time, which ridge allows exactly.
+def topic_loadings(features: Features, kept: np.ndarray) -> np.ndarray:
+    """Whitened word embeddings, which serve as topics and fold into the words' own weights."""
+    is_word = kept & (features.orders == 0)
+    vectors = features.vectors[is_word] - features.vectors[is_word].mean(0)
+    variances, axes = np.linalg.eigh(vectors.T @ vectors)
+    # The encoder leaves a few directions empty.
+    used = variances > 1e-4 * variances.max()
+    loadings = np.zeros((len(kept), used.sum()), np.float32)
+    loadings[is_word] = vectors @ axes[:, used] / np.sqrt(variances[used])
+    return loadings
 
-    A term is divided by its mean frequency to the power `damping`, so that common words do not take over.
-    """
+
+def solve(kernel: np.ndarray, target: np.ndarray, people: np.ndarray) -> tuple[np.ndarray, float]:
+    """The dual weights under the penalty that errs least when each person is left out, which ridge gives exactly."""
+    groups = np.argsort(people, kind="stable").reshape(len(set(people)), -1)
+    fits = []
+    for penalty in PENALTIES:
+        # The kernel is centred, so the constant direction is the intercept's, which has no penalty.
+        inverse = penalised_inverse(kernel, penalty) - 1 / (penalty * len(kernel))
+        dual = inverse @ (target - target.mean()).astype(np.float32)
+        errors = np.linalg.solve(inverse[groups[:, :, None], groups[:, None, :]], dual[groups][..., None])
+        fits.append((np.square(errors).sum(), dual, penalty))
+    return min(fits, key=lambda fit: fit[0])[1:]
+
+
+def fit(features: Features, rows: np.ndarray, target: np.ndarray, people: np.ndarray, design: Design) -> Model:
     frequencies = features.frequencies[rows]
     kept = frequencies.getnnz(axis=0) >= LEAST_TEXTS[features.orders]
     means = np.asarray(frequencies.mean(0)).ravel()
     centred = frequencies.toarray() - means
-    scales = (kept * 0.6**features.orders / (means + 1e-4) ** damping).astype(np.float32)
-    is_word = kept & (features.orders == 0)
-    loadings = (features.vectors - features.vectors[is_word].mean(0)) * is_word[:, None]
-    kernels = [block @ block.T for block in (centred * scales, centred @ loadings)]
-    sizes = [np.trace(kernel) / len(rows) for kernel in kernels]
-
-    y = (target - target.mean()).astype(np.float32)
-    groups = np.argsort(people, kind="stable").reshape(len(set(people)), -1)
-    best = (-np.inf, np.zeros(0), (0.0, 0.0))
-    for share in TOPIC_SHARES:
-        kernel = (1 - share) * kernels[0] / sizes[0] + share * kernels[1] / sizes[1]
-        for penalty in PENALTIES:
-            # The kernel is centred, so the constant direction is the intercept's, which has no penalty.
-            inverse = penalised_inverse(kernel, penalty) - 1 / (penalty * len(rows))
-            dual = inverse @ y
-            errors = np.linalg.solve(inverse[groups[:, :, None], groups[:, None, :]], dual[groups][..., None])
-            agreement = np.corrcoef(y[groups].ravel() - errors.ravel(), y[groups].ravel())[0, 1]
-            if agreement > best[0]:
-                best = (agreement, dual, (share, penalty))
-    _, dual, (share, penalty) = best
-    plain = centred.T @ dual
-    weights = (1 - share) * scales**2 * plain / sizes[0] + share * loadings @ (loadings.T @ plain) / sizes[1]
+    scales = (kept * 0.6**features.orders / (means + 1e-4) ** design.damping).astype(np.float32)
+    loadings = topic_loadings(features, kept)
+    terms, topics = centred * scales, centred @ loadings
+    term_part = (1 - design.topics) * len(rows) / np.square(terms).sum()
+    topic_part = design.topics * len(rows) / np.square(topics).sum()
+    dual, penalty = solve(term_part * (terms @ terms.T) + topic_part * (topics @ topics.T), target, people)
+    weights = term_part * scales * (terms.T @ dual) + topic_part * (loadings @ (topics.T @ dual))
     weights = weights.astype(float).round(3)
-    return Model(weights, float(target.mean() - means @ weights), (share, penalty))
+    return Model(weights, float(target.mean() - means @ weights), penalty)
 
 
 def folds(people: np.ndarray, seed: int) -> np.ndarray:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from people import persuasion, reactions
 from resources import DATA, write_lexicon
-from ridge import Features, Model, featurise, fit, folds
+from ridge import FOR_CHATS, FOR_ESSAYS, Features, Model, featurise, fit, folds
 
 Fit = Callable[[np.ndarray], Model]
 
@@ -31,7 +31,7 @@ def cross_validate(fit_to: Fit, features: Features, people: np.ndarray, seed: in
 def ship(name: str, model: Model, features: Features) -> None:
     rows = [(term, name, f"{weight:g}") for term, weight in zip(features.terms, model.weights, strict=True) if weight]
     write_lexicon(f"{name}.csv", [("_intercept", name, f"{model.intercept:.4f}"), *rows])
-    print(f"{name}: {len(rows)} terms; share of topics and penalty {model.choice}", flush=True)
+    print(f"{name}: {len(rows)} terms; penalty {model.penalty}", flush=True)
 
 
 def denoised(reports: pd.DataFrame) -> np.ndarray:
@@ -47,7 +47,7 @@ def agreeableness(seeds: range) -> list[dict[str, float]]:
     reported = sample.reports.agreeable.to_numpy()
 
     def fit_to(rows: np.ndarray) -> Model:
-        return fit(features, rows, denoised(sample.reports.iloc[rows]), sample.people[rows], damping=0.25)
+        return fit(features, rows, denoised(sample.reports.iloc[rows]), sample.people[rows], FOR_CHATS)
 
     ship("agreeableness", fit_to(np.arange(len(reported))), features)
     many = features.words >= 200
@@ -74,7 +74,7 @@ def empathy(seeds: range) -> list[dict[str, float]]:
     state = sample.reports.empathy.to_numpy()
 
     def fit_to(rows: np.ndarray) -> Model:
-        return fit(features, rows, state[rows], sample.people[rows], damping=0.5)
+        return fit(features, rows, state[rows], sample.people[rows], FOR_ESSAYS)
 
     ship("empathy", fit_to(np.arange(len(state))), features)
     return [
