@@ -1,13 +1,8 @@
 import { InputError } from '../errors.js';
 import type { Predictions } from '../hierarchy/levels.js';
+import { LABELS } from '../models/predictors/labels.js';
 import { plainName } from './names.js';
 import { isAbsent, numberOf, wrongType } from './values.js';
-
-/** In the order of their ids. */
-const INTENTS = [
-  ...['agreeing', 'acknowledging', 'encouraging', 'consoling', 'sympathizing'],
-  ...['suggesting', 'questioning', 'wishing', 'neutral'],
-];
 
 /** Predictions made elsewhere. Names other than the eight are not read. */
 export function predictionsOf(entries: readonly (readonly [string, unknown])[]): Predictions | undefined {
@@ -32,8 +27,9 @@ function labelOf(value: unknown, name: 'emotion' | 'intent'): string {
     return value.trim().toLowerCase();
   }
   if (name === 'emotion') return String(id);
-  if (!(id in INTENTS)) throw new InputError(`the intent ${id} is not one of the ids 0 to ${INTENTS.length - 1}`);
-  return INTENTS[id];
+  if (!(id in LABELS.intent))
+    throw new InputError(`the intent ${id} is not one of the ids 0 to ${LABELS.intent.length - 1}`);
+  return LABELS.intent[id];
 }
 
 function flagOf(value: unknown, name: string): number {
