@@ -7,7 +7,7 @@ type NamedShard = NamedRun & { shard: Shard };
 /** What all the shards of one run have in common, by the name that a message gives it. */
 const COMMON: Record<string, (part: NamedShard) => unknown> = {
   'numbers of shards': ({ shard }) => shard.count,
-  input: ({ run }) => run.corpus.sources.map(({ digest, rows, skipped }) => [digest, rows, skipped]),
+  input: ({ run, shard }) => [shard.digest, run.corpus.sources.map(({ digest }) => digest)],
   metrics: ({ run }) => run.metrics.map(({ id }) => id).sort(),
   samples: ({ run }) => run.sample,
 };
@@ -33,11 +33,6 @@ export function mergeShards(runs: readonly NamedRun[]): Run {
       })),
     )
     .sort((a, b) => a.position - b.position);
-  if (picks.some(({ position }, at) => position === picks[at - 1]?.position)) {
-    throw new InputError(
-      'two shards hold the same turn, so their input was not read alike (score every shard with the same options)',
-    );
-  }
   // A note that counts turns speaks of its own shard alone.
   const notes = parts.flatMap(({ run, shard }) =>
     run.notes.map((note) =>

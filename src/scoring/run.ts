@@ -35,6 +35,8 @@ export interface Shard {
   /** Counts from 1. */
   index: number;
   count: number;
+  /** Of the whole input as it was read, with any references from another file. */
+  digest: string;
   /** For each turn, its place in the whole input. */
   positions: readonly number[];
 }

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { InputError } from '../errors.js';
-import type { Corpus, Dialog, System, Turn } from '../hierarchy/levels.js';
-import { contextOf } from '../hierarchy/levels.js';
+import { contextOf, type Corpus, type Dialog, type System, type Turn } from '../hierarchy/levels.js';
+import { keyOf } from '../hierarchy/units.js';
 import { DEFAULT_SEED, type RunOptions } from './options.js';
 import type { Run, Sample } from './run.js';
 
@@ -33,7 +33,21 @@ export function subsetOf(corpus: Corpus, options: RunOptions): Subset | undefine
     }),
   );
   const turns = corpus.turns.filter(({ dialog }) => kept.has(dialog));
-  return { turns, sample, shard: part && { ...part, positions: turns.map(({ index }) => index) } };
+  return {
+    turns,
+    sample,
+    shard: part && { ...part, digest: digestOf(corpus), positions: turns.map(({ index }) => index) },
+  };
+}
+
+function digestOf({ turns }: Corpus): string {
+  const hash = createHash('sha256');
+  for (const turn of turns) {
+    hash.update(
+      JSON.stringify([keyOf(turn, 'turn'), turn.context?.text, turn.response, turn.references, turn.ratings]),
+    );
+  }
+  return hash.digest('hex');
 }
 
 /** The dialogs whose identities hash lowest, so that systems draw the same ones, in whatever order their rows came. */

@@ -2,21 +2,19 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
 import { treebankTokens } from '../../src/text/treebank.js';
 import { data, describeWithData, fixture } from '../support/files.js';
-import { scoreOf, valuesOf } from '../support/scores.js';
+import { nearly, scoreOf, valuesOf } from '../support/scores.js';
 
 const reference = JSON.parse(readFileSync(fixture('overlap.json'), 'utf8'));
-const near = (values, digits) =>
-  Object.fromEntries(Object.entries(values).map(([id, value]) => [id, expect.closeTo(value, digits)]));
 const said = (...responses) => responses.map((response) => ({ response }));
 
 describe('BLEU and ROUGE-L', () => {
   test('equal sacrebleu and rouge_score on each turn', async () => {
     const { rows } = await scoreOf(reference.rows, { preset: 'overlap', level: 'turn' });
-    expect(rows.map(({ scores }) => scores)).toEqual(reference.turns.map((turn) => near(turn, 9)));
+    expect(rows.map(({ scores }) => scores)).toEqual(nearly(reference.turns, 9));
   });
 
   test('equal them on the whole set', async () => {
-    expect((await scoreOf(reference.rows, { preset: 'overlap' })).rows[0].scores).toEqual(near(reference.system, 9));
+    expect((await scoreOf(reference.rows, { preset: 'overlap' })).rows[0].scores).toEqual(nearly(reference.system, 9));
   });
 
   test('only a single turn uses the effective order', async () => {
@@ -97,12 +95,12 @@ describeWithData('on the StyEmp files', () => {
     ['StyEmp', 5161, 0.02213, 0.09476],
   ])('Distinct-n of %s is that of NLTK', async (name, turns, distinct_1, distinct_2) => {
     const { rows } = await scoreOf(data('styemp-results', `${name}.csv`), { metrics: 'distinct_1,distinct_2' });
-    expect(rows).toMatchObject([{ system: name, turns, scores: near({ distinct_1, distinct_2 }, 4) }]);
+    expect(rows).toMatchObject([{ system: name, turns, scores: nearly({ distinct_1, distinct_2 }, 4) }]);
   });
 
   test('BLEU and ROUGE-L are those of sacrebleu and rouge_score', async () => {
     const { rows } = await scoreOf(data('styemp-results', 'StyEmp.csv'), { preset: 'overlap' });
     const expected = { bleu_1: 0.14013, bleu_2: 0.0592102, bleu_3: 0.0320387, bleu_4: 0.0196098, rouge_l: 0.147721 };
-    expect(rows[0].scores).toEqual(near(expected, 6));
+    expect(rows[0].scores).toEqual(nearly(expected, 6));
   });
 });

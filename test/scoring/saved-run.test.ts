@@ -9,7 +9,7 @@ import { loadRun } from '../../src/scoring/load.js';
 import { openRun } from '../../src/scoring/saved/open.js';
 import { BIN, dialeval } from '../support/cli.js';
 import { fixture, scratch, write } from '../support/files.js';
-import { EXAMPLE, scoreOf, valuesOf } from '../support/scores.js';
+import { EXAMPLE, nearly, scoreOf, valuesOf } from '../support/scores.js';
 
 const INPUT = fixture('saved-run-input.jsonl');
 const metrics = 'length,distinct_2,bleu_2,style_matching,emotional_entropy,rating.empathy,meta.latency';
@@ -77,8 +77,7 @@ describe.each(readdirSync(fixture('saved-runs')).filter((name) => !name.endsWith
 
     test.each(LEVELS)('has its values at %s level', async (level) => {
       const { rows } = await scoreOf(fixture('saved-runs', name), { level, offline: true });
-      const close = (_key, value) => (typeof value === 'number' ? expect.closeTo(value, 12) : value);
-      expect(rows).toMatchObject(JSON.parse(JSON.stringify(expected[level]), close));
+      expect(rows).toMatchObject(nearly(expected[level], 12));
     });
 
     test('has its conversations', async () => {

@@ -1,11 +1,12 @@
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { LEVELS } from '../../src/hierarchy/levels.js';
+import { findPreset } from '../../src/metrics/presets.js';
 import { mergeShards } from '../../src/scoring/merge.js';
 import { openRun } from '../../src/scoring/saved/open.js';
 import { dialeval } from '../support/cli.js';
-import { scratch } from '../support/files.js';
-import { EXAMPLE, scoreOf } from '../support/scores.js';
+import { fixture, scratch, write } from '../support/files.js';
+import { EXAMPLE, nearly, scoreOf } from '../support/scores.js';
 
 async function shard(part, options, input = EXAMPLE) {
   const out = join(scratch(), 'run');
@@ -15,8 +16,15 @@ async function shard(part, options, input = EXAMPLE) {
 
 describe('merged shards', () => {
   const options = {
-    metrics:
-      'length,distinct_1,distinct_2,repetition,bleu_4,rouge_l,emotional_entropy,style_matching,emotion_matching,agreeableness,empathy,rating.empathy',
+    metrics: [...findPreset('permissive').metrics, 'bleu_4', 'rouge_l', 'bleurt', 'am', 'rating.empathy'],
+    set: {
+      'bertscore.model': fixture('bertscore/roberta'),
+      'bertscore.idf': true,
+      'bleurt.model': fixture('checkpoints/bleurt'),
+      'am.model': fixture('bertscore/bert'),
+    },
+    device: 'cpu',
+    cache: false,
   };
   const merged = join(scratch(), 'merged');
 
@@ -28,7 +36,11 @@ describe('merged shards', () => {
 
   test.each(LEVELS)('equal the single run at %s level', async (level) => {
     const [joined, single] = [await scoreOf(merged, { level }), await scoreOf(EXAMPLE, { ...options, level })];
-    expect([joined.signatures, joined.rows, joined.shard]).toEqual([single.signatures, single.rows, undefined]);
+    expect([joined.signatures, joined.rows, joined.shard]).toEqual([
+      single.signatures,
+      nearly(single.rows, 6),
+      undefined,
+    ]);
   });
 });
 
@@ -42,6 +54,14 @@ describe('merge', () => {
 
   test('takes a shard that got no dialog', async () => {
     expect((await merge(shard('1/2', options, one), shard('2/2', options, one))).corpus.turns).toHaveLength(1);
+  });
+
+  test('refuses shards that were scored against other references', async () => {
+    const input = write('a.jsonl', [{ id: 1, response: 'a' }]);
+    const against = (reference) => ({ ...options, references: write('gold.jsonl', [{ id: 1, reference }]) });
+    await expect(merge(shard('1/2', against('a'), input), shard('2/2', against('b'), input))).rejects.toThrow(
+      /different input/,
+    );
   });
 
   test.each([

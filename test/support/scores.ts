@@ -1,3 +1,4 @@
+import { expect } from '@jest/globals';
 import { score } from '../../src/analysis/score.js';
 import { ROOT } from './files.js';
 
@@ -12,4 +13,11 @@ export async function scoreOf(input, options = {}) {
 /** One metric's value in each row. */
 export async function valuesOf(input, metric, options = {}) {
   return (await scoreOf(input, { metrics: metric, ...options })).rows.map(({ scores }) => scores[metric]);
+}
+
+/** Matches a value whose numbers, at any depth, agree to this many decimals. */
+export function nearly(expected, digits) {
+  return JSON.parse(JSON.stringify(expected), (_key, value) =>
+    typeof value === 'number' ? expect.closeTo(value, digits) : value,
+  );
 }

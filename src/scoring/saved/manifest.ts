@@ -1,7 +1,7 @@
 import type { Fields, Predictions, Ratings, Source, Speaker } from '../../hierarchy/levels.js';
 import type { TurnPredictions } from '../../metrics/metric.js';
 import type { OptionValues } from '../../metrics/options.js';
-import type { Sample } from '../run.js';
+import type { Sample, Shard } from '../run.js';
 
 /** What a saved run holds. A change to these shapes needs a new version, and `openRun` has to read all the old ones. */
 export const FORMAT_VERSION = 1;
@@ -24,7 +24,7 @@ export interface Manifest {
   preset?: string;
   device?: string;
   sample?: Sample;
-  shard?: { index: number; count: number };
+  shard?: Omit<Shard, 'positions'>;
   notes: readonly string[];
   /** Each file's size in bytes. */
   files: Record<string, number>;

@@ -50,7 +50,8 @@ async function* batches(folder: string, name: string, { id }: Manifest): AsyncGe
   try {
     for await (const batch of await RecordBatchReader.from(file)) {
       if (batch.schema.metadata.get('run') !== id) throw new Error(`${name} belongs to another run`);
-      yield batch;
+      // For a file with no rows, the reader makes up a batch that has no buffers.
+      if (batch.numRows > 0) yield batch;
     }
   } finally {
     await file.close();

@@ -40,7 +40,7 @@ export async function saveRun(folder: string, run: Run, options: SaveOptions = {
       preset,
       device,
       sample,
-      shard: shard && { index: shard.index, count: shard.count },
+      shard: shard && { index: shard.index, count: shard.count, digest: shard.digest },
       notes,
       files: Object.fromEntries(files.map((name) => [name, statSync(join(staging, name)).size])),
     };
