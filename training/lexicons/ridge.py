@@ -1,4 +1,4 @@
-"""Ridge regression on relative frequencies of n-grams, with terms, scales and the penalty taken from the training rows."""
+"""Ridge regression on relative frequencies of n-grams. Terms, scales and the penalty come from the training rows."""
 
 from collections import Counter
 from dataclasses import dataclass
