@@ -15,3 +15,17 @@ export const UNOBSERVED: Observer = {
   note: () => undefined,
   start: () => ({ advance: () => undefined, finish: () => undefined }),
 };
+
+/** Passes everything on, each note only once, and keeps the notes for a result. */
+export function recording(observer: Observer): Observer & { readonly notes: string[] } {
+  const notes: string[] = [];
+  return {
+    notes,
+    start: (...task) => observer.start(...task),
+    note(message) {
+      if (notes.includes(message)) return;
+      notes.push(message);
+      observer.note(message);
+    },
+  };
+}

@@ -1,11 +1,12 @@
 import { InputError } from '../errors.js';
 import type { Turn } from '../hierarchy/levels.js';
 import { groupBy } from '../hierarchy/units.js';
-import { pool } from '../scoring/pool.js';
+import { hasStatistics, pool } from '../scoring/pool.js';
 import type { Run, ScoredMetric } from '../scoring/run.js';
 import { signatureDifferences } from '../scoring/signature.js';
 import { holm, SIGNIFICANCE } from '../stats/holm.js';
 import { shortfall } from './coverage.js';
+import { withStatisticsOnBothSides } from './paired-test.js';
 import { type Join, type PairBy, Pairer, type Pairing } from './pairing.js';
 import { type Change, changeOf, type FallenTurn, fallenTurns, FEWEST_DIALOGS, type Side } from './regression.js';
 
@@ -181,14 +182,6 @@ function unfounded(
   return thin && lacksKeys ? `${thin}; give rows an id, or use --pair-by order if both have the same rows` : thin;
 }
 
-const hasStatistics = ({ columns }: ScoredMetric, turn: Turn): boolean => columns.reasons.get(turn.index) === undefined;
-
 function withStatistics(scored: ScoredMetric, turns: readonly Turn[]): Side {
   return { scored, turns: turns.filter((turn) => hasStatistics(scored, turn)) };
-}
-
-function withStatisticsOnBothSides(pairing: Pairing, now: ScoredMetric, before: ScoredMetric): Pairing {
-  const kept = pairing.a.map((turn, pair) => hasStatistics(now, turn) && hasStatistics(before, pairing.b[pair]));
-  const keep = (_: unknown, pair: number): boolean => kept[pair];
-  return { ...pairing, a: pairing.a.filter(keep), b: pairing.b.filter(keep), dialogOf: pairing.dialogOf.filter(keep) };
 }

@@ -59,8 +59,9 @@ export async function planChecks(options: CheckOptions): Promise<CheckPlan> {
   };
 }
 
-export function runChecks(plan: CheckPlan, run: Run, observer: Observer): Verdict {
-  const gates = checkGates(plan.gates, run, plan.minCoverage, plan.by);
+/** Gates hold for each group, and the baseline is checked on the whole run. */
+export function runChecks(plan: CheckPlan, run: Run, grouped: Run, observer: Observer): Verdict {
+  const gates = checkGates(plan.gates, grouped, plan.minCoverage, plan.by);
   const baseline = plan.baseline && checkBaseline(run, plan.baseline, plan);
   for (const note of baseline?.notes ?? []) observer.note(note);
   return { passed: gates.every(({ passed }) => passed) && baseline?.passed !== false, gates, baseline };

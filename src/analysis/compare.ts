@@ -1,11 +1,11 @@
 import { InputError } from '../errors.js';
 import type { Corpus } from '../hierarchy/levels.js';
-import { type Observer, UNOBSERVED } from '../observer.js';
+import { type Observer, recording, UNOBSERVED } from '../observer.js';
 import type { Input } from '../readers/read.js';
 import { loadRun, scoreCorpus } from '../scoring/load.js';
 import type { RunOptions } from '../scoring/options.js';
 import type { Run } from '../scoring/run.js';
-import { groupsOf } from './groups.js';
+import { groupsOf, withinGroups } from './groups.js';
 import { type Leaderboard, leaderboard, type LeaderboardOptions } from './leaderboard.js';
 import { pairByOf } from './pairing.js';
 import { type Provenance, provenanceOf } from './provenance.js';
@@ -32,27 +32,24 @@ export async function compare(
   const scoring = { ...options, alsoMetrics: primary === undefined ? [] : [primary], checkInput };
   if (references === undefined) return rank(await loadRun(input, scoring, observer), options, observer);
 
-  const notes: string[] = [];
-  const noting: Observer = {
-    start: (...task) => observer.start(...task),
-    note(message) {
-      notes.push(message);
-      observer.note(message);
-    },
-  };
+  const noting = recording(observer);
+  const { notes } = noting;
   const { corpus, submissions, isMissing } = await gatherSubmissions(input, { ...options, references, pairBy }, noting);
   checkInput(corpus);
   const run = await scoreCorpus(corpus, scoring, observer);
-  return { ...rank({ ...run, notes: [...notes, ...run.notes] }, { ...options, isMissing }, observer), submissions };
+  return {
+    ...(await rank({ ...run, notes: [...notes, ...run.notes] }, { ...options, isMissing }, observer)),
+    submissions,
+  };
 }
 
-function rank(run: Run, options: LeaderboardOptions, observer: Observer): CompareResult {
+async function rank(run: Run, options: LeaderboardOptions, observer: Observer): Promise<CompareResult> {
   if (run.corpus.turns.length === 0) throw new InputError('the input has no turns to compare');
   // Groups are not compared with each other, so their sizes may differ.
   const cautions = new Set(
     groupsOf(run.corpus.turns, options.by).flatMap((group) => readingNotes(run, [group], 'system')),
   );
   for (const note of cautions) observer.note(note);
-  const board = leaderboard(run, options, observer);
+  const board = leaderboard(await withinGroups(run, options.by), options, observer);
   return { schema: 1, ...provenanceOf(run), ...board, notes: [...run.notes, ...cautions, ...board.notes] };
 }

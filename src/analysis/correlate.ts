@@ -1,6 +1,6 @@
 import { InputError } from '../errors.js';
 import { LEVELS, type Corpus, type Level, type Turn } from '../hierarchy/levels.js';
-import { UNOBSERVED, type Observer } from '../observer.js';
+import { type Observer, recording, UNOBSERVED } from '../observer.js';
 import { quoted } from '../readers/names.js';
 import type { Input } from '../readers/read.js';
 import { loadRun } from '../scoring/load.js';
@@ -17,7 +17,7 @@ import { datasetMeansOf, meansOf, type DatasetRow, type MeanRow } from './agreem
 import { readScoreFiles } from './agreement/score-files.js';
 import { BASELINE, scorerOf, type Scorer } from './agreement/scorers.js';
 import { submissionOf, type SubmissionRow } from './agreement/submission.js';
-import { groupsOf } from './groups.js';
+import { groupsOf, withinGroups } from './groups.js';
 import { provenanceOf, type Provenance } from './provenance.js';
 
 export interface CorrelateOptions extends RunOptions {
@@ -61,14 +61,8 @@ export async function correlate(
   if (level !== undefined && !LEVELS.includes(level)) {
     throw new InputError(`"${level}" is not a level (choose from ${LEVELS.join(', ')})`);
   }
-  const notes: string[] = [];
-  const noting: Observer = {
-    start: (...task) => observer.start(...task),
-    note(message) {
-      notes.push(message);
-      observer.note(message);
-    },
-  };
+  const noting = recording(observer);
+  const { notes } = noting;
 
   const { files, runOptions } = await readScoreFiles(input, options, noting);
   const held = partial === undefined || files.some(({ id }) => id === partial) ? [] : [partial];
@@ -83,7 +77,8 @@ export async function correlate(
   );
   const { turns } = run.corpus;
   if (submit === undefined) checkRatings(turns, level, noting);
-  const scorers = [...externalScorers(files, turns, noting), ...run.metrics.map(scorerOf)];
+  const { metrics } = await withinGroups(run, options.by);
+  const scorers = [...externalScorers(files, turns, noting), ...metrics.map(scorerOf)];
   const submission = submit === undefined ? undefined : submissionOf(turns, scorers, [submit].flat(), noting);
   const agreement = agreementOf(turns, scorers, options, observer);
   for (const note of cautions(agreement, options)) noting.note(note);

@@ -1,9 +1,10 @@
 import { quantile } from 'simple-statistics';
 import { InputError } from '../errors.js';
-import type { Turn } from '../hierarchy/levels.js';
+import { isBlank, type Turn } from '../hierarchy/levels.js';
 import { unitsOf } from '../hierarchy/units.js';
-import { pool } from '../scoring/pool.js';
+import { hasStatistics, pool } from '../scoring/pool.js';
 import type { Run, ScoredMetric } from '../scoring/run.js';
+import { withoutRoundingNoise } from '../stats/rounding.js';
 import { cite, CITED, type CitedTurn } from './cited-turn.js';
 import { shortfall } from './coverage.js';
 import { COMPARISONS, type Gate } from './gate-syntax.js';
@@ -75,9 +76,8 @@ function judge(
   const why = measured.reasons.join(', ');
   if (value === null) return { value, passed: false, coverage, reason: `${gate.metric} is undefined (${why})` };
 
-  // A mean that is exactly the threshold may be off in its last digits.
   const holds = (number: number): boolean =>
-    COMPARISONS[gate.comparison](+number.toPrecision(12), +gate.threshold.toPrecision(12));
+    COMPARISONS[gate.comparison](withoutRoundingNoise(number), withoutRoundingNoise(gate.threshold));
   const thin = shortfall(defined, turns.length, minCoverage, `defined (others: ${why})`);
   if (holds(value)) return { value, passed: thin === undefined, coverage, reason: thin };
 
@@ -93,7 +93,15 @@ function judge(
 
 function pooled(scored: ScoredMetric, turns: readonly Turn[]): Measured {
   const { value, defined, undefined: reasons = {} } = pool(scored, turns);
-  return { value, defined, reasons: Object.keys(reasons) };
+  // A pooled metric takes in a blank response without a trace, so its value does not rest on that turn.
+  const unseen = turns.filter(
+    (turn) => isBlank(turn) && hasStatistics(scored, turn) && pool(scored, [turn], true).value === null,
+  ).length;
+  return {
+    value,
+    defined: Math.max(0, defined - unseen),
+    reasons: [...Object.keys(reasons), ...(unseen ? ['blank'] : [])],
+  };
 }
 
 function overTurns(scored: ScoredMetric, all: readonly Turn[], share: number): Measured {

@@ -1,6 +1,6 @@
 import type { Turn } from '../hierarchy/levels.js';
 import { groupBy } from '../hierarchy/units.js';
-import { pool } from '../scoring/pool.js';
+import { hasStatistics, pool } from '../scoring/pool.js';
 import type { ScoredCounts, ScoredMetric, ScoredSums } from '../scoring/run.js';
 import { bootstrapSums } from '../stats/bootstrap.js';
 import { normalQuantile, tQuantile } from '../stats/distributions.js';
@@ -33,7 +33,7 @@ export function intervalOf(scored: ScoredMetric, turns: readonly Turn[], seed: n
 }
 
 export function uncertaintyOf(scored: ScoredMetric, turns: readonly Turn[], seed: number): Uncertainty | null {
-  const defined = turns.filter((turn) => scored.columns.reasons.get(turn.index) === undefined);
+  const defined = turns.filter((turn) => hasStatistics(scored, turn));
   const dialogs = [...groupBy(defined, (turn) => turn.dialog).values()];
   const value = dialogs.length < 2 ? null : pool(scored, defined).value;
   if (value === null) return null;

@@ -103,22 +103,36 @@ function enter(
   notes: Set<string>,
 ): Entrant[] {
   const missing = isMissing ? all.filter(isMissing) : [];
-  const incomplete = new Set(missing.map(({ dialog }) => dialog.agent.system.name));
   const gameable = metrics.filter((scored) => signOf(scored) !== 0 && !blankIsWorst(scored, missing, all));
-  if (gameable.length > 0) {
-    notes.add(
-      `incomplete submissions (${[...incomplete].join(', ')}) get no rank in ${gameable.map(({ id }) => id).join(', ')}, where a blank response is not the worst one`,
-    );
-  }
-  return Array.from(unitsOf(all, 'system'), ({ key: { system }, turns }) => ({
-    system,
-    turns,
-    entries: metrics.map((scored): Entry => {
+  return Array.from(unitsOf(all, 'system'), ({ key: { system }, turns }) => {
+    const submitted = turns.filter((turn) => !isMissing?.(turn));
+    const unranked =
+      submitted.length === turns.length
+        ? []
+        : metrics.filter((scored) => gameable.includes(scored) || blanksCostTooLittle(scored, turns, submitted));
+    if (unranked.length > 0) {
+      notes.add(
+        `${system} is incomplete, and gets no rank in ${unranked.map(({ id }) => id).join(', ')}, where leaving out rows could pay`,
+      );
+    }
+    const entries = metrics.map((scored): Entry => {
       const pooled = pool(scored, turns);
-      const competes = pooled.value !== null && !(incomplete.has(system) && gameable.includes(scored));
+      const competes = pooled.value !== null && !unranked.includes(scored);
       return { ...pooled, competes, uncertainty: uncertaintyOf(scored, turns, seed) };
-    }),
-  }));
+    });
+    return { system, turns, entries };
+  });
+}
+
+/** True if blanks lower the score by less than they would lower a mean, as in corpus BLEU where replies are too long. */
+function blanksCostTooLittle(scored: ScoredMetric, turns: readonly Turn[], submitted: readonly Turn[]): boolean {
+  const given = new Set(submitted);
+  const [whole, own, blanks] = [turns, submitted, turns.filter((turn) => !given.has(turn))].map((part) =>
+    pool(scored, part),
+  );
+  if (whole.value === null || own.value === null || blanks.value === null) return false;
+  const mean = (own.value * own.defined + blanks.value * blanks.defined) / whole.defined;
+  return signOf(scored) * (whole.value - mean) > 1e-9 * Math.abs(mean);
 }
 
 /** True if the blanks lie at the bad end of the metric's range, or else of all the responses that anyone gave. */

@@ -1,5 +1,5 @@
 import type { Turn } from '../hierarchy/levels.js';
-import { pool } from '../scoring/pool.js';
+import { hasStatistics, pool } from '../scoring/pool.js';
 import type { ScoredCounts, ScoredMetric, ScoredSums } from '../scoring/run.js';
 import { sideOf, SwappedSums, type SwapTest, swapTest } from '../stats/permutation.js';
 import { seededRandom } from '../stats/random.js';
@@ -40,6 +40,13 @@ export function pairedTest(a: ScoredMetric, b: ScoredMetric, pairing: Pairing, s
   const noise = 1e-12 * Math.max(Math.abs(valueA), Math.abs(valueB));
   const test = swapTest(sides.blocks, difference, { resamples: RESAMPLES[a.kind], noise, random });
   return { ...test, delta: valueA - valueB, differing: sides.differing };
+}
+
+/** The pairs that can be tested. A value on one side alone would count as a difference. */
+export function withStatisticsOnBothSides(pairing: Pairing, a: ScoredMetric, b: ScoredMetric): Pairing {
+  const kept = pairing.a.map((turn, pair) => hasStatistics(a, turn) && hasStatistics(b, pairing.b[pair]));
+  const keep = (_: unknown, pair: number): boolean => kept[pair];
+  return { ...pairing, a: pairing.a.filter(keep), b: pairing.b.filter(keep), dialogOf: pairing.dialogOf.filter(keep) };
 }
 
 /** Whether `b`'s statistics mean what `a`'s do, and so can be mixed with them. Other options may lay them out otherwise. */

@@ -1,17 +1,13 @@
-import type { Level, Turn } from '../hierarchy/levels.js';
+import { isBlank, type Level } from '../hierarchy/levels.js';
 import { unitsOf } from '../hierarchy/units.js';
 import { sumsOf } from '../scoring/pool.js';
 import type { Run, ScoredMetric } from '../scoring/run.js';
 import type { Group } from './groups.js';
 
-export function countBlank(turns: readonly Turn[]): number {
-  return turns.reduce((blank, { response }) => (response.trim() === '' ? blank + 1 : blank), 0);
-}
-
 /** What someone has to know to read a run's values at one level. */
 export function readingNotes(run: Run, groups: readonly Group[], level: Level): string[] {
   const { turns } = run.corpus;
-  const blank = countBlank(turns);
+  const blank = turns.filter(isBlank).length;
   return [
     ...(blank > 0 ? [`${blank} of ${turns.length} responses are blank; they are scored like any other.`] : []),
     ...run.metrics.flatMap((scored) => cautions(scored, groups, level)),

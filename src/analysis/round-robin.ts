@@ -5,7 +5,7 @@ import type { ScoredMetric } from '../scoring/run.js';
 import { holm, SIGNIFICANCE } from '../stats/holm.js';
 import { welchTest } from '../stats/welch.js';
 import type { Uncertainty } from './intervals.js';
-import { pairedTest } from './paired-test.js';
+import { pairedTest, withStatisticsOnBothSides } from './paired-test.js';
 import { ENOUGH_PAIRED, type Join, type PairBy, Pairer, type Pairing } from './pairing.js';
 
 /** A note names this many pairs of systems. */
@@ -76,13 +76,17 @@ export function testPairs(
       if (!ofA.competes || !ofB.competes) return;
       const delta = (ofA.value ?? 0) - (ofB.value ?? 0);
       const names = { a: a.system, b: b.system, group, metric: scored.id, delta };
-      const swaps = usable && pairedTest(scored, scored, usable, seed);
-      if (swaps) {
-        const basis = {
-          paired: pairing.a.length,
-          paired_by: pairing.by,
-          paired_delta: share < 1 ? swaps.delta : undefined,
-        };
+      const tested =
+        usable && (ofA.undefined || ofB.undefined) ? withStatisticsOnBothSides(usable, scored, scored) : usable;
+      const swaps = tested?.a.length ? pairedTest(scored, scored, tested, seed) : null;
+      if (tested && swaps) {
+        const paired = tested.a.length;
+        const partial = paired < Math.max(ofA.defined, ofB.defined);
+        if (partial && share === 1)
+          notes.add(
+            `${scored.id} is undefined on different turns for different systems, so each test rests on the turns that both have`,
+          );
+        const basis = { paired, paired_by: pairing.by, paired_delta: partial ? swaps.delta : undefined };
         byMetric[place].push({ ...names, p: swaps.p, p_adjusted: null, test: 'paired', ...basis });
       } else {
         const p = ofA.uncertainty && ofB.uncertainty && welchTest(delta, ofA.uncertainty, ofB.uncertainty);

@@ -1,5 +1,5 @@
 import { InputError } from '../errors.js';
-import type { Corpus, Level, Predictions, Turn } from '../hierarchy/levels.js';
+import { type Corpus, isBlank, type Level, type Predictions, type Turn } from '../hierarchy/levels.js';
 import { type UnitKey, unitsOf } from '../hierarchy/units.js';
 import type { Details } from '../metrics/metric.js';
 import { type Observer, UNOBSERVED } from '../observer.js';
@@ -10,10 +10,10 @@ import { pool } from '../scoring/pool.js';
 import type { Run } from '../scoring/run.js';
 import { checkOutFolder } from '../scoring/saved/folder.js';
 import { type CheckOptions, planChecks, runChecks, type Verdict } from './checks.js';
-import { type Group, groupsOf } from './groups.js';
+import { type Group, groupsOf, withinGroups } from './groups.js';
 import { intervalOf } from './intervals.js';
 import { type Provenance, provenanceOf } from './provenance.js';
-import { countBlank, readingNotes } from './reading-notes.js';
+import { readingNotes } from './reading-notes.js';
 
 export interface ScoreOptions extends RunOptions, CheckOptions {
   level?: Level;
@@ -66,18 +66,19 @@ export async function score(input: Input, options: ScoreOptions, observer: Obser
   }
   if (out !== undefined) checkOutFolder(out);
   const plan = await planChecks(options);
-  const metrics =
-    options.metrics ?? (options.preset === undefined ? plan.baseline?.metrics.map(({ id }) => id) : undefined);
+  const like = options.metrics === undefined && options.preset === undefined ? plan.baseline : undefined;
+  const chosen = like && { metrics: like.metrics.map(({ id }) => id), preset: like.preset };
   const checkInput = ({ turns }: Corpus): void => void groupsOf(turns, by);
-  const run = await loadRun(input, { ...options, metrics, alsoMetrics: plan.metrics, checkInput }, observer);
+  const run = await loadRun(input, { ...options, ...chosen, alsoMetrics: plan.metrics, checkInput }, observer);
   const groups = groupsOf(run.corpus.turns, by);
   const notes = readingNotes(run, groups, level);
   for (const note of notes) observer.note(note);
-  const verdict = runChecks(plan, run, observer);
+  const grouped = await withinGroups(run, by);
+  const verdict = runChecks(plan, run, grouped, observer);
   if (out !== undefined) await (await import('../scoring/saved/save.js')).saveRun(out, run, options);
 
   const seed = intervals ? (options.seed ?? DEFAULT_SEED) : undefined;
-  const rows = { [Symbol.iterator]: () => rowsOf(run, groups, level, seed) };
+  const rows = { [Symbol.iterator]: () => rowsOf(grouped, groups, level, seed) };
   const provenance = provenanceOf({ ...run, notes: [...run.notes, ...notes] });
   const few = level === 'agent' || level === 'system';
   return {
@@ -107,7 +108,7 @@ function* rowsOf(run: Run, groups: readonly Group[], level: Level, seed: number 
 }
 
 function rowOf(run: Run, key: UnitKey & { group?: string }, turns: readonly Turn[], single: boolean): ScoreRow {
-  const row: ScoreRow = { ...key, turns: turns.length, blank: countBlank(turns), scores: {}, undefined: {} };
+  const row: ScoreRow = { ...key, turns: turns.length, blank: turns.filter(isBlank).length, scores: {}, undefined: {} };
   for (const scored of run.metrics) {
     const pooled = pool(scored, turns, single);
     row.scores[scored.id] = pooled.value;

@@ -76,6 +76,7 @@ export async function gatherSubmissions(
   }
   if (teams.size === 0) throw new InputError(`no submission could be read; the first: ${submissions.at(0)?.error}`);
 
+  if (options.ratings) dropOwnRatings(teams, observer);
   const { corpus, isMissing } = assemble(teams, gold, observer);
   if (options.contexts) await applyContexts(corpus, options.contexts, options, observer);
   if (options.ratings) await applyRatings(corpus, options.ratings, options, observer);
@@ -144,6 +145,17 @@ function noteIds(system: string, { missing, extra, duplicate }: Submission['ids'
   if (missing.length > 0) observer.note(`${system}: missing ids, scored as blank responses: ${quoted(missing)}`);
   if (extra.length > 0) observer.note(`${system}: extra ids, not scored: ${quoted(extra)}`);
   if (duplicate.length > 0) observer.note(`${system}: duplicate ids, whose first row is scored: ${quoted(duplicate)}`);
+}
+
+/** No team rates itself where the organiser brings the ratings. */
+function dropOwnRatings(teams: ReadonlyMap<string, Answers>, observer: Observer): void {
+  for (const [system, { rows }] of teams) {
+    for (const row of rows.values()) {
+      if (Object.keys(row.ratings ?? {}).length > 0)
+        observer.note(`${system}: its own ratings are left out, in favour of --ratings`);
+      row.ratings = undefined;
+    }
+  }
 }
 
 function assemble(

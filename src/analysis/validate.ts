@@ -1,7 +1,7 @@
 import { InputError } from '../errors.js';
 import type { Corpus, Source, Turn } from '../hierarchy/levels.js';
 import { groupBy } from '../hierarchy/units.js';
-import { type Observer, UNOBSERVED } from '../observer.js';
+import { recording, UNOBSERVED } from '../observer.js';
 import { type ReadOptions, readWithProblems } from '../readers/read.js';
 import { isRunFolder } from '../scoring/saved/folder.js';
 
@@ -47,17 +47,11 @@ export async function validate(
   observer = UNOBSERVED,
 ): Promise<Validation> {
   const problems: Problem[] = [];
-  const notes: string[] = [];
   const keep = ({ location, problem }: InputError): void => {
     problems.push({ file: location?.file ?? null, line: location?.line ?? null, problem });
   };
-  const noting: Observer = {
-    start: (...task) => observer.start(...task),
-    note(message) {
-      notes.push(message);
-      observer.note(message);
-    },
-  };
+  const noting = recording(observer);
+  const { notes } = noting;
 
   const corpora: Corpus[] = [];
   const files = paths.filter((path) => !isRunFolder(path));

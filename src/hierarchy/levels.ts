@@ -130,3 +130,7 @@ export function promptOf(turn: Turn): string | undefined {
 export function locationOf(turn: Turn): Location {
   return { file: turn.source.path, line: turn.line };
 }
+
+export function isBlank({ response }: Turn): boolean {
+  return response.trim() === '';
+}

@@ -154,3 +154,19 @@ describeWithData('the seven StyEmp files', () => {
     });
   }, 120_000);
 });
+
+test('leaving out its worst values makes no system better than its twin', async () => {
+  const values = times(60, noise);
+  const rows = [
+    ...judged('all', values),
+    ...judged(
+      'best',
+      values.map((value) => (value < 0.5 ? null : value)),
+    ),
+  ];
+  const result = await compare(rows, JUDGE);
+  expect(ranks(result)).toBe('best1 all1');
+  expect(result.pairs).toMatchObject([
+    { p: 1, paired_delta: 0, paired: values.filter((value) => value >= 0.5).length },
+  ]);
+});

@@ -97,3 +97,10 @@ describe('gates', () => {
     });
   });
 });
+
+test('blank responses do not count toward the coverage of a pooled metric', async () => {
+  const rows = times(10, (row) => ({ response: row < 3 ? `reply ${row}` : '' }));
+  expect(await gates(rows, 'distinct_1>=0.1', { metrics: 'length', set: [] })).toMatchObject([
+    { passed: false, coverage: 0.3 },
+  ]);
+});

@@ -70,6 +70,22 @@ describe('a shared task', () => {
     ]);
   });
 
+  test('gives no rank in BLEU where blanks would raise it', async () => {
+    const padded = answers(30).map(({ id, response }) => ({
+      id,
+      response: `${id < 20 ? response : ''} ${'so '.repeat(60)}`,
+    }));
+    const result = await task({ 'half.jsonl': padded.slice(0, 20), 'whole.jsonl': padded }).rank({ metrics: 'bleu_1' });
+    expect(ranks(result)).toEqual(['whole 1', 'half null']);
+    expect(result.rows[1].score).toBeGreaterThan(result.rows[0].score);
+  });
+
+  test("leaves out a team's own ratings where the organiser has rated", async () => {
+    const { rank } = task({ 'vain.jsonl': answers(10).map((row) => ({ ...row, ratings: { human: 5 } })) });
+    const ratings = write('ratings.jsonl', [{ system: 'vain', id: 0, human: 2 }]);
+    expect((await rank({ metrics: 'rating.human', ratings })).rows[0].score).toBe(2);
+  });
+
   test('joins submissions with no ids only under --pair-by order, and only whole', async () => {
     const lines = answers(20).map(({ response }) => `${response}\n`);
     const { rank } = task({

@@ -280,3 +280,10 @@ describeWithData('public ratings', () => {
     );
   }, 20_000);
 });
+
+test('a constant stays constant when dialogs of different lengths are averaged', async () => {
+  const rows = times(8, (dialog) =>
+    times(dialog + 1, () => ({ dialog, response: 'a', x: 0.1, dialog_ratings: { q: dialog } })),
+  );
+  expect(rowOf(await correlate(rows.flat(), X)).spearman).toBeNull();
+});

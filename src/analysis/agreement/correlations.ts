@@ -1,5 +1,6 @@
 import type { Reason } from '../../metrics/metric.js';
 import { holm } from '../../stats/holm.js';
+import { withoutRoundingNoise } from '../../stats/rounding.js';
 import type { Dimension, DimensionKey } from './dimensions.js';
 import { NO_SCORE } from './external.js';
 import { BASELINE, signOf, type Scorer } from './scorers.js';
@@ -83,7 +84,7 @@ export function scoresOf(scorer: Scorer, { key, units }: Dimension): Scores {
   const scores: Scores = { scorer, values: new Float64Array(units.length) };
   units.forEach(({ turns }, place) => {
     const { value, undefined: reasons = {} } = scorer.score(turns, key.level === 'turn', key.dimension);
-    scores.values[place] = value ?? NaN;
+    scores.values[place] = withoutRoundingNoise(value ?? NaN);
     if (NO_SCORE in reasons) scores.missing = (scores.missing ?? 0) + 1;
     if (value !== null) return;
     const [[commonest]] = Object.entries(reasons).sort(([, a], [, b]) => b - a);

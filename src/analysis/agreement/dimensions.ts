@@ -1,6 +1,7 @@
 import { field, type Dialog, type Level, type Ratings, type Turn } from '../../hierarchy/levels.js';
 import { groupBy, unitsOf } from '../../hierarchy/units.js';
 import { meanOf } from '../../stats/correlation.js';
+import { withoutRoundingNoise } from '../../stats/rounding.js';
 
 /** What the raters were shown. */
 export type RatedLevel = 'turn' | 'dialog';
@@ -49,7 +50,7 @@ export function* dimensionsOf(
         yield {
           key: { ...(options.group !== undefined && { group: options.group }), dataset, dimension, level, rated },
           units,
-          ratings: Float64Array.from(units, ({ items }) => meanOf(items.map(meanOf))),
+          ratings: Float64Array.from(units, ({ items }) => withoutRoundingNoise(meanOf(items.map(meanOf)))),
           clusters:
             level === 'turn' ? Float64Array.from(units, ({ turns }) => turns[0].dialog.turns[0].index) : undefined,
         };

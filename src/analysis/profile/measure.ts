@@ -6,6 +6,7 @@ import { pool } from '../../scoring/pool.js';
 import type { ScoredMetric } from '../../scoring/run.js';
 import { meanOf } from '../../stats/correlation.js';
 import { intraclass, varianceComponents } from '../../stats/variance.js';
+import { withoutRoundingNoise } from '../../stats/rounding.js';
 
 /** One level's part of the variance of turn values. */
 export interface LevelVariance {
@@ -58,7 +59,7 @@ export function profileMeasure(scored: ScoredMetric, turns: readonly Turn[]): Me
   let reasons: Record<Reason, number> | undefined;
   for (const turn of turns) {
     const pooled = pool(scored, [turn], true);
-    if (pooled.value !== null) values.set(turn, pooled.value);
+    if (pooled.value !== null) values.set(turn, withoutRoundingNoise(pooled.value));
     for (const reason in pooled.undefined) (reasons ??= {})[reason] = (reasons[reason] ?? 0) + 1;
   }
   if (values.size === 0) return undefined;
@@ -121,5 +122,5 @@ function turnSpread(
 }
 
 function pooledValues(scored: ScoredMetric, turns: readonly Turn[], level: Level): number[] {
-  return [...unitsOf(turns, level)].flatMap((unit) => pool(scored, unit.turns).value ?? []);
+  return [...unitsOf(turns, level)].flatMap((unit) => pool(scored, unit.turns).value ?? []).map(withoutRoundingNoise);
 }
