@@ -75,6 +75,8 @@ interface MetricBase<Options, Statistics> {
   requires?(options: Options): readonly Requirement[];
   /** Pools also the turns that lack a requirement, which then only decides whether the input supports the metric. */
   readonly measuresEveryTurn?: boolean;
+  /** A turn's statistics depend on the other turns of its dialog, so a group that splits a dialog measures anew. */
+  readonly readsDialog?: boolean;
   /** Metrics of one family share their options: `--set bertscore.idf=true` holds for `bertscore_p` too. */
   readonly family?: string;
   readonly options: OptionSpecs<Options>;

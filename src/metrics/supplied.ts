@@ -23,6 +23,7 @@ export function ratingMetric(id: string): Metric {
     ...SUPPLIED,
     id,
     description: `The mean of the rating "${name}"`,
+    readsDialog: true,
     direction: ({ direction }) => direction,
     prepare(_options, { allTurns }) {
       if (allTurns.some((turn) => meanRating(turn.ratings, name) !== undefined)) {
@@ -67,7 +68,7 @@ export function metaMetric(id: string): Metric {
           const given = field(turn.meta, name) ?? '';
           if (typeof given === 'string' && /^\s*(|nan|n\/?a|null|none)\s*$/i.test(given)) return 'no_value';
           if (Number.isNaN(given)) return 'no_value';
-          const value = typeof given === 'object' ? NaN : Number(given);
+          const value = numberOf(given);
           if (Number.isFinite(value)) return [value, 1];
           throw new InputError(
             `${id} needs a number, but "${name}" is ${JSON.stringify(given)} (write it as 3.5, or leave it empty)`,
@@ -78,6 +79,11 @@ export function metaMetric(id: string): Metric {
     },
     value: meanOfTurns,
   });
+}
+
+function numberOf(given: unknown): number {
+  if (typeof given === 'string' && /^(true|false)$/i.test(given)) return Number(/^t/i.test(given));
+  return typeof given === 'object' ? NaN : Number(given);
 }
 
 function absent(

@@ -77,7 +77,7 @@ export function scoreOutput(scoring: Scoring): Output {
 
 function boundColumns({ name }: RowColumn): RowColumn[] {
   return ['low', 'high'].map((end, at) => ({
-    name: `${name}.${end}`,
+    name: `${name}_${end}`,
     type: 'number',
     get: ({ ci }) => ci?.[name]?.[at] ?? null,
   }));

@@ -1,20 +1,18 @@
 import { InputError } from '../errors.js';
 import type { Corpus } from '../hierarchy/levels.js';
 import { groupBy } from '../hierarchy/units.js';
-import { type Observer, UNOBSERVED } from '../observer.js';
+import { type Observer, recording, UNOBSERVED } from '../observer.js';
 import { applyRatings } from '../readers/ratings.js';
 import { type Input, readCorpus } from '../readers/read.js';
 import { assemble, checkSignatures, copyTurns, type NamedRun } from './assemble.js';
 import { measure, supported } from './measure.js';
-import type { RunOptions } from './options.js';
-import type { Run, ScoredMetric } from './run.js';
+import { resourceFlags, type RunOptions } from './options.js';
+import { rescore } from './rescore.js';
+import type { Run } from './run.js';
 import { isRunFolder } from './saved/folder.js';
 import { openRun } from './saved/open.js';
 import { type Selected, selectMetrics } from './selection.js';
 import { parseShard, subsetOf } from './subset.js';
-
-/** Options that may change a value without being a metric's option. With one of them, no saved value is reused. */
-const RESOURCES = ['signals', 'predictor', 'emotionLexicon', 'functionWords', 'lexicon', 'precision'] as const;
 
 /** Scores files, folders or rows, and opens saved runs. Files beside a saved run are scored as that run was. */
 export function loadRun(input: Input, options: RunOptions, observer = UNOBSERVED): Promise<Run> {
@@ -30,7 +28,7 @@ export function loadRun(input: Input, options: RunOptions, observer = UNOBSERVED
     for (const { name, run } of parts) {
       runs.push({
         name,
-        run: await rescore(run, selectMetrics(options, [...run.metrics, ...(known ?? [])]), options, noting),
+        run: await rescore({ name, run }, selectMetrics(options, [...run.metrics, ...(known ?? [])]), options, noting),
       });
     }
     const others = items.filter((item) => !folders.includes(item as string));
@@ -49,15 +47,8 @@ export function scoreCorpus(corpus: Corpus, options: RunOptions, observer = UNOB
 }
 
 async function keepingNotes(observer: Observer, make: (noting: Observer) => Promise<Run>): Promise<Run> {
-  const notes = new Set<string>();
-  const run = await make({
-    start: (...task) => observer.start(...task),
-    note(message) {
-      if (!notes.has(message)) observer.note(message);
-      notes.add(message);
-    },
-  });
-  return { ...run, notes: [...notes] };
+  const noting = recording(observer);
+  return { ...(await make(noting)), notes: noting.notes };
 }
 
 async function openAll(folders: readonly string[], options: RunOptions, observer: Observer): Promise<NamedRun[]> {
@@ -92,49 +83,15 @@ async function scoreNew(
       )
     : whole;
   const measured = await measure(corpus, whole.turns, metrics, options, observer);
-  return { corpus, ...measured, preset: options.preset, sample: subset?.sample, shard: subset?.shard, notes: [] };
-}
-
-/** A saved run with the selected metrics: its own statistics where they fit, and new ones from its texts otherwise. */
-async function rescore(
-  run: Run,
-  selection: readonly Selected[],
-  options: RunOptions,
-  observer: Observer,
-): Promise<Run> {
-  const { corpus } = run;
-  const usable = RESOURCES.some((name) => options[name] !== undefined) ? [] : run.metrics;
-  const saved = ({ metric, options: values }: Selected): ScoredMetric | undefined => {
-    const scored = usable.find(({ id }) => id === metric.id);
-    const fits = Object.keys(values).every((name) => name === 'direction' || values[name] === scored?.options[name]);
-    return scored && fits ? { ...scored, options: values } : undefined;
-  };
-  const wanted = corpus.turns.length > 0 ? supported(selection, corpus.turns, observer) : selection;
-  const fresh = await measure(
+  return {
     corpus,
-    corpus.turns,
-    wanted.filter((selected) => !saved(selected)),
-    options,
-    observer,
-  );
-  const whole: Run = {
-    ...run,
-    metrics: wanted.flatMap(
-      (selected) => saved(selected) ?? fresh.metrics.filter(({ id }) => id === selected.metric.id),
-    ),
-    predictions: fresh.predictions ?? run.predictions,
-    device: fresh.device ?? run.device,
-    preset: options.preset ?? run.preset,
+    ...measured,
+    preset: options.preset,
+    resources: resourceFlags(options),
+    sample: subset?.sample,
+    shard: subset?.shard,
+    notes: [],
   };
-  const subset = subsetOf(corpus, options);
-  if (!subset) return whole;
-  const part = assemble(
-    whole,
-    subset.turns.map((turn) => ({ run: whole, turn })),
-    corpus.sources,
-    options.dataSets,
-  );
-  return { ...part, sample: subset.sample ?? run.sample, shard: subset.shard ?? run.shard };
 }
 
 /** Several runs side by side. A system that more than one of them has is told apart by the run's name. */

@@ -31,3 +31,19 @@ export interface RunOptions extends ReadOptions, Resources {
 }
 
 export const DEFAULT_SEED = 0;
+
+const RESOURCE_FLAGS = {
+  signals: '--signals',
+  predictor: '--predictor',
+  emotionLexicon: '--emotion-lexicon',
+  functionWords: '--function-words',
+  lexicon: '--lexicon',
+  precision: '--precision',
+} satisfies Record<keyof Resources | 'precision', string>;
+
+/** The flags among the options that can change a value without being a metric's own option. */
+export function resourceFlags(options: RunOptions): string[] {
+  return Object.entries(RESOURCE_FLAGS)
+    .filter(([name]) => options[name as keyof typeof RESOURCE_FLAGS] !== undefined)
+    .map(([, flag]) => flag);
+}

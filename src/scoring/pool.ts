@@ -44,6 +44,10 @@ function reasonsOf({ columns }: ScoredMetric, turns: readonly Turn[]): Record<Re
   return counts;
 }
 
+export function hasStatistics({ columns }: ScoredMetric, turn: Turn): boolean {
+  return columns.reasons.get(turn.index) === undefined;
+}
+
 export function sumsOf({ columns }: ScoredSums, turns: readonly Turn[]): Float64Array {
   const sums = new Float64Array(columns.width);
   for (const turn of turns) columns.addTo(sums, turn.index);

@@ -49,6 +49,8 @@ export interface Run {
   readonly predictions?: readonly (TurnPredictions | undefined)[];
   /** The preset that chose the options, if any. */
   readonly preset?: string;
+  /** The flags, such as `--emotion-lexicon`, without which its values cannot be computed again. */
+  readonly resources: readonly string[];
   /** What the models ran on, if any ran. */
   readonly device?: string;
   readonly sample?: Sample;

@@ -26,6 +26,10 @@ test('a field is averaged where it is given, and its direction is no part of its
   expect(directed.signatures).toEqual(plain.signatures);
 });
 
+test("pandas' True and False are 1 and 0", async () => {
+  expect(await valuesOf(write('a.csv', 'response,ok\na,True\nb,False\n'), 'meta.ok')).toEqual([0.5]);
+});
+
 test('a field that is no number, or that no row has, is an error', async () => {
   const file = write('a.jsonl', [
     { response: 'a', latency: 1 },

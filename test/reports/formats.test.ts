@@ -70,6 +70,6 @@ test('intervals are columns in CSV', async () => {
     columns: true,
     cast: true,
   });
-  expect(row['length.low']).toBeLessThan(row.length);
-  expect(row['length.high']).toBeGreaterThan(row.length);
+  expect(row.length_low).toBeLessThan(row.length);
+  expect(row.length_high).toBeGreaterThan(row.length);
 });

@@ -48,6 +48,22 @@ describe('a saved run', () => {
     );
   });
 
+  test('is never scored anew without the flags that it was saved with', async () => {
+    const run = await saved(INPUT, { metrics: 'intent', signals: 'input' });
+    await expect(scoreOf(run, { precision: 'fp32' })).rejects.toThrow(/saved with --signals/);
+  });
+
+  test('takes in ratings that came later', async () => {
+    const ratings = write('ratings.jsonl', [{ system: 'b', id: '007', empathy: 2 }]);
+    expect(await valuesOf(await saved(INPUT), 'rating.empathy', { ratings })).toEqual([4.5, 2]);
+  });
+
+  test('that is a sample is not sampled again', async () => {
+    await expect(scoreOf(await saved(INPUT, { sample: 1 }), { sample: 2 })).rejects.toThrow(
+      /a sample or a shard already/,
+    );
+  });
+
   test('is not put beside one with another signature, unless that is asked for', async () => {
     const runs = [
       await saved(EXAMPLE, { metrics: 'bleu_2' }),

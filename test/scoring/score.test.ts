@@ -70,6 +70,16 @@ test('each group has the scores of that group alone', async () => {
   }
 });
 
+test('a group that splits dialogs has the scores of its turns alone', async () => {
+  const rows = [
+    { dialog: 'a', topic: 'x', response: 'one two three four', dialog_ratings: { fun: 1 } },
+    { dialog: 'a', topic: 'y', response: 'one two three four', dialog_ratings: { fun: 1 } },
+    { dialog: 'b', topic: 'y', response: 'five', dialog_ratings: { fun: 5 } },
+  ];
+  const result = await scoreOf(rows, { metrics: 'repetition,rating.fun', by: 'meta.topic' });
+  expect(result.rows[1]).toMatchObject({ group: 'y', scores: { repetition: 0, 'rating.fun': 3 } });
+});
+
 describe('a sample', () => {
   const drawn = async (input, seed) => {
     const { rows, sample } = await scoreOf(input, { metrics: 'length', level: 'dialog', sample: 3, seed });

@@ -22,6 +22,7 @@ export interface Manifest {
   counts: Record<string, number>;
   inputs: Source[];
   preset?: string;
+  resources: readonly string[];
   device?: string;
   sample?: Sample;
   shard?: Omit<Shard, 'positions'>;

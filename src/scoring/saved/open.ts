@@ -61,7 +61,7 @@ async function* batches(folder: string, name: string, { id }: Manifest): AsyncGe
 const column = (batch: RecordBatch, name: string): Vector => batch.getChild(name) as Vector;
 
 async function read(folder: string, manifest: Manifest): Promise<Run> {
-  const { inputs, counts, signatures, preset, device, sample, shard, notes } = manifest;
+  const { inputs, counts, signatures, preset, resources, device, sample, shard, notes } = manifest;
   const metrics = manifest.metrics.map(({ id, options }) => {
     const metric = findMetric(id);
     return emptyScored(metric, { ...defaultsOf(metric.options), ...options }, signatures[id], counts.turns);
@@ -95,6 +95,7 @@ async function read(folder: string, manifest: Manifest): Promise<Run> {
     metrics,
     predictions: predictions.some(Boolean) ? predictions : undefined,
     preset,
+    resources,
     device,
     sample,
     shard: shard && { ...shard, positions },

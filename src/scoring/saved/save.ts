@@ -18,7 +18,7 @@ export interface SaveOptions {
 
 /** Saves a run in a folder, whole or not at all. */
 export async function saveRun(folder: string, run: Run, options: SaveOptions = {}): Promise<void> {
-  const { corpus, metrics, preset, device, sample, shard, notes } = run;
+  const { corpus, metrics, preset, resources, device, sample, shard, notes } = run;
   const id = randomUUID();
   const signatures = signaturesOf(run);
   const metadata = { run: id, format_version: String(FORMAT_VERSION), signatures: JSON.stringify(signatures) };
@@ -38,6 +38,7 @@ export async function saveRun(folder: string, run: Run, options: SaveOptions = {
       counts: { ...countUnits(corpus), skipped: corpus.sources.reduce((sum, { skipped }) => sum + skipped, 0) },
       inputs: [...corpus.sources],
       preset,
+      resources,
       device,
       sample,
       shard: shard && { index: shard.index, count: shard.count, digest: shard.digest },

@@ -1,0 +1,70 @@
+import { InputError } from '../errors.js';
+import type { Observer } from '../observer.js';
+import { assemble, type NamedRun } from './assemble.js';
+import { measure, supported } from './measure.js';
+import { resourceFlags, type RunOptions } from './options.js';
+import type { Run, ScoredMetric } from './run.js';
+import type { Selected } from './selection.js';
+import { subsetOf } from './subset.js';
+
+/** A saved run with the selected metrics: its own statistics where they fit, and new ones from its texts otherwise. */
+export async function rescore(
+  { name, run }: NamedRun,
+  selection: readonly Selected[],
+  options: RunOptions,
+  observer: Observer,
+): Promise<Run> {
+  const { corpus } = run;
+  const given = resourceFlags(options);
+  const earlier = ({ metric }: Selected): ScoredMetric | undefined => run.metrics.find(({ id }) => id === metric.id);
+  const kept = (selected: Selected): ScoredMetric | undefined => {
+    const scored = earlier(selected);
+    if (!scored || given.length > 0 || (options.ratings && scored.id.startsWith('rating.'))) return undefined;
+    const same = Object.entries(selected.options).every(
+      ([key, value]) => key === 'direction' || value === scored.options[key],
+    );
+    return same ? { ...scored, options: selected.options } : undefined;
+  };
+  const wanted = corpus.turns.length > 0 ? supported(selection, corpus.turns, observer) : selection;
+  const anew = wanted.filter((selected) => !kept(selected));
+
+  const lacking = run.resources.filter((flag) => !given.includes(flag)).join(', ');
+  if (lacking && given.length > 0 && anew.some(earlier)) {
+    throw new InputError(
+      `${given.join(', ')} has this run scored anew, but it was saved with ${lacking} (give that again too)`,
+      {
+        file: name,
+      },
+    );
+  }
+  if (lacking && anew.length > 0) {
+    observer.note(
+      `${name} was saved with ${lacking}. Computed now, without that: ${anew.map(({ metric }) => metric.id).join(', ')}.`,
+    );
+  }
+  const fresh = await measure(corpus, corpus.turns, anew, options, observer);
+  const whole: Run = {
+    ...run,
+    metrics: wanted.flatMap(
+      (selected) => kept(selected) ?? fresh.metrics.filter(({ id }) => id === selected.metric.id),
+    ),
+    predictions: fresh.predictions ?? run.predictions,
+    device: fresh.device ?? run.device,
+    preset: options.preset ?? run.preset,
+    resources: given.length > 0 ? given : run.resources,
+  };
+
+  const subset = subsetOf(corpus, options);
+  if (!subset) return whole;
+  if (run.shard || (run.sample && subset.sample)) {
+    throw new InputError('this run is a sample or a shard already (take --sample or --shard from its input)', {
+      file: name,
+    });
+  }
+  const picks = subset.turns.map((turn) => ({ run: whole, turn }));
+  return {
+    ...assemble(whole, picks, corpus.sources, options.dataSets),
+    sample: subset.sample ?? run.sample,
+    shard: subset.shard,
+  };
+}
