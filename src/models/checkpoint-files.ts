@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { posix } from 'node:path';
 import { EnvironmentError } from '../errors.js';
 import { damaged, readModelJson, type FindFile, type ModelFile } from './model-file.js';
 
@@ -22,10 +24,11 @@ const WEIGHTS = [
 ].map((name) => [name]);
 const TOKENIZER_SETTINGS = ['tokenizer_config.json', 'special_tokens_map.json', 'added_tokens.json'];
 
+/** ONNX is first, since a graph's external data may have any ending. */
 const FORMATS: readonly [WeightFormat, RegExp][] = [
+  ['onnx', /\.onnx$/],
   ['safetensors', /\.safetensors$/],
   ['pytorch', /\.bin$/],
-  ['onnx', /\.onnx$/],
 ];
 
 /** The files that decide a checkpoint's outputs, by name. `describeLack` words "no config.json" for the user. */
@@ -49,11 +52,9 @@ export async function chooseFiles(
   await takeFirst(VOCABULARIES, `no tokenizer (${VOCABULARIES.map((names) => names.join(' with ')).join(', or ')})`);
   for (const name of TOKENIZER_SETTINGS) await take([name]);
   const weights = await takeFirst(WEIGHTS, 'no weights (model.safetensors or pytorch_model.bin)');
-  if (weights.endsWith('.onnx')) await take([`${weights}_data`]);
-  if (weights.endsWith('.index.json')) {
-    for (const shard of shardsOf(await files.get(weights)!.path())) {
-      await takeFirst([[shard]], `no ${shard}, which ${weights} lists`);
-    }
+  const partsOf = weights.endsWith('.onnx') ? externalDataOf : weights.endsWith('.index.json') ? shardsOf : undefined;
+  for (const part of partsOf?.(await files.get(weights)!.path()) ?? []) {
+    await takeFirst([[posix.join(posix.dirname(weights), part)]], `no ${part}, which ${weights} lists`);
   }
   return files;
 }
@@ -65,6 +66,22 @@ function shardsOf(indexPath: string): string[] {
     throw damaged(indexPath, 'its "weight_map" has to name weight files beside it');
   }
   return shards;
+}
+
+/** How protobuf starts a tensor's `location` entry. Its length and the file's name follow. */
+const LOCATION = Buffer.from('\n\x08location\x12', 'latin1');
+
+/** The files in which an ONNX graph keeps its weights. Exporters name them in many ways. */
+function externalDataOf(graphPath: string): string[] {
+  const graph = readFileSync(graphPath);
+  const names = new Set<string>();
+  for (let at = graph.indexOf(LOCATION); at >= 0; at = graph.indexOf(LOCATION, at + 1)) {
+    const start = at + LOCATION.length + 1;
+    names.add(graph.toString('utf8', start, start + graph[start - 1]));
+  }
+  if (![...names].every((name) => /^\w[\w.:-]*$/.test(name)))
+    throw damaged(graphPath, 'its weights have to be in files beside it');
+  return [...names];
 }
 
 /** The weights among the files that `chooseFiles` gave. */

@@ -129,3 +129,13 @@ describe('dialeval models', () => {
     expect(status).toBe(3);
   });
 });
+
+test("an ONNX export's digest covers the files that hold its weights", async () => {
+  const exported = (weights) =>
+    open(
+      changed({ 'model.safetensors': null, 'model.onnx': '\n\x08location\x12\x0bweights.bin', 'weights.bin': weights }),
+    );
+  const [first, second] = [await exported('one'), await exported('two')];
+  expect(first.format).toBe('onnx');
+  expect(first.digest).not.toBe(second.digest);
+});
