@@ -1,4 +1,5 @@
 import { InputError } from '../errors.js';
+import type { LocatedRecord } from './containers/container.js';
 import type { Json } from './literals.js';
 import { isRole, plainName, quoted, type Role, ROLES } from './names.js';
 import type { FileNotes } from './notes.js';
@@ -25,7 +26,7 @@ const ROW_ROLES = (Object.keys(ROLES) as Role[]).filter((role) => role !== 'spea
 /** Beside one of these, `response` is as likely to be the gold text as the system's. */
 export const RIVALS_OF_RESPONSE = ['generation', 'prediction'];
 const GROUPED = /^\s*(?:((?:dialog[_ ])?rating|(?:reference[_ ])?signal)s?|meta|metadata)\.(.+)$/i;
-const NUMBERED_REFERENCE = /^(ref|reference)_?\d+$/;
+const NUMBERED = /^(\D+?)_?\d+$/;
 
 /** Works out what each column is, once for each set of names that a file's rows have. */
 export class ColumnFinder {
@@ -76,7 +77,9 @@ export class ColumnFinder {
     const open = this.roles.filter((role) => !this.mapped.has(role));
     for (const role of open) for (const name of this.preset[role] ?? []) of[role] ??= take(name);
     for (const role of open) if (!this.preset[role]) of[role] = this.usualColumn(role, free);
-    const moreReferences = of.reference === undefined && open.includes('reference') ? numberedReferences(free) : [];
+    const moreReferences = open.includes('reference') ? numberedReferences(free, of.reference) : [];
+    if (of.reference !== undefined && moreReferences.length > 0)
+      this.notes.once(`read as references: ${quoted([of.reference, ...moreReferences])}`);
 
     for (const column of free) {
       const [, prefix, name] = GROUPED.exec(this.preset.grouped?.get(plainName(column)) ?? column) ?? [];
@@ -110,12 +113,18 @@ export class ColumnFinder {
         `${quoted([column])} is scored, not ${quoted(usual)}: if it is the gold text, use --map response=${usual[0]}`,
       );
     }
+    if ((role === 'context' || role === 'reference') && own.length > 0 && usual.length > 0) {
+      this.notes.once(
+        `${quoted([column])} is the ${role}, not ${quoted(usual)}: for that, use --map ${role}=${usual[0]}`,
+      );
+    }
     return column;
   }
 }
 
-function numberedReferences(free: Set<string>): string[] {
-  const columns = [...free].filter((name) => NUMBERED_REFERENCE.test(plainName(name)));
+function numberedReferences(free: Set<string>, main = 'reference'): string[] {
+  const stems = new Set<string | undefined>(['ref', 'reference', plainName(main)]);
+  const columns = [...free].filter((name) => stems.has(NUMBERED.exec(plainName(name))?.[1]));
   for (const column of columns) free.delete(column);
   return columns.sort((a, b) => plainName(a).localeCompare(plainName(b), 'en', { numeric: true }));
 }
@@ -132,6 +141,13 @@ export function parseMap(entries: readonly string[] = []): Map<Role, string> {
     mapped.set(role, column.trim());
   }
   return mapped;
+}
+
+/** The entries of `--map` that hold for a file of references or ratings too, since it has their columns. */
+export function mapFor(records: readonly LocatedRecord[], map: readonly string[] | undefined): string[] {
+  const has = (column: string): boolean =>
+    records.some(({ fields }) => Object.keys(fields).some((name) => plainName(name) === plainName(column)));
+  return [...parseMap(map)].filter(([, column]) => column && has(column)).map((entry) => entry.join('='));
 }
 
 /** The columns that the options name. */

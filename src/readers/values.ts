@@ -13,6 +13,8 @@ const LIST_CELL = /^\s*\[\s*(\]\s*$|["'{][^]*\]\s*$)/;
 /** What joins the items of a list that was written as one text. */
 const ITEM_SEPARATOR = /\|\|\||__eou__/;
 
+export const BLANK_REFERENCES = 'blank references, which are compared like any other';
+
 export function isAbsent(value: unknown): value is null | undefined {
   return value === undefined || value === null || Number.isNaN(value);
 }
@@ -90,10 +92,11 @@ export class Values {
   }
 
   references(value: unknown, name: string): string[] | undefined {
-    if (!this.cells && typeof value === 'string') return [textOf(value, name)];
-    return this.list(value, name)
+    const texts = this.list(value, name)
       ?.filter((item) => !isAbsent(item))
       .map((item) => textOf(item, name));
+    for (const text of texts ?? []) if (!text.trim()) this.notes.count(BLANK_REFERENCES);
+    return texts;
   }
 
   /** The ratings in a field that holds them all, and in columns that hold one each. */
@@ -125,12 +128,17 @@ export class Values {
     return numbers;
   }
 
-  /** A cell that is a number becomes one, but not an id such as `007`, nor `1,234`, which could be two numbers. */
+  /**
+   * A cell becomes a number if that is written the same, so `007` and `1.10` stay text. A decimal comma becomes a
+   * point, but not in `1,234`, where it could mark thousands.
+   */
   meta(value: unknown): unknown {
     if (!this.cells || typeof value !== 'string') return value;
     const text = value.trim();
     if (text === '') return undefined;
-    return /^[+-]?0\d|^\d{16}|^\d{1,3},\d{3}$/.test(text) ? text : (numberOf(text) ?? text);
+    const written = text.replace('\u2212', '-').replace(',', '.');
+    if (!NUMBER.test(written) || /^\D?(0\d|[1-9]\d{0,2},\d{3}$)/.test(text)) return text;
+    return String(Number(written)) === written ? Number(written) : written;
   }
 }
 
