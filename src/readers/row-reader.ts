@@ -3,8 +3,10 @@ import type { Predictions } from '../hierarchy/levels.js';
 import type { Annotations, DialogRow, Message, Row, Said, TurnRow } from '../hierarchy/rows.js';
 import { ColumnFinder, type Columns, parseMap, type Preset, RIVALS_OF_RESPONSE } from './columns.js';
 import type { LocatedRecord } from './containers/container.js';
+import { EmptyKeys } from './empty-keys.js';
 import type { Reading } from './layouts/layout.js';
 import { isObject, type Json } from './literals.js';
+import { locate } from './located.js';
 import { MessageReader, metaOf } from './messages.js';
 import { plainName, quoted, type Role } from './names.js';
 import { predictionsOf } from './predictions.js';
@@ -12,13 +14,16 @@ import { idOf, isAbsent, numberOf, textOf, turnNumberOf, Values, wrongType } fro
 
 const LIKELY_RESPONSE = /reply|answer|resp|text|utter|gen|pred|out|hyp|cand/i;
 
-const SENTENCE = /^you\s|^\S+(\s+\S+){11}|^\S+\s.*[a-z][.!]$/is;
+const PROMPT = /^you(\s+are|['’]re)\s|^\S+(\s+\S+){11}/i;
 
 /** Reads rows in dialeval's two shapes. Other layouts give it their names for the columns. */
 export class RowReader {
   readonly values: Values;
   private readonly finder: ColumnFinder;
   private readonly messages: MessageReader;
+  private readonly emptyKeys = new EmptyKeys();
+  /** The first lines whose messages end with the partner's, with a response field beside them and without. */
+  private readonly awaiting: { answered?: number; unanswered?: number } = {};
 
   constructor(
     private readonly reading: Reading,
@@ -35,7 +40,22 @@ export class RowReader {
     return this.finder.find(fields);
   }
 
-  take({ line, fields }: LocatedRecord): Row {
+  take(record: LocatedRecord): Row {
+    const row = this.row(record);
+    if (this.reading.cells) this.emptyKeys.check(row, record.line);
+    return row;
+  }
+
+  /** Refuses a file in which a later row showed that an earlier one lacks something. */
+  finish(): [] {
+    const { path: file } = this.reading;
+    const { answered, unanswered: line } = this.awaiting;
+    if (answered !== undefined && line !== undefined) throw locate(unanswered(answered), { file, line });
+    this.emptyKeys.finish(file);
+    return [];
+  }
+
+  private row({ line, fields }: LocatedRecord): Row {
     const columns = this.columns(fields);
     const { of } = columns;
     const listed = of.messages ?? (Array.isArray(fields[of.dialog ?? '']) ? of.dialog : undefined);
@@ -46,9 +66,14 @@ export class RowReader {
     const own = listed === of.dialog ? { ...columns, of: { ...of, dialog: undefined } } : columns;
     const messages = this.messages.messages(items, listed);
     const response = of.response === undefined ? undefined : fields[of.response];
-    const awaitsAnswer = messages.at(-1)?.speaker !== 'agent';
-    if (typeof response === 'string' && (response !== '' || !this.reading.cells)) {
-      if (awaitsAnswer) return this.turnRow(line, fields, own, messages);
+    if (messages.at(-1)?.speaker !== 'agent') {
+      if (of.response !== undefined) {
+        this.awaiting.answered ??= line;
+        return this.turnRow(line, fields, own, messages);
+      }
+      if (this.awaiting.answered !== undefined) throw unanswered(this.awaiting.answered);
+      this.awaiting.unanswered ??= line;
+    } else if (!isAbsent(response) && (response !== '' || !this.reading.cells)) {
       if (['response', ...RIVALS_OF_RESPONSE].includes(plainName(of.response ?? '')) || this.isMapped('response')) {
         const both = quoted([of.response ?? '', listed], ' and the last of ');
         throw new InputError(
@@ -56,8 +81,6 @@ export class RowReader {
         );
       }
       this.reading.notes.once(`the agent's ${quoted([listed])} are scored, not ${quoted([of.response ?? ''])}`);
-    } else if (awaitsAnswer && response === null && !messages.some(({ speaker }) => speaker === 'agent')) {
-      throw missingResponse(fields, columns);
     }
     return this.dialogRow(line, fields, own, messages);
   }
@@ -74,9 +97,12 @@ export class RowReader {
   }
 
   references(fields: Json, { of, moreReferences }: Columns): string[] | undefined {
-    if (of.reference !== undefined) return this.values.references(fields[of.reference], of.reference);
-    if (moreReferences.length === 0) return undefined;
-    return moreReferences.flatMap((column) => this.values.references(fields[column], column) ?? []);
+    const columns = of.reference === undefined ? moreReferences : [of.reference, ...moreReferences];
+    if (columns.length === 0) return undefined;
+    if (this.reading.cells && columns.every((column) => fields[column] === '')) {
+      this.reading.notes.count('rows with an empty reference cell, read as having no reference');
+    }
+    return columns.flatMap((column) => this.values.references(fields[column], column) ?? []);
   }
 
   meta(fields: Json, { groups }: Columns): Json | undefined {
@@ -98,6 +124,9 @@ export class RowReader {
   private turnRow(line: number, fields: Json, columns: Columns, context: Said[] | undefined): TurnRow {
     const { of, groups } = columns;
     if (of.response === undefined || isAbsent(fields[of.response])) throw missingResponse(fields, columns);
+    if (this.reading.format === 'xlsx' && fields[of.response] === '') {
+      this.reading.notes.count('blank responses, which may be error cells or formulas that were never computed');
+    }
     const { references, ratings, meta, signals, referenceSignals } = this.annotations(fields, columns);
     return {
       line,
@@ -149,7 +178,7 @@ export class RowReader {
 
   /** ShareGPT and Anthropic logs keep the system prompt in a field `system`. */
   private isPrompt(system: string | undefined): boolean {
-    return system !== undefined && SENTENCE.test(system) && !this.isMapped('system');
+    return system !== undefined && PROMPT.test(system) && !this.isMapped('system');
   }
 
   private withoutPrompt(row: DialogRow, fields: Json): DialogRow {
@@ -171,6 +200,12 @@ export class RowReader {
     const inner = all === undefined ? [] : Object.entries(this.values.object(fields[all], all) ?? {});
     return predictionsOf([...inner, ...groups[role].map(([name, column]) => [name, fields[column]] as const)]);
   }
+}
+
+function unanswered(answeredLine: number): InputError {
+  return new InputError(
+    `the messages end with the partner's, and the response that line ${answeredLine} has is missing here: add it, or "" for a blank one`,
+  );
 }
 
 function missingResponse(fields: Json, { of, groups }: Columns): InputError {

@@ -26,6 +26,7 @@ export function takeTranscript(reader: RowReader, { line, fields: given }: Locat
     fields[of.context] = context.split(/\r?\n/).filter((text) => text.trim());
   } else if (mayBeWhole && (response ?? '') === '') {
     delete fields[of.context];
+    if (of.response !== undefined) delete fields[of.response];
     fields.messages = prefixedUtterances(context);
   } else {
     fields[of.context] = prefixedUtterances(context);
