@@ -2,7 +2,7 @@ import { InputError } from '../errors.js';
 import { type Corpus, type Dialog, field, type Ratings, type Source, type Turn } from '../hierarchy/levels.js';
 import { groupBy } from '../hierarchy/units.js';
 import type { Observer } from '../observer.js';
-import type { Columns } from './columns.js';
+import { type Columns, mapFor, namedColumns } from './columns.js';
 import { stemOf } from './files.js';
 import type { Json } from './literals.js';
 import { located } from './located.js';
@@ -27,9 +27,10 @@ export async function applyRatings(
   observer: Observer,
 ): Promise<void> {
   const { encoding, ratingColumns, dialogRatingColumns } = options;
-  const file = await readRecords(path, { encoding, columns: ratingColumns }, observer);
+  const file = await readRecords(path, { encoding, columns: namedColumns(options) }, observer);
   const notes = new FileNotes(file.path, observer);
-  const reader = new RowReader({ ...file, options: { ratingColumns, dialogRatingColumns }, notes }, {}, KEY_ROLES);
+  const map = mapFor(file.records, options.map);
+  const reader = new RowReader({ ...file, options: { map, ratingColumns, dialogRatingColumns }, notes }, {}, KEY_ROLES);
   if (file.format === 'text') {
     const name = stemOf(path);
     const lines = file.records.map(({ line, fields }) => {

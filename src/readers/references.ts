@@ -3,14 +3,16 @@ import { type Corpus, type Fields, locationOf, type Turn, type Utterance } from 
 import type { Said } from '../hierarchy/rows.js';
 import { groupBy } from '../hierarchy/units.js';
 import { type Observer, UNOBSERVED } from '../observer.js';
+import { checkOrder } from './by-order.js';
+import { mapFor, namedColumns } from './columns.js';
 import { located } from './located.js';
 import { quoted } from './names.js';
 import { FileNotes } from './notes.js';
-import type { FileOptions } from './options.js';
+import type { FileOptions, ReadOptions } from './options.js';
 import { readRecords } from './records.js';
 import { RowReader } from './row-reader.js';
 import { alternating } from './speakers.js';
-import { splitItems, textOf, turnNumberOf } from './values.js';
+import { BLANK_REFERENCES, splitItems, textOf, turnNumberOf } from './values.js';
 
 export interface Reference {
   /** The row's `id`; for a row named by `dialog` and `turn`, both in words; in a file without ids, its number. */
@@ -27,6 +29,8 @@ export interface Reference {
 export interface References {
   readonly path: string;
   readonly digest: string;
+  /** The file type, such as `csv` or `text`. */
+  readonly format: string;
   /** True where the file has no ids, so that its rows go with a file's responses in order. */
   readonly parallel: boolean;
   /** By id, in the file's order. */
@@ -36,15 +40,17 @@ export interface References {
 /** A file of references: rows of `id`, `reference` and perhaps `context`, or one reference per line. */
 export async function readReferences(
   path: string,
-  { encoding }: FileOptions = {},
+  { encoding, map }: ReadOptions = {},
   observer: Observer = UNOBSERVED,
 ): Promise<References> {
-  const file = await readRecords(path, { encoding }, observer);
+  const file = await readRecords(path, { encoding, columns: namedColumns({ map }) }, observer);
   const notes = new FileNotes(file.path, observer);
-  const reader = new RowReader({ ...file, options: {}, notes }, {}, ['id', 'dialog', 'turn', 'reference', 'context']);
+  const options = { map: file.format === 'text' ? [] : mapFor(file.records, map) };
+  const reader = new RowReader({ ...file, options, notes }, {}, ['id', 'dialog', 'turn', 'reference', 'context']);
   const rows = new Map<string, Reference>();
   let parallel: boolean | undefined;
   for (const { line, fields } of file.records) {
+    notes.line = line;
     located({ file: file.path, line }, () => {
       const columns = reader.columns(fields);
       const { turn } = columns.of;
@@ -62,13 +68,9 @@ export async function readReferences(
         );
       }
       if (file.format === 'text') {
-        rows.set(id, {
-          id,
-          line,
-          references: splitItems(textOf(fields.text, 'reference')),
-          context: undefined,
-          meta: undefined,
-        });
+        const references = splitItems(textOf(fields.text, 'reference'));
+        for (const text of references) if (!text.trim()) notes.count(BLANK_REFERENCES);
+        rows.set(id, { id, line, references, context: undefined, meta: undefined });
         return;
       }
       const references = reader.references(fields, columns);
@@ -86,7 +88,7 @@ export async function readReferences(
     });
   }
   notes.flush();
-  return { path: file.path, digest: file.digest, parallel: parallel ?? true, rows };
+  return { path: file.path, digest: file.digest, format: file.format, parallel: parallel ?? true, rows };
 }
 
 /** The row for a turn, in a file with ids: by the turn's id, its dialog and number, or the name of its dialog. */
@@ -114,8 +116,13 @@ function applyReference(turn: Turn, { references, context, meta }: Reference): v
 /** Every turn has to find its row, since a submission's own references must not stand in for the file's. */
 export function applyReferences(corpus: Corpus, file: References, observer: Observer): void {
   if (file.parallel) {
-    inParallel(corpus, [...file.rows.values()], file.path, applyReference);
-    if (corpus.turns.some(({ dialog }) => dialog.named))
+    const rows = [...file.rows.values()];
+    const check = checkOrder(rows, file.path);
+    inParallel(corpus, rows, file.path, (turn, row) => {
+      check(turn, row);
+      applyReference(turn, row);
+    });
+    if (file.format !== 'text' || corpus.turns.some(({ dialog }) => dialog.named))
       observer.note(`${file.path}: has no ids, so its rows are matched in order`);
     return;
   }
