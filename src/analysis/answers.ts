@@ -3,6 +3,7 @@ import { CorpusBuilder, rowOf } from '../hierarchy/builder.js';
 import type { Corpus, Source, Turn } from '../hierarchy/levels.js';
 import type { Row, TurnRow } from '../hierarchy/rows.js';
 import type { Observer } from '../observer.js';
+import { checkOrder } from '../readers/by-order.js';
 import { quoted } from '../readers/names.js';
 import { type ReadOptions, readRows } from '../readers/read.js';
 import { type Reference, referenceFor, type References } from '../readers/references.js';
@@ -78,7 +79,10 @@ function inOrder(turns: readonly Turn[], repeated: readonly Row[], gold: Referen
       { file },
     );
   }
-  return [...gold.rows.values()];
+  const rows = [...gold.rows.values()];
+  const check = checkOrder(rows, gold.path);
+  turns.forEach((turn, place) => check(turn, rows[place]));
+  return rows;
 }
 
 function nameOf({ id, dialog, number, line }: Turn): string {

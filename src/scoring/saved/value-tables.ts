@@ -77,12 +77,16 @@ function ratingColumns(turns: readonly Turn[], ratingsOf: (turn: Turn) => Rating
 
 /** Numbers or booleans if all its values are; otherwise text, with anything nested as JSON. */
 function metaColumn(turns: readonly Turn[], name: string): Column {
-  const get = ({ meta }: Turn): unknown => field(meta, name) ?? undefined;
-  const type = (['number', 'boolean'] as const).find((each) =>
-    turns.every((turn) => [each, 'undefined'].includes(typeof get(turn))),
+  const values = new Set(turns.map(({ meta }) => field(meta, name) ?? undefined));
+  values.delete(undefined);
+  const column = (type: Column['type'], convert: (value: unknown) => unknown): Column =>
+    ofTurn(`meta.${name}`, type, ({ meta }) => (values.has(field(meta, name)) ? convert(field(meta, name)) : null));
+  const all = [...values];
+  // A table's cell `1.0` is kept as text, since it may be a version. It is a number here unless `1.10` would meet `1.1`.
+  const numeric = all.every(
+    (value) => typeof value === 'number' || (typeof value === 'string' && /^-?\d+\.\d*0$/.test(value)),
   );
-  if (type) return ofTurn(`meta.${name}`, type, get);
-  return ofTurn(`meta.${name}`, 'text', (turn) =>
-    typeof get(turn) === 'string' ? get(turn) : JSON.stringify(get(turn)),
-  );
+  if (numeric && new Set(all.map(Number)).size === all.length) return column('number', Number);
+  if (all.every((value) => typeof value === 'boolean')) return column('boolean', Boolean);
+  return column('text', (value) => (typeof value === 'string' ? value : JSON.stringify(value)));
 }
