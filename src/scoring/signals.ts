@@ -1,6 +1,7 @@
 import type { Turn } from '../hierarchy/levels.js';
 import { groupBy } from '../hierarchy/units.js';
 import type { ReadSignal, SignalNeed } from '../metrics/metric.js';
+import { checkDevice } from '../models/onnx/devices.js';
 import type { Runtime, Signal, SignalJob, Texts } from '../models/signal.js';
 import { formatSignature } from './signature.js';
 
@@ -41,6 +42,7 @@ export async function computeSignals(
 }
 
 async function fill(ledgers: readonly Ledger[], runtime: Runtime, useCache: boolean): Promise<void> {
+  await checkDevice(runtime);
   const cache = useCache ? await (await import('./cache.js')).openCache(runtime.observer) : undefined;
   try {
     const jobs: SignalJob[] = [];

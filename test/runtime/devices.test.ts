@@ -137,7 +137,7 @@ describe('choosing a device', () => {
     expect(largestGap(values, EXPECTED.roberta.layer2.slice(0, EDGE_CASES.length))).toBeLessThan(2e-6);
   });
 
-  test('a missing device is exit 3 with the remedy', () => {
+  test('a missing device is exit 3 with the remedy, even when the cache has every value', () => {
     const args = [
       'score',
       write('a.jsonl', ROWS),
@@ -148,6 +148,7 @@ describe('choosing a device', () => {
       '--device',
       'cuda',
     ];
+    expect(dialeval(args.with(-1, 'cpu')).status).toBe(0);
     const { status, stdout, stderr } = dialeval(args, { env: { CUDA_VISIBLE_DEVICES: '' } });
     expect({ status, stdout }).toEqual({ status: 3, stdout: '' });
     expect(stderr).toMatch(/--device cuda is not available.*ONNXRUNTIME_NODE_INSTALL/s);

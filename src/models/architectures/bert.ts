@@ -51,10 +51,8 @@ export const BERT: Architecture = {
     return close(inner, `${layer}.output`, attended);
   },
 
-  classify: (network, firstTokens) => network.linear(pooled(network, firstTokens), 'classifier'),
+  classify(network, firstTokens) {
+    const pooled = network.graph.op('Tanh', [network.linear(firstTokens, 'pooler.dense')]);
+    return network.linear(pooled, 'classifier');
+  },
 };
-
-/** BERT's pooled output, which its classifier and its next-sentence head (`cls.seq_relationship`) read. */
-export function pooled(network: Network, firstTokens: Value): Value {
-  return network.graph.op('Tanh', [network.linear(firstTokens, 'pooler.dense')]);
-}

@@ -18,8 +18,6 @@ export interface Reading {
   /** Puts a space in front, where the tokenizer is a byte-level one. By default, as the tokenizer's config says. */
   readonly prefixSpace?: boolean;
   readonly lowercase?: boolean;
-  /** Cuts inputs at fewer tokens than the model takes. */
-  readonly limit?: number;
 }
 
 /** The tokens of a text or a pair. Equal tokens give the very same object throughout a pass. */
@@ -36,18 +34,18 @@ const SORTING_WINDOW = 32768;
 
 /** A signal that is one branch of an encoder's pass. The signature's `model` and `weights` are filled in. */
 export function encoderSignal(reading: Reading, signature: SignatureFields, branch: MakeBranch): Signal {
-  const { checkpoint, prefixSpace, lowercase = false, limit } = reading;
+  const { checkpoint, prefixSpace, lowercase = false } = reading;
   architectureOf(checkpoint);
   const signal: EncoderSignal = {
     signature: { model: checkpoint.name, weights: checkpoint.digest, ...signature },
-    pass: ['encoder', checkpoint.digest, prefixSpace, lowercase, limit].join('|'),
+    pass: ['encoder', checkpoint.digest, prefixSpace, lowercase].join('|'),
     branch,
     compute: (jobs, runtime) => runPass(reading, jobs as readonly SignalJob<EncoderSignal>[], runtime),
   };
   return signal;
 }
 
-function tokenizing(tokenizer: Tokenizer, { prefixSpace, lowercase, limit }: Reading): Tokenize {
+function tokenizing(tokenizer: Tokenizer, { prefixSpace, lowercase }: Reading): Tokenize {
   const byInput = new Map<string, Text>();
   const byTokens = new Map<string, Text>();
   return (input) => {
@@ -57,8 +55,8 @@ function tokenizing(tokenizer: Tokenizer, { prefixSpace, lowercase, limit }: Rea
     const [first, second] = lowercase ? input.map((part) => part.toLowerCase()) : input;
     const isPair = input.length > 1;
     const { ids, segments, truncated } = isPair
-      ? tokenizer.encodePair(first, second, { limit })
-      : tokenizer.encode(first, { prefixSpace, limit });
+      ? tokenizer.encodePair(first, second)
+      : tokenizer.encode(first, { prefixSpace });
     const tokens = [ids, segments.indexOf(1), truncated].join();
     text = byTokens.get(tokens) ?? { ids, segments: isPair ? segments : undefined, truncated };
     byTokens.set(tokens, text);

@@ -16,8 +16,6 @@ export type Head = (network: Network, hidden: Value, layout: Layout) => Value;
 export interface Readout extends Reading {
   /** All that can change the numbers, but for the model, its weights and the precision. */
   readonly signature: SignatureFields;
-  /** All of the checkpoint's by default. */
-  readonly layers?: number;
   /** Called only if something has to be computed. Layers below `firstLayer`, counted from 0, stay as they are. */
   adapter?(): Adapter & { firstLayer: number };
   readonly head: Head;
@@ -31,14 +29,14 @@ export function classifierHead(checkpoint: Checkpoint): Head {
 }
 
 export function readoutSignal(readout: Readout): Signal {
-  const layers = readout.layers ?? layersOf(readout.checkpoint);
+  const layers = layersOf(readout.checkpoint);
   return encoderSignal(readout, readout.signature, (job, tokenize) => {
     const inputsOf = groupBy(job.inputs.keys(), (index) => tokenize(job.inputs[index]));
     const adapter = readout.adapter?.();
     let output: string;
     return {
       layers,
-      sharedLayers: Math.min(adapter?.firstLayer ?? layers, layers),
+      sharedLayers: adapter?.firstLayer ?? layers,
       adapter,
       texts: [...inputsOf.keys()].sort((a, b) => b.ids.length - a.ids.length),
       keepsOrder: false,

@@ -61,15 +61,19 @@ async function findGpu(threads: number | undefined): Promise<GpuProvider | undef
   return undefined;
 }
 
+/** Refuses a GPU that was named and is missing, also for a run that the cache answers in full. */
+export async function checkDevice({ device, precision }: Runtime): Promise<void> {
+  if (device !== 'cuda' && device !== 'webgpu') return;
+  if (precision === 'int8') throw new InputError(`--precision int8 is for the CPU: on ${device}, use fp16`);
+  await loadOnnxRuntime();
+  await touch(device).catch((error: unknown) => {
+    throw new EnvironmentError(`--device ${device} is not available (${causeOf(error)}): ${REMEDIES[device]}`);
+  });
+}
+
 async function decide({ device, precision, threads, observer }: Runtime): Promise<Provider> {
   await loadOnnxRuntime();
-  if (device === 'cuda' || device === 'webgpu') {
-    if (precision === 'int8') throw new InputError(`--precision int8 is for the CPU: on ${device}, use fp16`);
-    await touch(device).catch((error: unknown) => {
-      throw new EnvironmentError(`--device ${device} is not available (${causeOf(error)}): ${REMEDIES[device]}`);
-    });
-    return device;
-  }
+  if (device === 'cuda' || device === 'webgpu') return device;
   if (device === 'cpu' && precision === 'fp16')
     throw new InputError('--precision fp16 is for GPUs: on the CPU, use int8');
   const gpu = device === 'auto' && precision !== 'int8' ? await findGpu(threads) : undefined;
@@ -82,7 +86,7 @@ async function decide({ device, precision, threads, observer }: Runtime): Promis
 
 const decisions = new WeakMap<Runtime, Promise<Provider>>();
 
-/** The device of a run, decided once. One that was asked for and is missing is an error, never the CPU. */
+/** The device of a run, decided once. One that was named is never replaced by the CPU. */
 export async function deviceOf(runtime: Runtime): Promise<Provider> {
   const decision = decisions.get(runtime) ?? decide(runtime);
   decisions.set(runtime, decision);
