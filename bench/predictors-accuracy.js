@@ -21,6 +21,8 @@ for (const task of ['er', 'ip', 'ex', 'intent', 'emotion']) {
   const own = scored.filter(({ labels }) => task in labels);
   const right = own.filter(({ labels, signals }) => signals[task] === (LABELS[task]?.[labels[task]] ?? labels[task]));
   results[`${task}: accuracy`] = { value: +(right.length / own.length).toFixed(4), texts: own.length };
+  const [unseen, unseenRight] = [own, right].map((some) => some.filter(({ seen }) => !seen).length);
+  results[`${task}: on texts not in training`] = { value: +(unseenRight / unseen).toFixed(4), texts: unseen };
 }
 for (const side of ['response', 'reference']) {
   const own = scored.filter(({ source }) => source === side);

@@ -14,7 +14,7 @@ export type RerankOptions = FileOptions &
 type Personality = Record<Trait, number>;
 
 interface RankedCandidate {
-  /** From 1. Equal margins keep the input's order. */
+  /** From 1. Equal margins keep the input's order, and blank candidates come last. */
   rank: number;
   /** Its place among the row's candidates, from 0. */
   index: number;
@@ -60,6 +60,6 @@ function ranked({ id, history, candidates }: CandidateSet, predict: (text: strin
     const margin = TRAITS.reduce((sum, trait) => sum + (signals[trait] - speaker[trait]) ** 2, 0);
     return { index, response, margin, signals };
   });
-  measured.sort((a, b) => a.margin - b.margin);
+  measured.sort((a, b) => Number(a.response.trim() === '') - Number(b.response.trim() === '') || a.margin - b.margin);
   return { id, personality: speaker, candidates: measured.map((each, place) => ({ rank: place + 1, ...each })) };
 }

@@ -48,6 +48,11 @@ describe('agreement', () => {
     expect(signatures.eacc).toContain('emotion_labels');
   });
 
+  test('notes a label of its own that only one side uses', async () => {
+    const { notes } = await scored(turns('intent', ['question', 'wishing'], ['questioning', 'neutral']), 'intent');
+    expect(notes.join()).toContain('never agree: question. ');
+  });
+
   test('refuses more labels than it can count', async () => {
     const labels = [...'abcdefghij'];
     await expect(scored(turns('intent', labels, labels), 'intent')).rejects.toThrow(/at most 9 labels, but has 10/);

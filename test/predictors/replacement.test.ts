@@ -2,6 +2,7 @@ import { cpSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
 import { rerank } from '../../src/analysis/rerank.js';
 import { score } from '../../src/analysis/score.js';
+import { isChoice, PREDICTORS } from '../../src/models/predictors/labels.js';
 import { dialeval } from '../support/cli.js';
 import { fixture, scratch, write } from '../support/files.js';
 
@@ -79,7 +80,20 @@ describe('--predictor', () => {
   });
 });
 
+test('a blank response agrees with nothing', async () => {
+  const rows = [CASES[0], CASES[8]].map(({ text }) => ({ response: text, reference: CASES[0].text }));
+  const predictor = [`intent=${CLASSIFIER}#wishing,wishing,wishing`];
+  const { result } = await score(rows, { metrics: 'intent', level: 'turn', signals: 'input', predictor });
+  expect([...result.rows].map(({ scores }) => scores.intent)).toEqual([1, 0]);
+});
+
 describe('rerank', () => {
+  test('puts a blank candidate last, however near it is', async () => {
+    const predictor = PREDICTORS.map((name) => `${name}=${CLASSIFIER}${isChoice(name) ? '' : '#Weak'}`);
+    const { rows } = await rerank(write('sets.jsonl', [{ history: [''], candidates: ['', 'Hello.'] }]), { predictor });
+    expect(rows[0].candidates).toMatchObject([{ index: 1 }, { index: 0, margin: 0 }]);
+  });
+
   test('says which row lacks its candidates', () => {
     const path = write('sets.jsonl', [
       { history: ['Hi.'], candidates: ['Hello.'] },

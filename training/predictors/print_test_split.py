@@ -4,7 +4,10 @@ import json
 import sys
 from pathlib import Path
 
-from training.predictors.splits import labelled
+from training.predictors.splits import key, labelled
 
-for example in labelled(Path(sys.argv[1]))["test"]:
-    print(json.dumps({"text": example.text, "source": example.source, "labels": example.labels}))
+splits = labelled(Path(sys.argv[1]))
+trained = {(example.source, key(example.text)) for example in splits["train"]}
+for example in splits["test"]:
+    seen = (example.source, key(example.text)) in trained
+    print(json.dumps({"text": example.text, "source": example.source, "labels": example.labels, "seen": seen}))

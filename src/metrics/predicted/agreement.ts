@@ -2,6 +2,7 @@
  * How often a predictor gives the response and its first reference the same label, from 0 to 1, averaged over one or
  * two predictors (Fu et al. 2024). The paper says accuracy, but its numbers are the F1 of each label weighted by its
  * support, with the reference's label as the truth. Chance is the expected value if the responses were shuffled.
+ * A blank response agrees with nothing, whatever label a model gives it.
  */
 import { InputError } from '../../errors.js';
 import { type Choice, isChoice, LABELS, type Mechanism } from '../../models/predictors/labels.js';
@@ -30,10 +31,12 @@ async function schemeOf(name: Choice, environment: Environment): Promise<readonl
 }
 
 function counting(labels: readonly (string | number)[], size: number): Part {
-  return (values) => {
+  return (values, isVoid) => {
     const [response, reference] = values.map((label) => SUMS_PER_LABEL * labels.indexOf(label));
     const sums = new Array<number>(SUMS_PER_LABEL * size).fill(0);
-    sums[response] = sums[reference + 1] = 1;
+    sums[reference + 1] = 1;
+    if (isVoid) return sums;
+    sums[response] = 1;
     sums[reference + 2] = Number(response === reference);
     return sums;
   };

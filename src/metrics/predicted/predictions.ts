@@ -1,5 +1,5 @@
-import type { Predictions, Turn } from '../../hierarchy/levels.js';
-import { type Choice, type PredictorName, PREDICTORS } from '../../models/predictors/labels.js';
+import { isBlank, type Predictions, type Turn } from '../../hierarchy/levels.js';
+import { type Choice, isChoice, LABELS, type PredictorName, PREDICTORS } from '../../models/predictors/labels.js';
 import type { Predictor } from '../../models/predictors/predictor.js';
 import { loadReplacement, parseReplacements } from '../../models/predictors/replacement.js';
 import { shippedPredictors } from '../../models/predictors/shipped.js';
@@ -12,8 +12,8 @@ export type Side = 'response' | 'reference';
 /** A prediction that is missing here comes with the input. */
 type Predictors = ReadonlyMap<PredictorName, Predictor>;
 
-/** The statistics of a turn, from one prediction for each side. */
-export type Part = (values: readonly (string | number)[]) => readonly number[];
+/** The statistics of a turn, from one prediction for each side. `isVoid`: a model labelled a blank response. */
+export type Part = (values: readonly (string | number)[], isVoid: boolean) => readonly number[];
 
 const textOf = (turn: Turn, side: Side): string | undefined =>
   side === 'response' ? turn.response : turn.references[0];
@@ -45,6 +45,20 @@ export async function labelsOf(name: Choice, environment: Environment): Promise<
     for (const label of [signals?.[name], referenceSignals?.[name]]) if (label !== undefined) found.add(label);
   }
   return found;
+}
+
+/** Labels in the input that are not the usual ones and occur on one side only: most likely another spelling. */
+function strayLabelNotes(name: Choice, turns: readonly Turn[]): string[] {
+  const responses = new Set(turns.flatMap(({ signals }) => signals?.[name] ?? []));
+  const references = new Set(turns.flatMap(({ referenceSignals }) => referenceSignals?.[name] ?? []));
+  const strays = [...responses, ...references].filter(
+    (label) => responses.has(label) !== references.has(label) && !LABELS[name].includes(label),
+  );
+  if (strays.length === 0) return [];
+  return [
+    `These ${name} labels occur only for responses or only for references, so they never agree: ` +
+      `${strays.join(', ')}. Check that both sides spell their labels alike.`,
+  ];
 }
 
 /** Measures a turn by joining the statistics of some predictors, and gives all eight predictions for its sides. */
@@ -86,7 +100,7 @@ export async function measurerOf(
       for (const [name, part] of parts) {
         const values = sides.flatMap((side) => predict(name, turn, side, read) ?? []);
         if (values.length < sides.length) return `no_${name}_signal`;
-        statistics.push(...part(values));
+        statistics.push(...part(values, predictors.has(name) && isBlank(turn)));
       }
       for (const texts of textsOf(turn)) {
         if (own.some((predictor) => predictor && read(predictor.signal, texts).at(-1))) cut.add(texts[0]);
@@ -101,6 +115,9 @@ export async function measurerOf(
       ...[...predictors.values()].flatMap(({ notes }) => notes),
       ...(cut.size > 0 ? [`Texts too long for a predictor, whose end was cut off: ${cut.size}.`] : []),
       ...(given.reference ? formattingNotes(turns) : []),
+      ...[...parts.keys()].flatMap((name) =>
+        isChoice(name) && !predictors.has(name) ? strayLabelNotes(name, turns) : [],
+      ),
       ...(given.response ? sourceNotes(turns, environment) : []),
     ],
   };
