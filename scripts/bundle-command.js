@@ -1,0 +1,17 @@
+// Bundles the command, since loading its two hundred modules one by one takes longer than scoring a small file.
+import { readdirSync, rmSync } from 'node:fs';
+import { build } from 'esbuild';
+
+for (const name of readdirSync('dist')) if (name.startsWith('command-')) rmSync(`dist/${name}`);
+
+await build({
+  entryPoints: [{ in: 'dist/cli/main.js', out: 'command' }],
+  // The chunks lie beside package.js, which finds the shipped files from its own place.
+  outdir: 'dist',
+  chunkNames: 'command-[hash]',
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  packages: 'external',
+});
