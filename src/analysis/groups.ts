@@ -1,7 +1,6 @@
 import { InputError } from '../errors.js';
 import { field, type Turn } from '../hierarchy/levels.js';
 import { groupBy } from '../hierarchy/units.js';
-import type { Metric } from '../metrics/metric.js';
 import { UNOBSERVED } from '../observer.js';
 import { copyTurns } from '../scoring/assemble.js';
 import { measure } from '../scoring/measure.js';
@@ -39,7 +38,7 @@ export async function withinGroups(run: Run, by?: string): Promise<Run> {
   const { turns, sources } = run.corpus;
   const selection = run.metrics
     .filter(({ metric }) => metric.readsDialog)
-    .map(({ metric, options, signature }) => ({ metric: metric as Metric, options, signature, byName: true }));
+    .map(({ metric, options, signature }) => ({ metric, options, signature, byName: true }));
   if (by === undefined || selection.length === 0) return run;
 
   const regrouped = selection.map(({ metric, options, signature }) =>

@@ -105,7 +105,7 @@ export type Metric<Options = OptionValues> = SumsMetric<Options> | CountsMetric<
 
 /** Checks a definition against the type of its own options, and gives it the type that lists of metrics hold. */
 export function defineMetric<Options extends OptionValues>(metric: Metric<Options>): Metric {
-  return metric as unknown as Metric;
+  return metric;
 }
 
 /** The value of a metric that is a plain mean over turns, whose statistics start with `[value, 1]`. */

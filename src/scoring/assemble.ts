@@ -1,7 +1,6 @@
 import { InputError } from '../errors.js';
 import { CorpusBuilder, rowOf } from '../hierarchy/builder.js';
 import type { Corpus, Source, Turn } from '../hierarchy/levels.js';
-import type { Metric } from '../metrics/metric.js';
 import { emptyScored, record, type Run } from './run.js';
 import { signatureDifferences } from './signature.js';
 
@@ -36,7 +35,7 @@ export function copyTurns(
 /** One run of the picked turns and their statistics, with the metrics of `like`. */
 export function assemble(like: Run, picks: readonly Picked[], sources: readonly Source[], dataSets?: boolean): Run {
   const metrics = like.metrics.map(({ id, metric, options, signature }) => {
-    const scored = emptyScored(metric as Metric, options, signature, picks.length);
+    const scored = emptyScored(metric, options, signature, picks.length);
     picks.forEach(({ run, turn }, index) => {
       const columns = run.metrics.find((each) => each.id === id)?.columns;
       if (columns) record(scored, index, columns.reasons.get(turn.index) ?? columns.get(turn.index));

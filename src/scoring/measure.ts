@@ -116,7 +116,7 @@ function needsOf(prepared: Prepared): SignalNeed[] {
 }
 
 function predictionsOf(prepared: readonly Prepared[], turns: readonly Turn[], read: ReadSignal): Run['predictions'] {
-  const predicting = prepared.filter(({ measurer }) => measurer.predictions);
+  const predicting = prepared.filter(({ measurer }) => measurer.predictions !== undefined);
   if (predicting.length === 0) return undefined;
   return turns.map((turn) => {
     const given = predicting.map(({ measurer }) => measurer.predictions?.(turn, read));

@@ -56,7 +56,7 @@ export function selectMetrics(options: RunOptions, saved?: readonly ScoredMetric
   const settings = [...(preset?.set ?? []).map(parseSetting), ...own];
   return metrics.map((metric) => {
     const values = defaultsOf(metric.options);
-    Object.assign(values, saved?.find((scored) => targetOf(scored.metric as Metric) === targetOf(metric))?.options);
+    Object.assign(values, saved?.find((scored) => targetOf(scored.metric) === targetOf(metric))?.options);
     for (const { target, name, value } of settings) if (target === targetOf(metric)) values[name] = value;
     return { metric, options: values, byName: byName.has(metric.id) };
   });

@@ -83,7 +83,7 @@ function encode(type: ColumnType, values: readonly unknown[]): arrow.Data {
   if (type === 'numbers' || type === 'indices') return encodeRagged(type, values as ArrayLike<number>[]);
   const builder = arrow.makeBuilder<arrow.DataType>({ type: TYPES[type], nullValues: [null] });
   for (const value of values) builder.append(type === 'integer' && value !== null ? BigInt(value as number) : value);
-  return builder.finish().flush();
+  return builder.finish().flush() as arrow.Data;
 }
 
 /** Lists of numbers are most of a run, and a builder would take them one number at a time. */

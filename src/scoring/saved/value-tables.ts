@@ -77,7 +77,7 @@ function ratingColumns(turns: readonly Turn[], ratingsOf: (turn: Turn) => Rating
 
 /** Numbers or booleans if all its values are; otherwise text, with anything nested as JSON. */
 function metaColumn(turns: readonly Turn[], name: string): Column {
-  const values = new Set(turns.map(({ meta }) => field(meta, name) ?? undefined));
+  const values = new Set<unknown>(turns.map(({ meta }) => field(meta, name) ?? undefined));
   values.delete(undefined);
   const column = (type: Column['type'], convert: (value: unknown) => unknown): Column =>
     ofTurn(`meta.${name}`, type, ({ meta }) => (values.has(field(meta, name)) ? convert(field(meta, name)) : null));
