@@ -95,14 +95,22 @@ test('notes give the terms of the weights and count long and blank responses', (
   expect(result.notes.join('\n')).toMatch(
     /non-commercial.*\n3 of 14 turns have more than 50 words.*\n2 of 14 .* blank/,
   );
-  expect(result.signatures.quality).toMatch(/model:roberta-base/);
+  expect(result.signatures.quality).toMatch(
+    /mix:\w{16}.*model:roberta-base\+quality-adapter|model:roberta-base\+quality-adapter.*mix:\w{16}/,
+  );
 });
 
 test('responses in another language are noted', async () => {
   const response = 'Das tut mir wirklich leid. Hast du schon mit deinem Nachbarn darüber gesprochen?';
-  const { notes } = await score([{ response }], { metrics: ['fluency'], device: 'cpu' });
+  const { notes } = await score(Array(20).fill({ response }), { metrics: ['fluency'], device: 'cpu' });
   expect(notes.at(-1)).toContain('do not look like English');
   expect(result.notes.join()).not.toContain('English');
+}, 60_000);
+
+test('a prompt that is cut is counted', async () => {
+  const rows = [judged[2], judged[1].slice(-2)].map(([context, response]) => ({ context, response }));
+  const { notes } = await score(rows, { metrics: ['relevance'], device: 'cpu' });
+  expect(notes.at(-1)).toContain('1 of 2 turns has a long prompt');
 }, 60_000);
 
 test('a dialog scores the mean of its turns', async () => {

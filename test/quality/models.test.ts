@@ -72,7 +72,9 @@ describe.each(['tiny', 'real'])('with %s models, as transformers gives', (size) 
     "the cross-encoder's logits, with no history, a short one and one that is cut",
     async () => {
       const signal = judgeSignal(await resolveCheckpoint(models.backbone, runtime), models.adapter);
-      expect(await compute(signal, EXPECTED.judged)).toEqual(expected.logits.map(near));
+      expect(await compute(signal, EXPECTED.judged)).toEqual(
+        expected.logits.map((logits, row) => near([...logits, Number(row === 2)])),
+      );
     },
     DOWNLOAD,
   );

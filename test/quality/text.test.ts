@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { normalize } from '../../src/metrics/quality/normalize.js';
-import { surfaceOf } from '../../src/metrics/quality/surface.js';
+import { surfaceOf, weightsOf } from '../../src/metrics/quality/surface.js';
 import { historyOf, windowsOf } from '../../src/metrics/quality/view.js';
 
 describe('normalize', () => {
@@ -20,6 +20,7 @@ describe('normalize', () => {
     ['# Tips\r\n\r\n- Rest **well**\r\n2. See [this page](https://example.org/a)', 'tips. rest well. see this page.'],
     ['| Day | Task |\n|---|---|\n| Monday | run |', 'day, task. monday, run.'],
     ['Try:\n```sh\nmake all\n```\n> It works', 'try: make all it works.'],
+    ['Run:\n```git status --short```', 'run: git status--short'],
     ['A sentence that\nwas wrapped.', 'a sentence that was wrapped.'],
     [' \n ** \n', ''],
   ])('reads the Markdown %j as prose', (markdown, prose) => {
@@ -63,4 +64,8 @@ test.each([
   ['!', ['!'], { copied: 0, repeated: 0, letters: 0 }],
 ])('the surface of %s', (response, history, expected) => {
   expect(surfaceOf(response, history)).toEqual(expected);
+});
+
+test('a window weighs only as much as it says anew', () => {
+  expect(weightsOf(['a b c d e', 'a b c d x', 'a b c d e', 'ok'])).toEqual([9, 4.5, 0, 2]);
 });

@@ -37,12 +37,15 @@ def load(work: Path) -> tuple[list[dict], Columns]:
     views = [json.loads(line) for line in (work / "views.jsonl").read_text().splitlines()]
     signals = np.load(work / "signals.npz")
     owners = np.array([place for place, view in enumerate(views) for _ in view["windows"]])
-    lengths = np.array([len(window) for view in views for window in view["windows"]])
+    lengths = np.array([weight for view in views for weight in view["weights"]])
     totals = np.bincount(owners, lengths, len(views))
     parts = {name: np.array([view[name] for view in views]) for name in ("copied", "repeated", "letters")}
     for place, head in enumerate(HEADS):
         logits = signals["alone" if head == "fluency" else "paired"][:, place]
         parts[head] = np.bincount(owners, lengths * logits, len(views)) / totals.clip(1)
+    worst = parts["fluency"].copy()
+    np.minimum.at(worst, owners, signals["alone"][:, HEADS.index("fluency")])
+    parts["fluency"] = (parts["fluency"] + worst) / 2
     log_probability, tokens = signals["fm"].T
     return views, parts | {
         "said": np.array([any(map(str.isalnum, "".join(view["windows"]))) for view in views]),
@@ -55,7 +58,7 @@ def load(work: Path) -> tuple[list[dict], Columns]:
 def scores_of(parts: Columns, mix: dict) -> Columns:
     mixed = sum(weight * parts[name] for name, weight in mix["quality"].items())
     judged = {
-        "quality": expit(mixed) * (1 - parts["repeated"]),
+        "quality": expit(mixed) * (1 - parts["repeated"]) ** 2,
         "relevance": expit((parts["topic"] + parts["relevance"] + parts["fit"]) / 3),
         "fluency": expit(parts["fluency"]) * (1 - parts["repeated"]),
         "specificity": expit(parts["size"] + mix["specificity"]["topic"] * parts["topic"]),

@@ -3,7 +3,7 @@
 import { once } from 'node:events';
 import { contextOf, promptOf } from '../../dist/hierarchy/levels.js';
 import { normalize } from '../../dist/metrics/quality/normalize.js';
-import { surfaceOf } from '../../dist/metrics/quality/surface.js';
+import { surfaceOf, weightsOf } from '../../dist/metrics/quality/surface.js';
 import { historyOf, windowsOf } from '../../dist/metrics/quality/view.js';
 import { UNOBSERVED } from '../../dist/observer.js';
 import { readCorpus } from '../../dist/readers/read.js';
@@ -29,6 +29,7 @@ for (const input of process.argv.slice(2)) {
       response: turn.response,
       history,
       windows: windowsOf(response),
+      weights: weightsOf(windowsOf(response)),
       ...surfaceOf(response, history),
     };
     if (!process.stdout.write(`${JSON.stringify(view)}\n`)) await once(process.stdout, 'drain');

@@ -1,8 +1,9 @@
 /**
  * Reference-free scores from 0 to 1, read off one cross-encoder that was trained on unrated dialogs to tell true
  * responses from false and damaged ones (docs/quality-model-card.md). A response is judged window by window, and its
- * logits are the windows' mean, weighted by length. A response with no word scores 0. Above a turn, the mean.
+ * logits are the windows' mean, weighted by new text. A response with no word scores 0. Above a turn, the mean.
  */
+import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import type { Turn } from '../../hierarchy/levels.js';
 import { resolveCheckpoint } from '../../models/checkpoint.js';
@@ -13,7 +14,7 @@ import { functionWords } from '../human-centered/resources.js';
 import { defineMetric, type Environment, meanOfTurns, type Metric } from '../metric.js';
 import { hasWord, normalize } from './normalize.js';
 import { isLong, notesOn } from './notes.js';
-import { type Surface, surfaceOf } from './surface.js';
+import { type Surface, surfaceOf, weightsOf } from './surface.js';
 import { historyOf, windowsOf } from './view.js';
 
 /** The weights that `training/quality/fit.py` chose on rated sets. */
@@ -27,10 +28,14 @@ interface Definition {
   description: string;
   /** Whether it reads the response after its history, alone, or both. */
   reads: readonly Reading[];
+  /** Whether it uses the fitted weights. */
+  isMixed?: true;
   score(logits: Logits, surface: Surface, mix: Mix): number;
 }
 
 type Reading = 'paired' | 'alone';
+/** The signal's numbers for each window. */
+type Outputs = Partial<Record<Reading, (readonly number[])[]>>;
 
 /** The distinct letters of a response of about ten words. */
 const USUAL_LETTERS = 40;
@@ -42,9 +47,10 @@ const DEFINITIONS: readonly Definition[] = [
     id: 'quality',
     description: 'How appropriate the response is overall, judged with no reference.',
     reads: ['paired', 'alone'],
+    isMixed: true,
     score(logits, { copied, repeated }, { quality }) {
       const mixed = HEADS.reduce((sum, head) => sum + quality[head] * logits[head], quality.copied * copied);
-      return logistic(mixed) * (1 - repeated);
+      return logistic(mixed) * (1 - repeated) ** 2;
     },
   },
   {
@@ -63,15 +69,27 @@ const DEFINITIONS: readonly Definition[] = [
     id: 'specificity',
     description: 'How much the response says that is particular to the conversation.',
     reads: ['paired'],
+    isMixed: true,
     score: ({ topic }, { letters }, { specificity }) =>
       logistic(Math.log(letters / USUAL_LETTERS) + specificity.topic * topic),
   },
 ];
 
-async function setUp({ runtime }: Environment): Promise<{ signal: Signal; mix: Mix }> {
+interface Setup {
+  signal: Signal;
+  mix: Mix;
+  mixDigest: string;
+  /** The turns whose prompts were too long to read whole. */
+  cut: Set<Turn>;
+}
+
+async function setUp({ runtime }: Environment): Promise<Setup> {
+  const mix = JSON.parse(readFileSync(packagePath('weights/quality.json'), 'utf8')) as Mix;
   return {
     signal: judgeSignal(await resolveCheckpoint('roberta-base', runtime), packagePath('weights/quality.safetensors')),
-    mix: JSON.parse(readFileSync(packagePath('weights/quality.json'), 'utf8')) as Mix,
+    mix,
+    cut: new Set(),
+    mixDigest: createHash('sha256').update(JSON.stringify(mix)).digest('hex').slice(0, 16),
   };
 }
 
@@ -79,24 +97,20 @@ function inputsOf(reading: Reading, history: readonly string[], windows: readonl
   return windows.map((window) => (reading === 'paired' ? [...history, window] : [window]));
 }
 
-/** The heads of a reading that was not asked for stay at 0. */
-function logitsOf(
-  readings: readonly Reading[],
-  history: readonly string[],
-  windows: readonly string[],
-  read: (texts: Texts) => readonly number[],
-): Logits {
-  const logits: Logits = { topic: 0, relevance: 0, fit: 0, fluency: 0 };
-  const { length } = windows.join('');
-  for (const reading of readings) {
-    inputsOf(reading, history, windows).forEach((texts, window) => {
-      read(texts).forEach((logit, place) => {
-        const head = HEADS[place];
-        if ((head === 'fluency') === (reading === 'alone')) logits[head] += (logit * windows[window].length) / length;
-      });
-    });
-  }
-  return logits;
+/** The heads of a reading that was not asked for are 0. */
+function logitsOf(outputs: Outputs, weights: readonly number[]): Logits {
+  const total = weights.reduce((sum, weight) => sum + weight);
+  const of = (reading: Reading, head: keyof Logits): number[] =>
+    outputs[reading]?.map((numbers) => numbers[HEADS.indexOf(head)]) ?? [0];
+  const mean = (logits: number[]): number => logits.reduce((sum, logit, at) => sum + (logit * weights[at]) / total, 0);
+  const fluency = of('alone', 'fluency');
+  return {
+    topic: mean(of('paired', 'topic')),
+    relevance: mean(of('paired', 'relevance')),
+    fit: mean(of('paired', 'fit')),
+    // Garbled words can look more on topic than prose, so the worst window has to weigh more than its share.
+    fluency: (mean(fluency) + fluency.reduce((worst, logit) => Math.min(worst, logit))) / 2,
+  };
 }
 
 function judged(definition: Definition): Metric {
@@ -111,22 +125,32 @@ function judged(definition: Definition): Metric {
     requires: () => (reads.includes('paired') ? ['prompt'] : []),
     options: {},
     async prepare(_, environment) {
-      const { signal, mix } = await environment.shared('judge', () => setUp(environment));
+      const { signal, mix, mixDigest, cut } = await environment.shared('judge', () => setUp(environment));
       const { lexicon } = await functionWords(environment, undefined);
       const { model, weights, adapter } = signal.signature;
       const inputs = (turn: Turn): Texts[] =>
         reads.flatMap((reading) => inputsOf(reading, historyOf(turn), windowsOf(normalize(turn.response))));
       return {
-        signature: { model, weights, adapter },
+        signature: {
+          model: `${model}+quality-adapter`,
+          weights,
+          adapter,
+          ...(definition.isMixed && { mix: mixDigest }),
+        },
         needs: [{ signal, inputs }],
         measure(turn, read) {
           const response = normalize(turn.response);
           if (!hasWord(response)) return [0, 1, 1, 0];
           const history = historyOf(turn);
-          const logits = logitsOf(reads, history, windowsOf(response), (texts) => read(signal, texts));
+          const windows = windowsOf(response);
+          const outputs: Outputs = {};
+          for (const each of reads)
+            outputs[each] = inputsOf(each, history, windows).map((texts) => read(signal, texts));
+          if (outputs.paired?.[0][HEADS.length]) cut.add(turn);
+          const logits = logitsOf(outputs, weightsOf(windows));
           return [definition.score(logits, surfaceOf(response, history), mix), 1, 0, Number(isLong(turn))];
         },
-        notes: (turns) => environment.shared('judge notes', () => notesOn(turns, lexicon)),
+        notes: (turns) => environment.shared('judge notes', () => notesOn(turns, cut, lexicon)),
       };
     },
     value: meanOfTurns,

@@ -1,4 +1,4 @@
-const BLOCK_MARKER = /^(?:>\s*)*(?:```.*|~~~.*|[-+•]\s+(?:\[[ x]\]\s)?|\d{1,3}[.)]\s+(?=\S))?/u;
+const BLOCK_MARKER = /^(?:>\s*)*(?:(?:```|~~~)[\w+#-]*$|[-+•]\s+(?:\[[ x]\]\s)?|\d{1,3}[.)]\s+(?=\S))?/u;
 const LINK = /!?\[([^[\]]{0,300})\]\([^()\s]{0,2000}\)/gu;
 
 export const hasWord = (text: string): boolean => /[\p{L}\p{N}]/u.test(text);

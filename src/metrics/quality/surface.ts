@@ -23,3 +23,14 @@ export function surfaceOf(response: string, history: readonly string[]): Surface
     letters: [...new Set(words)].join('').length,
   };
 }
+
+/** Each window's length, times the share of its 4-grams that are new: a loop must not earn credit twice. */
+export function weightsOf(windows: readonly string[]): number[] {
+  const said = new Set<string>();
+  return windows.map((window) => {
+    const runs = ngrams(window.match(WORD) ?? [], 4);
+    const known = said.size;
+    for (const run of runs) said.add(run);
+    return window.length * (runs.length ? (said.size - known) / runs.length : 1);
+  });
+}

@@ -10,18 +10,24 @@ import { pooledSignal } from './pooled.js';
 export const HEADS = ['topic', 'relevance', 'fit', 'fluency'] as const;
 export type Logits = Record<(typeof HEADS)[number], number>;
 
-const HISTORY_TOKENS = 80;
+export const HISTORY_TOKENS = 80;
 
-/** The cross-encoder of `training/quality`. An input is the history, oldest first, and then a window of the response. */
+/**
+ * The cross-encoder of `training/quality`. An input is the history, oldest first, and then a window of the response.
+ * After the heads' logits comes 1 if the start of the prompt was cut off, else 0.
+ */
 export function judgeSignal(checkpoint: Checkpoint, adapterFile: string): Signal {
   const digest = createHash('sha256').update(readFileSync(adapterFile)).digest('hex').slice(0, 16);
   return pooledSignal({
     checkpoint,
-    signature: { signal: 'judge', version: 1, adapter: digest },
+    signature: { signal: 'judge', version: 2, adapter: digest },
     adapter: () => ({ tensors: readSafetensors(adapterFile).tensors, scale: 1 }),
     frame: (texts, tokenizer) => [[frame(texts, tokenizer)]],
     head: (network, hidden, layout) => network.linear(layout.meanOfTokens(hidden), 'head'),
-    finish: ([logits]) => logits,
+    finish([logits], texts, tokenizer) {
+      const isPromptCut = texts.length > 1 && tokenizer.pieces(` ${texts.at(-2)}`).length >= HISTORY_TOKENS;
+      return [...logits, Number(isPromptCut)];
+    },
   });
 }
 

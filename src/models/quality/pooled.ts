@@ -17,7 +17,7 @@ interface Pooling {
   frame(texts: Texts, tokenizer: Tokenizer): number[][][];
   readonly head: Head;
   /** `parts` holds each part's numbers: the mean over its sequences, weighted by their lengths. */
-  finish(parts: number[][]): readonly number[];
+  finish(parts: number[][], texts: Texts, tokenizer: Tokenizer): readonly number[];
 }
 
 interface Sequence extends Text {
@@ -59,7 +59,10 @@ export function pooledSignal(pooling: Pooling): Signal {
             sequence.numbers = finite([...data.subarray(place * size, (place + 1) * size)], checkpoint);
           });
           for (; inputs.at(delivered)?.every((part) => part.every(({ numbers }) => numbers)); delivered++) {
-            job.deliver(delivered, pooling.finish(inputs[delivered].map(meanByLength)));
+            job.deliver(
+              delivered,
+              pooling.finish(inputs[delivered].map(meanByLength), job.inputs[delivered], tokenizer),
+            );
             for (const sequence of inputs[delivered].flat()) if (--sequence.readers === 0) delete sequence.numbers;
           }
         },
