@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
-import type { List, RecordBatch, Vector } from 'apache-arrow';
+import type { RecordBatch, Vector } from 'apache-arrow';
 import { DialevalError, InputError, messageOf } from '../../errors.js';
 import { CorpusBuilder } from '../../hierarchy/builder.js';
 import { contextOf } from '../../hierarchy/levels.js';
@@ -110,10 +110,11 @@ function readStatistics(
   first: number,
   vocabulary: readonly string[],
 ): void {
-  const [{ valueOffsets, children }] = (column(batch, `statistics.${scored.id}`) as Vector<List>).data;
-  const values = children[0].values as Float64Array | Uint32Array;
+  const [lists] = column(batch, `statistics.${scored.id}`).data;
+  const offsets = lists.valueOffsets as Int32Array;
+  const values = lists.children[0].values as Float64Array | Uint32Array;
   records.forEach(({ reasons }, row) => {
-    const numbers = values.subarray(valueOffsets[row], valueOffsets[row + 1]);
+    const numbers = values.subarray(offsets[row], offsets[row + 1]);
     const statistics = scored.kind === 'sums' ? numbers : Array.from(numbers, (item) => vocabulary[item]);
     record(scored, first + row, reasons?.[scored.id] ?? statistics);
   });
