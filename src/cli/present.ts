@@ -1,4 +1,5 @@
 import { pipeline } from 'node:stream/promises';
+import { setFlagsFromString } from 'node:v8';
 import { codeOf, EnvironmentError, messageOf } from '../errors.js';
 import { type Format, FORMATS } from '../reports/formats.js';
 import type { Output } from '../reports/table.js';
@@ -11,6 +12,8 @@ export async function present(output: Output, format: Format = 'table'): Promise
 
 /** Writes to stdout no faster than it is read. A reader that has left, as `head` does, is no failure. */
 export async function print(pieces: Iterable<string>): Promise<void> {
+  // V8 lets a heap grow to four times what is in use before it collects, which a million rows cannot afford.
+  setFlagsFromString('--heap-growing-percent=30');
   try {
     await pipeline(chunks(pieces), process.stdout);
   } catch (error) {
