@@ -1,3 +1,4 @@
+/// <reference types="node" preserve="true" />
 /** The library: what `score`, `correlate` and `compare` do on the command line, with the flags as camelCase options. */
 import type { CompareResult } from './analysis/compare.js';
 import type { ScoreResult, ScoreRow } from './analysis/score.js';
