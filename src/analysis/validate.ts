@@ -1,5 +1,5 @@
 import { InputError } from '../errors.js';
-import type { Corpus, Source, Turn } from '../hierarchy/levels.js';
+import { type Corpus, isBlank, type Source, type Turn } from '../hierarchy/levels.js';
 import { groupBy } from '../hierarchy/units.js';
 import { recording, UNOBSERVED } from '../observer.js';
 import { type ReadOptions, readWithProblems } from '../readers/read.js';
@@ -98,7 +98,7 @@ function countSystems({ systems }: Corpus): SystemCounts[] {
       turns: turns.length,
       references: count(({ references }) => references.length > 0),
       contexts: count(({ context }) => context !== undefined),
-      blank: count(({ response }) => response.trim() === ''),
+      blank: count(isBlank),
     };
   });
 }

@@ -134,7 +134,7 @@ async function readTensors(checkpoint: Checkpoint): Promise<Tensors> {
   for (const file of checkpoint.weightFiles) {
     const path = await checkpoint.path(file);
     const stored =
-      format === 'pytorch' ? await (await import('./pytorch.js')).readPytorch(path) : readSafetensors(path).tensors;
+      format === 'pytorch' ? await (await import('./pytorch.js')).readPytorch(path) : readSafetensors(path);
     for (const [storedName, tensor] of stored) {
       const bare = storedName.startsWith(prefix) ? storedName.slice(prefix.length) : storedName;
       tensors.set(bare.replace(/\.gamma$/, '.weight').replace(/\.beta$/, '.bias'), tensor);

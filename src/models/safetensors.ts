@@ -12,13 +12,12 @@ const FLOAT_BYTES: Partial<Record<string, number>> = { F64: 8, F32: 4, F16: 2, B
 const LONGEST_HEADER = 100_000_000;
 
 /** The index of a safetensors file: eight bytes of length, a JSON header, then the values. */
-export function readSafetensors(path: string): { tensors: Tensors; metadata: Record<string, string> } {
+export function readSafetensors(path: string): Tensors {
   return readModelFile(path, (size) => {
     const start = size < 8 ? Infinity : 8 + Number(readRange(path, 0, 8).readBigUInt64LE());
     if (start > Math.min(size, LONGEST_HEADER)) throw new Error('it has no whole safetensors header');
-    const { __metadata__: metadata, ...entries } = JSON.parse(readRange(path, 8, start - 8).toString()) as {
-      __metadata__?: Record<string, string>;
-    };
+    const entries = JSON.parse(readRange(path, 8, start - 8).toString()) as Record<string, Entry>;
+    delete entries.__metadata__;
     const file = realpathSync(path);
     const tensors = new Map<string, Tensor>();
     let stated = start;
@@ -29,7 +28,7 @@ export function readSafetensors(path: string): { tensors: Tensors; metadata: Rec
         shape,
         data_offsets: [begin, end],
       },
-    ] of Object.entries<Entry>(entries)) {
+    ] of Object.entries(entries)) {
       const bytes = FLOAT_BYTES[dtype];
       if (begin < 0 || (bytes && end - begin !== bytes * elementCount(shape))) {
         throw new Error(`${name} does not fit its shape`);
@@ -38,6 +37,6 @@ export function readSafetensors(path: string): { tensors: Tensors; metadata: Rec
       stated = Math.max(stated, start + end);
     }
     if (size !== stated) throw new Error(`it has ${size} bytes, not ${stated}`);
-    return { tensors, metadata: metadata ?? {} };
+    return tensors;
   });
 }

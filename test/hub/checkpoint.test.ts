@@ -26,7 +26,7 @@ function changed(files) {
 }
 
 describe.each([
-  ['a.safetensors', (path) => readSafetensors(path).tensors],
+  ['a.safetensors', readSafetensors],
   ['zip.bin', readPytorch],
   ['legacy.bin', readPytorch],
 ])('%s', (name, read) => {

@@ -23,7 +23,7 @@ export async function shippedReadout(runtime: Runtime): Promise<Readout> {
     prefixSpace: true,
     signature: { adapter: sha256Of(WEIGHTS).slice(0, 16) },
     adapter() {
-      const { tensors } = readSafetensors(WEIGHTS);
+      const tensors = readSafetensors(WEIGHTS);
       const layers = [...tensors.keys()].flatMap((name) => /^encoder\.layer\.(\d+)/.exec(name)?.[1] ?? []);
       return { tensors, scale: 1, firstLayer: Math.min(...layers.map(Number)) };
     },

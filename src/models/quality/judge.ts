@@ -21,7 +21,7 @@ export function judgeSignal(checkpoint: Checkpoint, adapterFile: string): Signal
   return pooledSignal({
     checkpoint,
     signature: { signal: 'judge', version: 2, adapter: digest },
-    adapter: () => ({ tensors: readSafetensors(adapterFile).tensors, scale: 1 }),
+    adapter: () => ({ tensors: readSafetensors(adapterFile), scale: 1 }),
     frame: (texts, tokenizer) => [[frame(texts, tokenizer)]],
     head: (network, hidden, layout) => network.linear(layout.meanOfTokens(hidden), 'head'),
     finish([logits], texts, tokenizer) {
