@@ -48,11 +48,13 @@ class Node {
   }
 }
 
-const NO_TERM = new Node();
+/** How many tokens that start no term are remembered. Numbers and names would make the set as large as the input. */
+const REMEMBERED_MISSES = 1 << 15;
 
 /** Weighted terms in a few categories. Every occurrence of every term counts, even where terms overlap. */
 export class Lexicon {
   private readonly root = new Node();
+  private readonly misses = new Set<string>();
   private readonly intercepts: number[];
 
   /** Entries of other categories are left out, and weights given twice add up. `find` supplies more, as needed. */
@@ -98,11 +100,15 @@ export class Lexicon {
     }
   }
 
-  private lookUp(token: string, find: FindEntries): Node {
+  private lookUp(token: string, find: FindEntries): Node | undefined {
     const known = this.root.words?.get(token);
-    if (known) return known;
+    if (known || this.misses.has(token)) return known;
     const entries = find(token);
-    if (entries.length === 0) (this.root.words ??= new Map()).set(token, NO_TERM);
+    if (entries.length === 0) {
+      if (this.misses.size === REMEMBERED_MISSES) this.misses.clear();
+      this.misses.add(token);
+      return undefined;
+    }
     this.add(entries);
     return this.root.grow('words', token);
   }
