@@ -105,7 +105,7 @@ export async function quantize(
   tokenizer: Tokenizer,
   runtime: Runtime,
 ): Promise<Multiply> {
-  const graph = new Graph('fp32');
+  const graph = new Graph('fp32', true);
   const body = build(graph, calibrating());
   const texts = CALIBRATION_TEXTS.map((text) => tokenizer.encode(text, { prefixSpace: true }));
   const { feeds } = body.feed(

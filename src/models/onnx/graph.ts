@@ -27,7 +27,11 @@ export class Graph {
   private readonly weights = new Map<Tensor, Value>();
   private names = 0;
 
-  constructor(readonly precision: Precision) {}
+  /** `runsOnce` spares the work of optimising it and of laying out its weights. */
+  constructor(
+    readonly precision: Precision,
+    readonly runsOnce = false,
+  ) {}
 
   /** `null` is a size that varies between runs. */
   input(name: string, type: 'float32' | 'int32' | 'int64', dims: readonly (number | null)[]): Value {

@@ -51,16 +51,19 @@ export async function openNative(
   threads: number | undefined,
 ): Promise<NativeSession> {
   const onnx = await loadOnnxRuntime();
-  const folder = typeof model === 'string' ? undefined : model.weightsFolder;
+  const { weightsFolder, runsOnce = false }: Partial<Graph> = typeof model === 'string' ? {} : model;
   const options: InferenceSession.SessionOptions = {
     executionProviders: [provider],
     intraOpNumThreads: threads ?? threadLimit() ?? 0,
     // No two batches have the same shape.
     enableMemPattern: false,
     logSeverityLevel: FATAL_ONLY,
-    graphOptimizationLevel: provider === 'webgpu' ? 'basic' : 'all',
+    graphOptimizationLevel: runsOnce ? 'disabled' : provider === 'webgpu' ? 'basic' : 'all',
     extra: {
-      session: folder === undefined ? {} : { model_external_initializers_file_folder_path: folder },
+      session: {
+        ...(weightsFolder && { model_external_initializers_file_folder_path: weightsFolder }),
+        disable_prepacking: runsOnce ? '1' : '0',
+      },
       optimization: provider === 'cpu' ? { disable_specified_optimizers: SLOW_FUSIONS.join(';') } : {},
     },
   };
