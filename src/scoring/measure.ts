@@ -67,11 +67,11 @@ export async function measure(
   task.finish();
 
   for (const { measurer } of prepared) for (const note of measurer.notes?.(turns) ?? []) observer.note(note);
-  return {
-    metrics: prepared.map(({ scored }) => scored),
-    predictions: predictionsOf(prepared, turns, read),
-    device: runtime.deviceUsed,
-  };
+  const predictions = predictionsOf(prepared, turns, read);
+  if (options.predictor?.length && !predictions) {
+    observer.note('--predictor was not used, as none of these metrics needs a prediction.');
+  }
+  return { metrics: prepared.map(({ scored }) => scored), predictions, device: runtime.deviceUsed };
 }
 
 /** Leaves out, with a note, what no turn can support. A metric that was asked for by name is an error instead. */

@@ -26,6 +26,11 @@ function withConfig(folder, changes) {
 }
 
 describe('--predictor', () => {
+  test('gets a note when no metric uses it', async () => {
+    const { result } = await score([{ response: 'Hi' }], { metrics: 'length', predictor: [`emotion=${CLASSIFIER}`] });
+    expect(result.notes).toEqual([expect.stringMatching(/--predictor was not used/)]);
+  });
+
   test.each(['classifier', 'exported'])('reads labels and probabilities from the %s as PyTorch does', async (name) => {
     const model = fixture('predictors', name);
     const flags = [`emotion=${model}`, `er=${model}#weak,Strong`, `thinking=${model}#Weak`];
