@@ -36,6 +36,11 @@ export function readFloats(tensor: Tensor): Float32Array {
   });
 }
 
+/** The values of a tensor of type `I32`. */
+export function readIndices({ file, offset, length }: Tensor): Int32Array {
+  return new Int32Array(readRange(file, offset, length).buffer);
+}
+
 export function elementCount(shape: readonly number[]): number {
   return shape.reduce((product, size) => product * size, 1);
 }
@@ -56,6 +61,9 @@ export function readRange(file: string, offset: number, length: number): Buffer<
   return bytes;
 }
 
+/** The value of each float16, by its bits. */
+let halves: Float32Array | undefined;
+
 function decodeFloats({ buffer }: Buffer<ArrayBuffer>, { dtype, file }: Tensor): Float32Array {
   switch (dtype) {
     case 'F32':
@@ -65,8 +73,11 @@ function decodeFloats({ buffer }: Buffer<ArrayBuffer>, { dtype, file }: Tensor):
     case 'BF16':
       return new Float32Array(new Uint32Array(new Uint16Array(buffer)).map((bits) => bits << 16).buffer);
     case 'F16': {
-      const values = Float32Array.from({ length: 2 ** 16 }, (_, bits) => fromHalf(bits));
-      return new Float32Array(new Uint16Array(buffer)).map((bits) => values[bits]);
+      const values = (halves ??= Float32Array.from({ length: 2 ** 16 }, (_, bits) => fromHalf(bits)));
+      const stored = new Uint16Array(buffer);
+      const floats = new Float32Array(stored.length);
+      for (let index = 0; index < stored.length; index++) floats[index] = values[stored[index]];
+      return floats;
     }
     default:
       throw new EnvironmentError(`${file} holds weights of type ${dtype}: use a checkpoint that is not quantised`);

@@ -1,13 +1,14 @@
 import { InputError } from '../../errors.js';
 import type { Checkpoint } from '../checkpoint.js';
 import type { Graph, Value } from '../onnx/graph.js';
-import type { Tensor, Tensors } from '../tensors.js';
+import { readIndices, type Tensor, type Tensors } from '../tensors.js';
 import { attend } from './attention.js';
 import type { Layout } from './layout.js';
 
 /**
  * Tensors that change a checkpoint. `X.lora_A` (rank by inputs) and `X.lora_B` (outputs by rank) add
- * `scale * B A` to `X.weight` as the graph loads. Any other tensor joins the checkpoint's, or replaces its namesake.
+ * `scale * B A` to `X.weight` as the graph loads, after `X.kept_outputs` and `X.kept_inputs` have pruned it to those
+ * rows and columns. Any other tensor joins the checkpoint's, or replaces its namesake.
  */
 export interface Adapter {
   readonly tensors: Tensors;
@@ -106,7 +107,8 @@ export class Network {
   /** Self-attention within each text, from the query, key and value modules, before the output projection. */
   attention(input: Value, modules: readonly string[], heads: number, layout: Layout): Value {
     const size = this.tensor(`${modules[0]}.weight`).shape[0] / heads;
-    return attend(this.graph, layout, this.products(input, ...modules), { heads, size });
+    const [channels] = this.adapter?.tensors.get(`${modules[0]}.kept_outputs`)?.shape ?? [heads * size];
+    return attend(this.graph, layout, this.products(input, ...modules), { heads: channels / size, size });
   }
 
   private linearMap(module: string): Linear {
@@ -114,8 +116,19 @@ export class Network {
     return this.has(bias) ? [this.merged(module), this.weight(bias)] : [this.merged(module)];
   }
 
+  private pruned(module: string): Value {
+    return ['kept_outputs', 'kept_inputs'].reduce(
+      (weight, side, axis) => {
+        const kept = this.adapter?.tensors.get(`${module}.${side}`);
+        if (!kept) return weight;
+        return this.graph.op('Gather', [weight, this.graph.constant('int32', readIndices(kept), kept.shape)], { axis });
+      },
+      this.weight(`${module}.weight`),
+    );
+  }
+
   private merged(module: string): Value {
-    const weight = this.weight(`${module}.weight`);
+    const weight = this.pruned(module);
     if (!this.adapter?.tensors.has(`${module}.lora_A`)) return weight;
     const factors = [this.weight(`${module}.lora_B`), this.weight(`${module}.lora_A`)];
     return this.graph.op('Gemm', [...factors, weight], { alpha: this.adapter.scale });
