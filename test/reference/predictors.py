@@ -37,8 +37,7 @@ def write(name: str, rows: list[dict]) -> None:
 
 
 def shipped(backbone: Path) -> None:
-    network = Network(backbone, frozen=12, rank=0, device="cpu")
-    network.weights |= {name: tensor.float() for name, tensor in load_file("weights/predictors.safetensors").items()}
+    network = Network.adapted(backbone, load_file("weights/predictors.safetensors"))
     tokenizer = Tokenizer.from_file(str(backbone / "tokenizer.json"))
     tokenizer.enable_truncation(LONGEST_TEXT)
     tokens = [np.array(tokenizer.encode(f" {text.strip()}".rstrip()).ids) for text in TEXTS]

@@ -1,14 +1,16 @@
 """Packing texts into batches of one shape, the loss, and the training and prediction loops."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
+from torch.nn.functional import binary_cross_entropy_with_logits as binary_loss
 
 from training.predictors.network import MECHANISM_OUTPUTS, OUTPUTS, TRAIT_OUTPUTS, WIDTH, Network
 
@@ -70,20 +72,25 @@ def tensors(lessons: Lessons, batch: Placement, rows: int) -> list[Tensor]:
     return [pack(lessons.tokens, batch, rows, TRAINING_ROW), *map(torch.from_numpy, (*arrays, rationales))]
 
 
-def loss(network: Network, batch: list[Tensor], dropout: float) -> Tensor:
-    packed, targets, weights, rationales = batch
-    outputs, marks = network(packed, len(targets), dropout)
-    binary = functional.binary_cross_entropy_with_logits
+def task_loss(outputs: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
     choices = (OUTPUTS["emotion"], OUTPUTS["intent"])
     losses = [
         *(-(outputs[:, part].log_softmax(1) * targets[:, part]).sum(1, keepdim=True) for part in choices),
-        binary(outputs[:, MECHANISM_OUTPUTS], targets[:, MECHANISM_OUTPUTS], reduction="none"),
+        binary_loss(outputs[:, MECHANISM_OUTPUTS], targets[:, MECHANISM_OUTPUTS], reduction="none"),
         (outputs[:, TRAIT_OUTPUTS] - targets[:, TRAIT_OUTPUTS]) ** 2,
     ]
+    return (torch.cat(losses, 1) * weights).sum()
+
+
+def loss(network: Network, batch: list[Tensor], dropout: float) -> Tensor:
+    packed, targets, weights, rationales = batch
+    states = network.upper(network.lower(packed), packed, dropout)
+    marks = functional.linear(states, network.weights["head.rationale"])
     rationales = rationales.flatten(0, 1)
     marked = (rationales >= 0).float()
-    on_tokens = (binary(marks, rationales.clamp(min=0), reduction="none") * marked).sum() / marked.sum().clamp(min=1)
-    return (torch.cat(losses, 1) * weights).sum() + 3 * on_tokens
+    on_tokens = (binary_loss(marks, rationales.clamp(min=0), reduction="none") * marked).sum()
+    on_texts = task_loss(network.read(states, packed, len(targets)), targets, weights)
+    return on_texts + 3 * on_tokens / marked.sum().clamp(min=1)
 
 
 def replayed(step: Callable[[list[Tensor]], None]) -> Callable[[list[Tensor]], None]:
@@ -112,8 +119,14 @@ def replayed(step: Callable[[list[Tensor]], None]) -> Callable[[list[Tensor]], N
     return run
 
 
-def fit(network: Network, lessons: Lessons, rows: int, rate: float, dropout: float, save: Path) -> None:
-    """One pass over `lessons` with AdamW, warming up and then decaying to 0. It resumes from `save`."""
+def descend(
+    network: Network,
+    batches: Sequence[Callable[[], list[Tensor]]],
+    loss_of: Callable[[list[Tensor]], Tensor],
+    rate: float,
+    save: Path,
+) -> None:
+    """One pass over `batches` with AdamW, warming up and then decaying to 0. It resumes from `save`."""
     on_gpu = network.device == "cuda"
     head = [tensor for name, tensor in network.trained.items() if name.startswith("head.")]
     body = [tensor for name, tensor in network.trained.items() if not name.startswith("head.")]
@@ -127,24 +140,28 @@ def fit(network: Network, lessons: Lessons, rows: int, rate: float, dropout: flo
             network.trained[name].data.copy_(tensor.data)
 
     def step(batch: list[Tensor]) -> None:
-        loss(network, batch, dropout).backward()
+        loss_of(batch).backward()
         torch.nn.utils.clip_grad_norm_(body + head, 1.0)
         optimizer.step()
         optimizer.zero_grad()
 
     run = replayed(step) if on_gpu else step
-    batches = list(place(lessons.tokens, rows, TRAINING_ROW))
     saved_at = time.monotonic()
     for index in range(done, len(batches)):
         progress = (index + 0.5) / len(batches)
         for group, peak in zip(optimizer.param_groups, (rate, 5e-4), strict=True):
             group["lr"].fill_(peak * min(progress / 0.08, (1 - progress) / 0.92))
-        run(tensors(lessons, batches[index], rows))
+        run(batches[index]())
         if time.monotonic() - saved_at > SECONDS_BETWEEN_SAVES:
             torch.save((index + 1, network.trained, optimizer.state_dict()), save.with_suffix(".partial"))
             save.with_suffix(".partial").replace(save)
             saved_at = time.monotonic()
     save.unlink(missing_ok=True)
+
+
+def fit(network: Network, lessons: Lessons, rows: int, rate: float, dropout: float, save: Path) -> None:
+    batches = [partial(tensors, lessons, batch, rows) for batch in place(lessons.tokens, rows, TRAINING_ROW)]
+    descend(network, batches, partial(loss, network, dropout=dropout), rate, save)
 
 
 @torch.no_grad()
@@ -156,6 +173,7 @@ def predict(network: Network, tokens: list[np.ndarray]) -> np.ndarray:
         texts = [tokens[index] for index in chosen]
         rows = (16_384 if network.device == "cuda" else 1_024) // length
         for batch in place(texts, rows, length):
-            means, _ = network(pack(texts, batch, rows, length).to(network.device), len(batch))
+            packed = pack(texts, batch, rows, length).to(network.device)
+            means = network.read(network.upper(network.lower(packed), packed), packed, len(batch))
             outputs[[chosen[index] for index, _, _ in batch]] = means.cpu().numpy()
     return outputs

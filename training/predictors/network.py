@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import Self
 
 import torch
 from safetensors.torch import load_file
@@ -30,6 +31,13 @@ LINEARS = (
     "intermediate.dense",
     "output.dense",
 )
+HEAD_SIZE = 64
+# In an adapter, the rows and the columns that are left of a pruned weight.
+KEPT = ("kept_outputs", "kept_inputs")
+
+
+def first_layer(adapter: dict[str, Tensor]) -> int:
+    return min(int(name.split(".")[2]) for name in adapter if name.startswith("encoder.layer."))
 
 
 class Network:
@@ -38,6 +46,7 @@ class Network:
     def __init__(self, backbone: Path, frozen: int, rank: int, device: str) -> None:
         self.config = json.loads((backbone / "config.json").read_text())
         self.frozen, self.rank, self.device = frozen, rank, device
+        self.bfloat16 = device == "cuda"
         stored = load_file(backbone / "model.safetensors", device=device)
         self.weights = {name.removeprefix("roberta."): tensor.float() for name, tensor in stored.items()}
         hidden = self.config["hidden_size"]
@@ -58,11 +67,29 @@ class Network:
         self.trained = {name: nn.Parameter(tensor.to(device)) for name, tensor in self.trained.items()}
         self.weights |= self.trained
 
-    def linear(self, x: Tensor, name: str) -> Tensor:
+    @classmethod
+    def adapted(cls, backbone: Path, adapter: dict[str, Tensor]) -> Self:
+        """On the CPU, with only the channels that an adapter keeps. The adapter's floats can be trained further."""
+        network = cls(backbone, first_layer(adapter), 1, "cpu")
+        network.trained = {}
+        for name, tensor in adapter.items():
+            module, kind = name.rsplit(".", 1)
+            if kind in KEPT:
+                whole = network.weights[f"{module}.weight"]
+                network.weights[f"{module}.weight"] = whole.index_select(KEPT.index(kind), tensor)
+            else:
+                network.trained[name] = nn.Parameter(tensor.float().clone())
+        network.weights |= network.trained
+        return network
+
+    def merged(self, name: str) -> Tensor:
         weight = self.weights[f"{name}.weight"]
-        if f"{name}.lora_A" in self.weights:
-            weight = weight + self.weights[f"{name}.lora_B"] @ self.weights[f"{name}.lora_A"]
-        return functional.linear(x, weight, self.weights[f"{name}.bias"])
+        if f"{name}.lora_A" not in self.weights:
+            return weight
+        return weight + self.weights[f"{name}.lora_B"] @ self.weights[f"{name}.lora_A"]
+
+    def linear(self, x: Tensor, name: str) -> Tensor:
+        return functional.linear(x, self.merged(name), self.weights[f"{name}.bias"])
 
     def norm(self, x: Tensor, name: str) -> Tensor:
         weight, bias = self.weights[f"{name}.LayerNorm.weight"], self.weights[f"{name}.LayerNorm.bias"]
@@ -70,8 +97,7 @@ class Network:
 
     def layer(self, x: Tensor, mask: Tensor, name: str, dropout: float) -> Tensor:
         query, key, value = (
-            self.linear(x, f"{name}.{part}").unflatten(-1, (self.config["num_attention_heads"], -1)).transpose(1, 2)
-            for part in LINEARS[:3]
+            self.linear(x, f"{name}.{part}").unflatten(-1, (-1, HEAD_SIZE)).transpose(1, 2) for part in LINEARS[:3]
         )
         attended = functional.scaled_dot_product_attention(query, key, value, mask, dropout).transpose(1, 2)
         mixed = self.linear(attended.flatten(2), f"{name}.attention.output.dense")
@@ -79,20 +105,29 @@ class Network:
         fed = self.linear(functional.gelu(self.linear(x, f"{name}.intermediate.dense")), f"{name}.output.dense")
         return self.norm(x + functional.dropout(fed, dropout), f"{name}.output")
 
-    def __call__(self, packed: Tensor, texts: int, dropout: float = 0.0) -> tuple[Tensor, Tensor]:
-        """Each text's outputs, from the mean of its tokens, and each token's rationale logits."""
-        tokens, positions, owners = packed
+    def climb(self, x: Tensor, packed: Tensor, layers: range, dropout: float) -> Tensor:
+        owners = packed[2]
+        mask = (owners[:, :, None] == owners[:, None, :])[:, None]
+        with torch.autocast(self.device, torch.bfloat16, enabled=self.bfloat16, cache_enabled=False):
+            for layer in layers:
+                x = self.layer(x, mask, f"encoder.layer.{layer}", dropout)
+        return x.float()
+
+    def lower(self, packed: Tensor) -> Tensor:
+        """The states after the frozen layers."""
+        tokens, positions, _ = packed
         x = (
             self.weights["embeddings.word_embeddings.weight"][tokens]
             + self.weights["embeddings.position_embeddings.weight"][positions + 2]
             + self.weights["embeddings.token_type_embeddings.weight"][0]
         )
-        x = self.norm(x, "embeddings")
-        mask = (owners[:, :, None] == owners[:, None, :])[:, None]
-        with torch.autocast("cuda", torch.bfloat16, enabled=self.device == "cuda", cache_enabled=False):
-            for layer in range(self.config["num_hidden_layers"]):
-                x = self.layer(x, mask, f"encoder.layer.{layer}", dropout if layer >= self.frozen else 0.0)
-        x = x.float().flatten(0, 1)
-        members = (owners.flatten() == torch.arange(texts, device=x.device)[:, None]).float()
-        means = members @ self.linear(x, "head") / members.sum(1, keepdim=True).clamp(min=1)
-        return means, functional.linear(x, self.weights["head.rationale"])
+        return self.climb(self.norm(x, "embeddings"), packed, range(self.frozen), 0.0)
+
+    def upper(self, x: Tensor, packed: Tensor, dropout: float = 0.0) -> Tensor:
+        """The last layer's states, one row for each token, from those of `lower`."""
+        return self.climb(x, packed, range(self.frozen, self.config["num_hidden_layers"]), dropout).flatten(0, 1)
+
+    def read(self, x: Tensor, packed: Tensor, texts: int) -> Tensor:
+        """Each text's outputs, from the mean of its tokens."""
+        members = (packed[2].flatten() == torch.arange(texts, device=x.device)[:, None]).float()
+        return members @ self.linear(x, "head") / members.sum(1, keepdim=True).clamp(min=1)

@@ -2,7 +2,7 @@
 
 Fully fine-tuned teachers, a few for each task, label a pool of training text. Students, which are adapters on the upper
 layers, learn all tasks from that pool and the true labels. The student that does best on the validation splits is
-written to WORK/predictors.safetensors. Run the command again to resume.
+written to WORK/student.safetensors, for training.predictors.shrink. Run the command again to resume.
 """
 
 import argparse
@@ -15,12 +15,12 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import save_file
 
-from training.predictors.corpus import AS_WRITTEN, LOWER_CASED, RESPELLED, Corpus, probabilities
+from training.predictors.corpus import AS_WRITTEN, LOWER_CASED, Corpus, probabilities
 from training.predictors.fitting import Lessons, fit, predict
-from training.predictors.network import OUTPUTS, TRAIT_OUTPUTS, WIDTH, Network
+from training.predictors.network import OUTPUTS, WIDTH, Network
 from training.predictors.splits import MECHANISMS, TRAITS
+from training.predictors.students import DIET, export, student_lessons
 
 
 @dataclass(frozen=True)
@@ -51,21 +51,6 @@ STUDENTS = (Student(8, 120, 0.02), Student(6, 80, 0.05))
 STUDENT_EPOCHS = 4
 # Each layer that is not frozen is one more to run beside BERTScore, and has to earn this much mean validation score.
 PRICE_OF_A_LAYER = 0.002
-
-# For a student: how often an epoch repeats a source, and the loss weights of emotion, intent, mechanisms and traits.
-# The StyEmp files are test data for all but the traits, so their text teaches nothing else.
-DIET = {
-    "emotion": (2, (1.5, 0.1, 0.2, 0.3)),
-    "opening": (1, (1.0, 0.1, 0.2, 0.3)),
-    "intent": (3, (0.3, 2.0, 0.5, 0.0)),
-    "mechanisms": (3, (0.2, 0.2, 3.0, 0.3)),
-    "recombined": (1, (0.2, 0.2, 3.0, 0.3)),
-    "response": (3, (0.0, 0.0, 0.0, 1.5)),
-    "reference": (3, (0.0, 0.0, 0.0, 1.5)),
-    "listener": (1, (0.5, 1.0, 0.7, 1.0)),
-    "speaker": (1, (0.5, 0.3, 0.3, 0.7)),
-    "comment": (1, (0.3, 0.3, 0.5, 0.5)),
-}
 
 
 def start(backbone: Path, seed: int, frozen: int, rank: int) -> tuple[Network, np.random.Generator]:
@@ -103,37 +88,15 @@ def teach(teacher: Teacher, copy: int) -> np.ndarray:
     return np.load(path)
 
 
-def student_lessons(taught: np.ndarray, rng: np.random.Generator) -> Lessons:
-    targets = taught.copy()
-    for column, (task, part) in enumerate(OUTPUTS.items()):
-        known, trust = corpus.known[:, column], 1.0 if task in TRAITS else 0.3
-        targets[known, part] += trust * (corpus.gold[known, part] - targets[known, part])
-    epoch = np.concatenate([np.repeat(corpus.where("train", source), times) for source, (times, _) in DIET.items()])
-    order = np.concatenate([rng.permutation(epoch) for _ in range(STUDENT_EPOCHS)])
-    weights = np.array([DIET[source][1] for source in corpus.source], np.float32).repeat((1, 1, 3, 3), axis=1)[order]
-    # A label should not depend on case or tokenisation. The traits' teachers know only natural text.
-    spellings = rng.choice((AS_WRITTEN, LOWER_CASED, RESPELLED), len(order), p=(0.7, 0.1, 0.2))
-    spellings[np.isin(corpus.source[order], ("response", "reference"))] = AS_WRITTEN
-    weights[spellings != AS_WRITTEN, -len(TRAITS) :] = 0
-    tokens = [corpus.tokens[spelling][index] for spelling, index in zip(spellings, order, strict=True)]
-    return Lessons(tokens, targets[order], weights)
-
-
-def export(network: Network, path: Path) -> None:
-    tensors = {name: tensor.detach().cpu().clone() for name, tensor in network.trained.items()}
-    del tensors["head.rationale"]
-    mean, spread = torch.from_numpy(corpus.trait_mean), torch.from_numpy(corpus.trait_spread)
-    tensors["head.weight"][TRAIT_OUTPUTS] *= spread[:, None]
-    tensors["head.bias"][TRAIT_OUTPUTS] = tensors["head.bias"][TRAIT_OUTPUTS] * spread + mean
-    save_file({name: tensor.half() for name, tensor in tensors.items()}, path)
-
-
 def study(student: Student, taught: np.ndarray) -> np.ndarray:
     path = arguments.work / f"student-{student.frozen}.npy"
     if not path.exists():
         network, rng = start(arguments.base, student.frozen, student.frozen, student.rank)
-        fit(network, student_lessons(taught, rng), 16, 8e-4, student.dropout, path.with_suffix(".pt"))
-        export(network, path.with_suffix(".safetensors"))
+        epoch = np.concatenate([np.repeat(corpus.where("train", source), times) for source, (times, _) in DIET.items()])
+        order = np.concatenate([rng.permutation(epoch) for _ in range(STUDENT_EPOCHS)])
+        lessons = student_lessons(corpus, order, taught[order], rng)
+        fit(network, lessons, 16, 8e-4, student.dropout, path.with_suffix(".pt"))
+        export(network.trained, corpus, path.with_suffix(".safetensors"))
         held_out = np.flatnonzero(corpus.split != "train")
         predictions = np.zeros_like(taught)
         predictions[held_out] = probabilities(predict(network, [corpus.tokens[AS_WRITTEN][i] for i in held_out]))
@@ -157,9 +120,7 @@ def main() -> None:
         merits.append(np.mean(list(results.values())) + PRICE_OF_A_LAYER * student.frozen)
         print(f"{student}, validation:", json.dumps(results))
     best = int(np.argmax(merits))
-    shutil.copy(
-        arguments.work / f"student-{STUDENTS[best].frozen}.safetensors", arguments.work / "predictors.safetensors"
-    )
+    shutil.copy(arguments.work / f"student-{STUDENTS[best].frozen}.safetensors", arguments.work / "student.safetensors")
     print(f"chose {STUDENTS[best]}, test:", json.dumps(corpus.measure(studied[best], "test")))
 
 

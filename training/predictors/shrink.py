@@ -1,0 +1,91 @@
+"""Makes the student faster: python -m training.predictors.shrink DATA ROBERTA_BASE WORK
+
+Most of the upper layers of WORK/student.safetensors are pruned. What is left learns the whole student's predictions
+and last states, and is written to WORK/predictors.safetensors. It runs on the CPU, and resumes when run again.
+"""
+
+import argparse
+import json
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors.torch import load_file, save_file
+from torch import Tensor
+
+from training.predictors.corpus import Corpus, probabilities
+from training.predictors.fitting import descend, task_loss
+from training.predictors.network import WIDTH, Network
+from training.predictors.pruning import Recorder, prune
+from training.predictors.students import export, restore
+from training.predictors.transcript import Page, training_batches, validation_pages
+
+# Of the upper layers' multiplications.
+SHARE_KEPT = 0.36
+# What fits in 15 MB as float16, beside the biases and the head.
+ADAPTER_PARAMETERS = 7_350_000
+CALIBRATION_BATCHES = 32
+EPOCHS = 4
+RATE = 3e-4
+WEIGHT_OF_STATES = 4.0
+
+
+def loss(network: Network, batch: list[Tensor]) -> Tensor:
+    packed, targets, weights, lower, upper, teaches = batch
+    states = network.upper(lower.float(), packed)
+    wanted = upper[teaches].float()
+    on_states = (states[teaches] - wanted).square().mean() / wanted.var(0).mean()
+    return task_loss(network.read(states, packed, len(targets)), targets, weights) + WEIGHT_OF_STATES * on_states
+
+
+@torch.no_grad()
+def outputs_on(network: Network, pages: list[Page]) -> list[Tensor]:
+    return [network.read(network.upper(p.lower.float(), p.packed), p.packed, len(p.examples)) for p in pages]
+
+
+def validate(name: str, corpus: Corpus, pages: list[Page], outputs: list[Tensor]) -> None:
+    predictions = np.zeros((len(corpus.examples), WIDTH), np.float32)
+    predictions[np.concatenate([page.examples for page in pages])] = probabilities(torch.cat(outputs).numpy())
+    print(f"{name}, validation:", json.dumps(corpus.measure(predictions, "valid")), flush=True)
+
+
+def main(data: Path, base: Path, work: Path, seed: int, every: int, bfloat16: bool) -> None:
+    torch.manual_seed(seed)
+    # Gradients of saturated channels are subnormal numbers, with which a processor works many times as slowly.
+    torch.set_flush_denormal(True)
+    rng = np.random.default_rng(seed)
+    corpus = Corpus(data, base, seed, every)
+    student = restore(work / "student.safetensors", corpus)
+    whole = Network.adapted(base, student)
+    whole.bfloat16 = bfloat16
+    batches = training_batches(whole, corpus, rng, work)
+    pages = validation_pages(whole, corpus, work)
+    validate("whole", corpus, pages, [page.outputs for page in pages])
+
+    pruned = work / "pruned.safetensors"
+    if not pruned.exists():
+        recorder = Recorder.adapted(base, student)
+        adapter = prune(recorder, batches[:CALIBRATION_BATCHES], SHARE_KEPT, ADAPTER_PARAMETERS)
+        save_file({name: tensor.clone().contiguous() for name, tensor in adapter.items()}, pruned)
+    adapter = load_file(pruned)
+    network = Network.adapted(base, adapter)
+    network.bfloat16 = bfloat16
+    validate("pruned", corpus, pages, outputs_on(network, pages))
+
+    order = np.concatenate([rng.permutation(len(batches)) for _ in range(EPOCHS)])
+    descend(network, [batches[index].copy for index in order], partial(loss, network), RATE, work / "pruned.pt")
+    export(adapter | network.trained, corpus, work / "predictors.safetensors")
+    validate("retrained", corpus, pages, outputs_on(network, pages))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    for folder in ("data", "base", "work"):
+        parser.add_argument(folder, type=Path)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--every", type=int, default=1, help="keep one example in so many, for a quick trial")
+    parser.add_argument(
+        "--bfloat16", action="store_true", help="faster on a processor that has it, far slower elsewhere"
+    )
+    main(**vars(parser.parse_args()))
