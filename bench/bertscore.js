@@ -1,11 +1,13 @@
 // BERTScore with roberta-base at layer 10, beside the Python bert-score package: whole processes, cache off, in turn.
 //
 //   node bench/bertscore.js [pairs] [seven] [long] [memory] [--rounds N] [--rows N] [--batch-size N] [--layer N]
+//                           [--shared-references]
 //
 // pairs   1,000 pairs of StyEmp.csv, in fp32 and int8, and run again from the cache
 // seven   the same 150 turns of the seven StyEmp files, with the share of the matrix-multiply ceiling
 // long    12 pairs of 300 to 800 tokens
-// memory  50,000 distinct turns, at --layer (10 takes half an hour on two cores; each layer adds 28 MB)
+// memory  50,000 distinct turns, at --layer (10 takes 45 minutes on two cores, or half that if each reference serves
+//         ten responses, as in a shared task)
 import { parseArgs } from 'node:util';
 import { mean, median, sampleRankCorrelation } from 'simple-statistics';
 import { ceiling, gigaflopsFor } from './bertscore/ceiling.js';
@@ -15,7 +17,13 @@ import { alternate, dialeval, measure, peer, report, THREADS } from './support/m
 const text = { type: 'string' };
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
-  options: { rounds: { ...text, default: '3' }, rows: text, 'batch-size': text, layer: { ...text, default: '1' } },
+  options: {
+    rounds: { ...text, default: '3' },
+    rows: text,
+    'batch-size': text,
+    layer: { ...text, default: '1' },
+    'shared-references': { type: 'boolean' },
+  },
 });
 const rounds = Number(flags.rounds);
 const size = (usual) => Number(flags.rows ?? usual);
@@ -127,7 +135,7 @@ const CASES = {
   },
 
   async memory() {
-    const files = [save('distinct', await distinctTurns(size(50_000)))];
+    const files = [save('distinct', await distinctTurns(size(50_000), flags['shared-references']))];
     report(`${size(50_000)} distinct turns, layer ${flags.layer}`, {
       fp32: measure(cached(files, '--set', `bertscore.layer=${flags.layer}`)),
     });

@@ -58,11 +58,11 @@ export async function longReplies(count) {
   }));
 }
 
-/** Turns that share no response and no reference: real ones, each with a number of its own. */
-export async function distinctTurns(count) {
+/** Real turns, with a number of its own added to each response and, unless they are to be shared, each reference. */
+export async function distinctTurns(count, sharedReferences) {
   const rows = await rowsOf('StyEmp.csv');
   return Array.from({ length: count }, (_, turn) => {
     const { response, reference } = rows[turn % rows.length];
-    return { response: `${response} ${turn}`, reference: `${reference} ${turn}` };
+    return { response: `${response} ${turn}`, reference: sharedReferences ? reference : `${reference} ${turn}` };
   });
 }
