@@ -73,7 +73,7 @@ class Half:
 
     def adapter(self, weights: dict[str, Tensor], rank: int) -> dict[str, Tensor]:
         """The kept channels, with the closing module refitted by least squares as a low-rank change to the backbone."""
-        tensors = {}
+        tensors: dict[str, Tensor] = {}
         for module in self.feeding:
             down, up = weights[f"{module}.lora_A"], weights[f"{module}.lora_B"][self.kept]
             more, inputs = max(0, min(rank, len(self.kept)) - len(down)), down.shape[1]
