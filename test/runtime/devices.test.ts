@@ -54,7 +54,9 @@ const encoderIn = (folder) => async (device) => {
   const runtime = countingRuntime({ device });
   const reading = { checkpoint: await resolveCheckpoint(folder, runtime), prefixSpace: true, lowercase: false };
   const two = [...(await reading.checkpoint.tensors()).values()].find(({ shape }) => shape.join() === '2,16');
-  const factors = { lora_A: two, lora_B: { ...two, shape: [16, 2] } };
+  const file = write('kept.bin', Buffer.from(Int32Array.from({ length: 16 }, (_, row) => 15 - row).buffer));
+  const kept = { dtype: 'I32', shape: [16], file, offset: 0, length: 64 };
+  const factors = { lora_A: two, lora_B: { ...two, shape: [16, 2] }, kept_outputs: kept };
   const tensors = new Map(
     Object.entries(factors).map(([name, tensor]) => [`encoder.layer.2.attention.self.value.${name}`, tensor]),
   );

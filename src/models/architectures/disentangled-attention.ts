@@ -77,8 +77,7 @@ export function disentangledAttention(network: Network, projections: Projections
     byDistance(projections.key, distanceQuery, 'key'),
     layout.attentionBias(),
   ].reduce((sum, term) => graph.op('Add', [sum, term]));
-  const context = graph.op('MatMul', [graph.op('Softmax', [scores], { axis: -1 }), projections.value]);
-  return graph.op('Flatten', [graph.op('Transpose', [context], { perm: [0, 2, 1, 3] })], { axis: 2 });
+  return layout.fromHeads(graph.op('MatMul', [graph.op('Softmax', [scores], { axis: -1 }), projections.value]));
 }
 
 /** For each pair of places in a row, where its term lies among one side's products with all the distances. */

@@ -26,6 +26,5 @@ export function attend(
   const scaled = graph.op('Mul', [query, graph.floats([size ** -0.5], [])]);
   const scores = graph.op('MatMul', [scaled, graph.op('Transpose', [key], { perm: [0, 1, 3, 2] })]);
   const shares = graph.op('Softmax', [graph.op('Add', [scores, layout.attentionBias(sees)])]);
-  const mixed = graph.op('Transpose', [graph.op('MatMul', [shares, value])], { perm: [0, 2, 1, 3] });
-  return graph.op('Flatten', [mixed], { axis: 2 });
+  return layout.fromHeads(graph.op('MatMul', [shares, value]));
 }

@@ -1,12 +1,12 @@
 import type { Graph, Value } from '../onnx/graph.js';
 import type { Feed, Feeds } from '../onnx/native.js';
-import { type Packing, perToken, type Tokens } from './packing.js';
+import { countFrom, type Packing, perToken, type Tokens } from './packing.js';
 
 /** Low enough that softmax gives exactly 0, and within the range of fp16. */
 const MASKED = -30000;
 
 /**
- * A graph's view of packed texts. Hidden states are `[rows * width, size]`; this declares the inputs that tell the
+ * A graph's view of packed texts. Hidden states are `[tokens, size]`; this declares the inputs that tell the
  * texts in them apart, and fills those inputs for each batch.
  */
 export class Layout {
@@ -18,12 +18,7 @@ export class Layout {
   ) {}
 
   /** An input that is worked out from each batch. It is declared once, however often it is asked for. */
-  input(
-    key: string,
-    type: 'float32' | 'int32' | 'int64',
-    dims: (number | null)[],
-    fill: (packing: Packing) => Feed,
-  ): Value {
+  input(key: string, type: 'float32' | 'int32', dims: (number | null)[], fill: (packing: Packing) => Feed): Value {
     const name = `${this.name}.${key}`;
     const input = this.inputs.get(name) ?? { value: this.graph.input(name, type, dims), fill };
     this.inputs.set(name, input);
@@ -38,22 +33,33 @@ export class Layout {
     });
   }
 
-  /** `[rows * width, size]` as `[rows, width, size]`. */
+  /** `[tokens, size]` as `[rows, width, size]`. The padding repeats the first token. */
   toRows(tokens: Value): Value {
-    const shape = this.input('shape', 'int64', [3], ({ rows, width }) => ({
-      data: BigInt64Array.from([rows, width, -1], BigInt),
-      dims: [3],
-    }));
-    return this.graph.op('Reshape', [tokens, shape]);
+    const sources = this.input('sources', 'int32', [null, null], ({ texts, starts, rows, width, places }) => {
+      const data = new Int32Array(rows * width);
+      texts.forEach(({ ids }, text) => data.set(countFrom(starts[text], ids.length), places[text]));
+      return { data, dims: [rows, width] };
+    });
+    return this.graph.op('Gather', [tokens, sources]);
+  }
+
+  /** `[rows, heads, width, head size]` as `[tokens, heads * head size]`. */
+  fromHeads(heads: Value): Value {
+    const { graph } = this;
+    const rows = graph.op('Flatten', [graph.op('Transpose', [heads], { perm: [0, 2, 1, 3] })], { axis: 2 });
+    const places = this.input('places', 'int32', [null], (packing) =>
+      indexFeed(perToken(packing, ({ ids }, text) => countFrom(packing.places[text], ids.length))),
+    );
+    return graph.op('Gather', [rows, places]);
   }
 
   /** `[rows, 1, width, width]`, added to attention scores so that a token sees only its text, or only its past. */
   attentionBias(sees: 'text' | 'past' = 'text'): Value {
-    return this.input(`bias.${sees}`, 'float32', [null, 1, null, null], ({ texts, rows, width, starts }) => {
+    return this.input(`bias.${sees}`, 'float32', [null, 1, null, null], ({ texts, rows, width, places }) => {
       const data = new Float32Array(rows * width * width).fill(MASKED);
       texts.forEach(({ ids: { length } }, text) => {
         for (let token = 0; token < length; token++) {
-          const from = (starts[text] + token) * width + (starts[text] % width);
+          const from = (places[text] + token) * width + (places[text] % width);
           data.fill(0, from, from + (sees === 'past' ? token + 1 : length));
         }
       });
@@ -69,11 +75,11 @@ export class Layout {
   /** `[texts, size]`: the mean state of each text's tokens, the opening and closing ones included. */
   meanOfTokens(hidden: Value): Value {
     const shares = this.input('shares', 'float32', [null, null, null], (packing) => {
-      const { texts, rows, width, starts } = packing;
+      const { texts, rows, width, places } = packing;
       const { perRow, slots } = slotsOf(packing);
       const data = new Float32Array(rows * perRow * width);
       texts.forEach(({ ids: { length } }, text) => {
-        const from = slots[text] * width + (starts[text] % width);
+        const from = slots[text] * width + (places[text] % width);
         data.fill(1 / length, from, from + length);
       });
       return { data, dims: [rows, perRow, width] };
@@ -94,10 +100,13 @@ export function indexFeed(indices: ArrayLike<number>): Feed {
   return { data, dims: [data.length] };
 }
 
-/** Gives every row as many slots as the fullest has texts, and each text a slot in its row. */
-function slotsOf({ rows, width, starts }: Packing): { perRow: number; slots: number[] } {
+/**
+ * Gives every row as many slots as the fullest has texts, and each text a slot in its row. There are at least two,
+ * since a product with one row is rounded in another way.
+ */
+function slotsOf({ rows, width, places }: Packing): { perRow: number; slots: number[] } {
   const counts = new Int32Array(rows);
-  const places = starts.map((start) => counts[Math.floor(start / width)]++);
-  const perRow = counts.reduce((most, count) => Math.max(most, count), 1);
-  return { perRow, slots: starts.map((start, text) => Math.floor(start / width) * perRow + places[text]) };
+  const ranks = places.map((place) => counts[Math.floor(place / width)]++);
+  const perRow = Math.max(2, ...counts);
+  return { perRow, slots: places.map((place, text) => Math.floor(place / width) * perRow + ranks[text]) };
 }

@@ -82,7 +82,7 @@ export class MatchingBranch implements Branch {
     let filled = 0;
     for (const text of earlier) {
       waiting.set(this.waiting.get(text)!, filled * size);
-      starts.set(text, packing.rows * packing.width + filled);
+      starts.set(text, packing.tokens + filled);
       filled += text.ids.length;
     }
     return {

@@ -5,59 +5,48 @@ export interface Tokens {
   readonly segments?: ArrayLike<number>;
 }
 
-/** Texts laid end to end in rows of one width, so that matrix products see next to no padding. */
+/** Texts laid end to end, so that the large matrix products see no padding, and in padded rows for attention. */
 export interface Packing {
   readonly texts: readonly Tokens[];
+  /** At least 1, since not every device takes empty tensors. */
+  readonly tokens: number;
+  /** Where each text starts among the tokens. */
+  readonly starts: readonly number[];
   readonly rows: number;
   readonly width: number;
-  /** Where each text starts, counting through all rows. */
-  readonly starts: readonly number[];
+  /** Where each text starts in the rows, counting through all of them. */
+  readonly places: readonly number[];
 }
 
-/** Attention costs as much as the rest of a layer in rows of about this width. */
-const ATTENTION_PARITY = 1800;
-
-/** Best fit, longest text first. */
-function fill(texts: readonly Tokens[], longestFirst: readonly number[], width: number): Packing {
-  const rowsByRoom = new Array<number[] | undefined>(width + 1);
-  const starts = new Array<number>(texts.length);
-  let rows = 0;
-  for (const text of longestFirst) {
-    const { length } = texts[text].ids;
-    let room = length;
-    while (room < width && !rowsByRoom[room]?.length) room++;
-    const row = rowsByRoom[room]?.pop() ?? rows++;
-    starts[text] = (row + 1) * width - room;
-    (rowsByRoom[room - length] ??= []).push(row);
-  }
-  return { texts, rows, width, starts };
-}
+/** The floats in a processor's widest vector. */
+const LANES = 16;
 
 /**
- * Packs texts at the width that costs least. Texts of one length get a row each. With no text there is one token of
- * padding, since not every device takes empty tensors.
+ * Sums along a row are taken in lanes and blocks whose sizes are powers of two. So a text is placed at a multiple of the
+ * power of two that holds it: its sums then round alike in every batch, and on one CPU its states are the same to the bit.
  */
 export function pack(texts: readonly Tokens[]): Packing {
-  if (texts.length === 0) return { texts, rows: 1, width: 1, starts: [] };
-  const longestFirst = [...texts.keys()].sort((a, b) => texts[b].ids.length - texts[a].ids.length);
-  const longest = texts[longestFirst[0]].ids.length;
-  const cost = ({ rows, width }: Packing): number => rows * width * (ATTENTION_PARITY + width);
-  const tokens = texts.reduce((sum, text) => sum + text.ids.length, 0);
-  let best = fill(texts, longestFirst, longest);
-  // Stops at the width that would cost more than the best even with no padding.
-  for (let width = longest + 1; width <= tokens && tokens * (ATTENTION_PARITY + width) < cost(best); width++) {
-    const packing = fill(texts, longestFirst, width);
-    if (cost(packing) < cost(best)) best = packing;
+  let tokens = 0;
+  const lengths = texts.map(({ ids }) => ids.length);
+  const starts = lengths.map((length) => (tokens += length) - length);
+  const width = LANES * Math.ceil(Math.max(1, ...lengths) / LANES);
+  const places = new Array<number>(texts.length);
+  const taken = [0];
+  for (const text of [...texts.keys()].sort((a, b) => lengths[b] - lengths[a])) {
+    const free = taken.findIndex((columns) => columns + lengths[text] <= width);
+    const row = free < 0 ? taken.push(0) - 1 : free;
+    places[text] = row * width + taken[row];
+    taken[row] += Math.max(LANES, 2 ** Math.ceil(Math.log2(lengths[text])));
   }
-  return best;
+  return { texts, tokens: tokens || 1, starts, rows: taken.length, width, places };
 }
 
-/** One number for each place in the rows: `valuesOf` a text where it lies, and 0 in the padding. */
+/** One number for each token. */
 export function perToken(
-  { texts, rows, width, starts }: Packing,
+  { texts, tokens, starts }: Packing,
   valuesOf: (text: Tokens, index: number) => ArrayLike<number>,
 ): Int32Array {
-  const values = new Int32Array(rows * width);
+  const values = new Int32Array(tokens);
   texts.forEach((text, index) => values.set(valuesOf(text, index), starts[index]));
   return values;
 }

@@ -29,9 +29,6 @@ interface EncoderSignal extends Signal {
   readonly branch: MakeBranch;
 }
 
-/** Under int8, texts are sorted by length within stretches of this many tokens. */
-const SORTING_WINDOW = 32768;
-
 /** A signal that is one branch of an encoder's pass. The signature's `model` and `weights` are filled in. */
 export function encoderSignal(reading: Reading, signature: SignatureFields, branch: MakeBranch): Signal {
   const { checkpoint, prefixSpace, lowercase = false } = reading;
@@ -72,14 +69,6 @@ async function branchesOf(reading: Reading, jobs: readonly SignalJob<EncoderSign
   return branches.filter((branch) => branch.texts.length).sort((a, b) => Number(b.keepsOrder) - Number(a.keepsOrder));
 }
 
-function sortedInWindows(texts: readonly Text[]): Text[] {
-  let tokens = 0;
-  return texts
-    .map((text) => ({ text, window: Math.floor((tokens += text.ids.length) / SORTING_WINDOW) }))
-    .sort((a, b) => a.window - b.window || b.text.ids.length - a.text.ids.length)
-    .map(({ text }) => text);
-}
-
 async function runPass(reading: Reading, jobs: readonly SignalJob<EncoderSignal>[], runtime: Runtime): Promise<void> {
   const { checkpoint } = reading;
   if (checkpoint.format === 'onnx') {
@@ -117,10 +106,9 @@ async function runPass(reading: Reading, jobs: readonly SignalJob<EncoderSignal>
     };
     let lastBudget = session.tokenBudget;
     const task = runtime.observer.start(checkpoint.name, countTokens(texts), 'tokens');
-    // A text's place in a row changes the last bits of its attention, which rounding to 8 bits would magnify.
-    const batching = { budget: session.tokenBudget, tokensOf: (text: Text) => text.ids.length, equalLengths: isInt8 };
+    const batching = { budget: session.tokenBudget, tokensOf: (text: Text) => text.ids.length };
     try {
-      await inBatches(isInt8 ? sortedInWindows(texts) : texts, batching, async (batch, budget) => {
+      await inBatches(texts, batching, async (batch, budget) => {
         await catchUp(budget);
         await run(batch, budget);
         task.advance(countTokens(batch));

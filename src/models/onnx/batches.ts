@@ -8,8 +8,6 @@ export interface Batching<Item> {
   /** The tokens in a batch. Only an item that takes most of that, or more, can make a batch larger. */
   budget: number;
   tokensOf(item: Item): number;
-  /** Whether a batch may only hold items of one length. */
-  equalLengths?: boolean;
 }
 
 /**
@@ -23,14 +21,13 @@ export async function inBatches<Item>(
 ): Promise<void> {
   let { budget } = batching;
   for (let start = 0; start < items.length;) {
-    const first = batching.tokensOf(items[start]);
-    let tokens = first;
+    let tokens = batching.tokensOf(items[start]);
     let end = start + 1;
     for (; end < items.length; end++) {
       const next = batching.tokensOf(items[end]);
       // A few tokens alone cost nearly as much as many, since every weight has to be read.
       const isSliver = budget === batching.budget && tokens < budget / 4;
-      if ((tokens + next > budget && !isSliver) || (batching.equalLengths && next !== first)) break;
+      if (tokens + next > budget && !isSliver) break;
       tokens += next;
     }
     try {

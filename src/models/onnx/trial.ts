@@ -41,7 +41,7 @@ export function trialStates(provider: Provider, precision: Precision): Promise<F
   graph.output('means', layout.meanOfTokens(hidden));
 
   const packing = pack([70, 41, 24, 5].map((length) => ({ ids: new Int32Array(length) })));
-  const tokens = packing.rows * packing.width;
+  const { tokens } = packing;
   const feeds = { ...layout.feeds(packing), states: { data: noise(tokens * size, 0, 1), dims: [tokens, size] } };
   return using(openNative(graph, provider, 1), async (session) => (await session.run(feeds)).means.data);
 }
