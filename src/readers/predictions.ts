@@ -4,11 +4,14 @@ import { LABELS } from '../models/predictors/labels.js';
 import { plainName } from './names.js';
 import { isAbsent, numberOf, wrongType } from './values.js';
 
+/** How R, pandas and spreadsheets write a missing value. `none` could be a label. */
+const MISSING = /^\s*(|na|#?n\/a|<na>|nan|null)\s*$/i;
+
 /** Predictions made elsewhere. Names other than the eight are not read. */
 export function predictionsOf(entries: readonly (readonly [string, unknown])[]): Predictions | undefined {
   const predictions: Predictions = {};
   for (const [given, value] of entries) {
-    if (isAbsent(value) || value === '') continue;
+    if (isAbsent(value) || (typeof value === 'string' && MISSING.test(value))) continue;
     const name = plainName(given);
     if (name === 'emotion' || name === 'intent') predictions[name] = labelOf(value, name);
     else if (name === 'er' || name === 'ip' || name === 'ex') predictions[name] = flagOf(value, name);

@@ -53,6 +53,11 @@ describe('agreement', () => {
     expect(notes.join()).toContain('never agree: question. ');
   });
 
+  test.each(['NA', 'nan', '#N/A', ' '])('takes "%s" for a missing label, on which nothing agrees', async (gap) => {
+    const { rows } = await scored(turns('intent', ['wishing', gap, 'agreeing'], ['wishing', gap, 'neutral']), 'intent');
+    expect(rows[0].scores.intent).toBe(0.5);
+  });
+
   test('refuses more labels than it can count', async () => {
     const labels = [...'abcdefghij'];
     await expect(scored(turns('intent', labels, labels), 'intent')).rejects.toThrow(/at most 9 labels, but has 10/);
