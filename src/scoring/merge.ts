@@ -12,6 +12,9 @@ const COMMON: Record<string, (part: NamedShard) => unknown> = {
   samples: ({ run }) => run.sample,
 };
 
+/** A note that counts turns or texts speaks of its own shard alone. */
+const COUNTING = /\d of \d|\d turns? |: \d+\.$/;
+
 /** The run that the whole input would have given, from all of its shards. */
 export function mergeShards(runs: readonly NamedRun[]): Run {
   const parts = runs.map(({ name, run }): NamedShard => {
@@ -33,10 +36,9 @@ export function mergeShards(runs: readonly NamedRun[]): Run {
       })),
     )
     .sort((a, b) => a.position - b.position);
-  // A note that counts turns speaks of its own shard alone.
   const notes = parts.flatMap(({ run, shard }) =>
     run.notes.map((note) =>
-      !/\d of \d/.test(note) && parts.every((part) => part.run.notes.includes(note))
+      !COUNTING.test(note) && parts.every((part) => part.run.notes.includes(note))
         ? note
         : `Shard ${shard.index}: ${note}`,
     ),

@@ -1,7 +1,8 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { LEVELS } from '../../src/hierarchy/levels.js';
-import { findPreset } from '../../src/metrics/presets.js';
+import { METRICS } from '../../src/metrics/registry.js';
 import { mergeShards } from '../../src/scoring/merge.js';
 import { openRun } from '../../src/scoring/saved/open.js';
 import { dialeval } from '../support/cli.js';
@@ -15,27 +16,39 @@ async function shard(part, options, input = EXAMPLE) {
 }
 
 describe('merged shards', () => {
+  const dialogs = readFileSync(EXAMPLE, 'utf8').trim().split('\n').map(JSON.parse);
+  const input = write(
+    'timed.jsonl',
+    dialogs.map((dialog, latency) => ({ ...dialog, latency })),
+  );
   const options = {
-    metrics: [...findPreset('permissive').metrics, 'bleu_4', 'rouge_l', 'bleurt', 'am', 'rating.empathy'],
+    metrics: [...METRICS.map(({ id }) => id), 'rating.empathy', 'meta.latency', 'lexicon.regret'],
+    lexicon: [`regret=${write('regret.csv', 'term,category,weight\nsorry,regret,2\nhard,regret,1\n')}`],
     set: {
       'bertscore.model': fixture('bertscore/roberta'),
       'bertscore.idf': true,
       'bleurt.model': fixture('checkpoints/bleurt'),
       'am.model': fixture('bertscore/bert'),
+      'fm.model': fixture('quality/gpt2'),
+      'am_fm.am_model': fixture('bertscore/bert'),
+      'am_fm.fm_model': fixture('quality/gpt2'),
     },
     device: 'cpu',
     cache: false,
   };
   const merged = join(scratch(), 'merged');
+  let whole;
 
   beforeAll(async () => {
     const shards = [];
-    for (const part of ['2/3', '3/3', '1/3']) shards.push(await shard(part, options));
+    for (const part of ['2/3', '3/3', '1/3']) shards.push(await shard(part, options, input));
     expect(dialeval(['merge', ...shards, '--out', merged]).status).toBe(0);
-  });
+    whole = await shard(undefined, options, input);
+  }, 600_000);
 
-  test.each(LEVELS)('equal the single run at %s level', async (level) => {
-    const [joined, single] = [await scoreOf(merged, { level }), await scoreOf(EXAMPLE, { ...options, level })];
+  test.each(LEVELS)('equal the single run in every metric at %s level', async (level) => {
+    const [joined, single] = [await scoreOf(merged, { level }), await scoreOf(whole, { level })];
+    expect(Object.keys(joined.signatures)).toEqual(options.metrics);
     expect([joined.signatures, joined.rows, joined.shard]).toEqual([
       single.signatures,
       nearly(single.rows, 6),
@@ -54,6 +67,20 @@ describe('merge', () => {
 
   test('takes a shard that got no dialog', async () => {
     expect((await merge(shard('1/2', options, one), shard('2/2', options, one))).corpus.turns).toHaveLength(1);
+  });
+
+  test('says which shard a count is of, also where the counts are equal', async () => {
+    const long = ['a', 'b'].map((word) => ({ response: `${word} `.repeat(600) }));
+    const cutting = {
+      metrics: 'thinking',
+      signals: 'input',
+      predictor: [`thinking=${fixture('predictors/regressor')}`],
+    };
+    const { notes } = await merge(shard('1/2', cutting, long), shard('2/2', cutting, long));
+    expect(notes.filter((note) => note.includes('cut off'))).toEqual([
+      expect.stringMatching(/^Shard 1: .*: 1\.$/),
+      expect.stringMatching(/^Shard 2: .*: 1\.$/),
+    ]);
   });
 
   test('refuses shards that were scored against other references', async () => {
