@@ -23,7 +23,9 @@ export async function readCandidates(
 ): Promise<{ source: Source; sets: CandidateSet[] }> {
   const columns = Object.values(COLUMNS).flat();
   const { path, format, cells, digest, records } = await readRecords(input, { ...options, columns }, observer);
-  const values = new Values(cells, new FileNotes(path, observer));
+  const notes = new FileNotes(path, observer);
+  const values = new Values(cells, notes);
+  const ids = new Set<string>();
 
   function setOf(fields: Record<string, unknown>, number: number): CandidateSet {
     const names = Object.keys(fields);
@@ -37,15 +39,26 @@ export async function readCandidates(
           'past responses, and "candidates", a list of responses to order',
       );
     };
-    return { id: idOf(find('id'), 'id') ?? String(number), history: texts('history'), candidates: texts('candidates') };
+    const id = idOf(find('id'), 'id') ?? String(number);
+    if (ids.has(id))
+      notes.count("rows that repeat an id, and are ranked apart (put a speaker's candidates in one list)");
+    ids.add(id);
+    const history = texts('history').filter((text) => {
+      if (!text.trim()) notes.count('blank past responses, which are left out');
+      return text.trim();
+    });
+    if (history.length === 0) throw new InputError('"history" has only blank texts (give at least one past response)');
+    return { id, history, candidates: texts('candidates') };
   }
 
   const sets = records.map(({ line, fields }, index) => {
+    notes.line = line;
     try {
       return setOf(fields, index + 1);
     } catch (error) {
       throw error instanceof InputError ? new InputError(error.problem, { file: path, line }) : error;
     }
   });
+  notes.flush();
   return { source: { path, name: 'candidates', format, digest, rows: records.length, skipped: 0 }, sets };
 }

@@ -48,7 +48,8 @@ export async function rescore(
     metrics: wanted.flatMap(
       (selected) => kept(selected) ?? fresh.metrics.filter(({ id }) => id === selected.metric.id),
     ),
-    predictions: fresh.predictions ?? run.predictions,
+    predictions:
+      given.length > 0 ? (fresh.predictions ?? run.predictions) : updated(run.predictions, fresh.predictions),
     device: fresh.device ?? run.device,
     preset: options.preset ?? run.preset,
     resources: given.length > 0 ? given : run.resources,
@@ -67,4 +68,13 @@ export async function rescore(
     sample: subset.sample ?? run.sample,
     shard: subset.shard,
   };
+}
+
+/** A new metric that reads responses alone leaves the references' predictions, on which kept metrics rest. */
+function updated(saved: Run['predictions'], fresh: Run['predictions']): Run['predictions'] {
+  const merged = fresh?.map((turn, index) => ({
+    signals: turn?.signals,
+    referenceSignals: turn?.referenceSignals ?? saved?.[index]?.referenceSignals,
+  }));
+  return merged ?? saved;
 }

@@ -95,7 +95,9 @@ test('a blank response agrees with nothing', async () => {
 describe('rerank', () => {
   test('puts a blank candidate last, however near it is', async () => {
     const predictor = PREDICTORS.map((name) => `${name}=${CLASSIFIER}${isChoice(name) ? '' : '#Weak'}`);
-    const { rows } = await rerank(write('sets.jsonl', [{ history: [''], candidates: ['', 'Hello.'] }]), { predictor });
+    const { rows } = await rerank(write('sets.jsonl', [{ history: ['\u200b'], candidates: ['', 'Hello.'] }]), {
+      predictor,
+    });
     expect(rows[0].candidates).toMatchObject([{ index: 1 }, { index: 0, margin: 0 }]);
   });
 

@@ -1,4 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, jest, test } from '@jest/globals';
 import { rerank } from '../../src/analysis/rerank.js';
 import { score } from '../../src/analysis/score.js';
@@ -6,7 +7,7 @@ import { readoutSignal } from '../../src/models/encoder/readout.js';
 import { shippedReadout } from '../../src/models/predictors/shipped.js';
 import { UNOBSERVED } from '../../src/observer.js';
 import { rerankOutput } from '../../src/reports/rerank.js';
-import { fixture, ROOT, write } from '../support/files.js';
+import { fixture, ROOT, scratch, write } from '../support/files.js';
 
 jest.setTimeout(300_000);
 
@@ -25,6 +26,17 @@ test("all 47 outputs are within 1e-3 of the training code's", async () => {
   const deliver = (index, values) => (outputs[index] = values);
   await signal.compute([{ signal, inputs: texts.map((text) => [text]), deliver }], runtime);
   expect(outputs).toEqual(CASES.map(({ outputs }) => outputs.map((value) => expect.closeTo(value, 3))));
+});
+
+test.each(['fp32', 'int8'])("a text's predictions in %s are the same to the bit in any batch", async (precision) => {
+  const predict = async (responses) => {
+    const rows = responses.map((response) => ({ response }));
+    const { result } = await score(rows, { metrics: 'er', level: 'turn', precision, device: 'cpu', cache: false });
+    return [...result.rows].map(({ signals }) => signals);
+  };
+  const some = [texts[6], texts[2], texts[5]];
+  const among = await predict([...texts.slice(0, 2), 'Well, then. '.repeat(70), ...some]);
+  expect(among.slice(3)).toEqual(await predict(some));
 });
 
 test('turns get all eight predictions from the pass that BERTScore makes', async () => {
@@ -60,4 +72,21 @@ test('rerank orders candidates by their squared distance from the mean of the hi
   expect([...tables[0].rows()]).toEqual(
     expected.map(({ index, response, margin }, place) => ['a', place + 1, index, expect.closeTo(margin, 3), response]),
   );
+});
+
+test('rerank leaves blank past responses out, and notes them and a repeated id', async () => {
+  const notes = [];
+  const observer = { ...UNOBSERVED, note: (note) => notes.push(note) };
+  const rows = [[texts[0]], ['', texts[0], ' ']].map((history) => ({ id: 'a', history, candidates: [texts[2]] }));
+  const [clean, gappy] = (await rerank(write('sets.jsonl', rows), {}, observer)).rows;
+  expect(gappy).toEqual(clean);
+  expect(notes.join()).toMatch(/repeat an id.*line 2.*blank past responses, which are left out: 2/);
+  await expect(rerank(write('blank.jsonl', [{ history: [''], candidates: ['a'] }]), {})).rejects.toThrow(/only blank/);
+});
+
+test("a saved run keeps its references' predictions when a metric of responses is added", async () => {
+  const out = join(scratch(), 'run');
+  await score([{ response: texts[2], reference: texts[0] }], { metrics: 'intent', out });
+  const [row] = (await score(out, { metrics: 'intent,er', level: 'turn' })).result.rows;
+  expect([row.signals.intent, row.reference_signals.intent]).toEqual(['questioning', 'sympathizing']);
 });
