@@ -14,8 +14,9 @@ from safetensors.torch import load_file
 from tokenizers import Tokenizer
 from transformers import AutoConfig, AutoTokenizer, BertForSequenceClassification
 
-from training.predictors.fitting import LONGEST_TEXT, predict
+from training.predictors.fitting import predict
 from training.predictors.network import Network
+from training.predictors.packing import LONGEST_TEXT
 
 FIXTURES = Path("fixtures/predictors")
 TEXTS = [

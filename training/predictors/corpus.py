@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from tokenizers import Tokenizer
 
-from training.predictors.fitting import LONGEST_TEXT
 from training.predictors.network import MECHANISM_OUTPUTS, OUTPUTS, TRAIT_OUTPUTS, WIDTH
+from training.predictors.packing import LONGEST_TEXT
 from training.predictors.splits import MECHANISMS, TRAITS, Example, further_text, labelled
 
 AS_WRITTEN, LOWER_CASED, RESPELLED = range(3)

@@ -1,7 +1,7 @@
-"""Packing texts into batches of one shape, the loss, and the training and prediction loops."""
+"""The loss, and the training and prediction loops."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -13,15 +13,10 @@ from torch.nn import functional
 from torch.nn.functional import binary_cross_entropy_with_logits as binary_loss
 
 from training.predictors.network import MECHANISM_OUTPUTS, OUTPUTS, TRAIT_OUTPUTS, WIDTH, Network
+from training.predictors.packing import LONGEST_TEXT, TEXTS_PER_ROW, TRAINING_ROW, Placement, pack, place
+from training.predictors.resuming import save_whole
 
-TRAINING_ROW = 256
-LONGEST_TEXT = 512
-TEXTS_PER_ROW = 32
-PAD = 1
 SECONDS_BETWEEN_SAVES = 300
-
-# Each text of a batch: its index, its row and its first column.
-Placement = list[tuple[int, int, int]]
 
 
 @dataclass
@@ -32,32 +27,6 @@ class Lessons:
     targets: np.ndarray
     weights: np.ndarray
     rationales: list[np.ndarray] | None = None
-
-
-def place(tokens: list[np.ndarray], rows: int, length: int) -> Iterator[Placement]:
-    used = [0] * rows
-    batch: Placement = []
-    for index, text in enumerate(tokens):
-        size = min(len(text), length)
-        row = next((row for row in range(rows) if used[row] + size <= length), None)
-        if row is None or len(batch) == rows * TEXTS_PER_ROW:
-            yield batch
-            used, batch, row = [0] * rows, [], 0
-        batch.append((index, row, used[row]))
-        used[row] += size
-    yield batch
-
-
-def pack(tokens: list[np.ndarray], batch: Placement, rows: int, length: int) -> Tensor:
-    """Token ids, positions, and the text that owns each token."""
-    packed = np.zeros((3, rows, length), np.int64)
-    packed[0], packed[2] = PAD, -1
-    positions = np.arange(length)
-    for owner, (index, row, start) in enumerate(batch):
-        text = tokens[index][:length]
-        cells = packed[:, row, start : start + len(text)]
-        cells[0], cells[1], cells[2] = text, positions[: len(text)], owner
-    return torch.from_numpy(packed)
 
 
 def tensors(lessons: Lessons, batch: Placement, rows: int) -> list[Tensor]:
@@ -153,8 +122,7 @@ def descend(
             group["lr"].fill_(peak * min(progress / 0.08, (1 - progress) / 0.92))
         run(batches[index]())
         if time.monotonic() - saved_at > SECONDS_BETWEEN_SAVES:
-            torch.save((index + 1, network.trained, optimizer.state_dict()), save.with_suffix(".partial"))
-            save.with_suffix(".partial").replace(save)
+            save_whole((index + 1, network.trained, optimizer.state_dict()), save)
             saved_at = time.monotonic()
     save.unlink(missing_ok=True)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from training.predictors.splits import key, labelled
 
 splits = labelled(Path(sys.argv[1]))
-trained = {(example.source, key(example.text)) for example in splits["train"]}
+trained = {key(example.text) for example in splits["train"]}
 for example in splits["test"]:
-    seen = (example.source, key(example.text)) in trained
+    seen = key(example.text) in trained
     print(json.dumps({"text": example.text, "source": example.source, "labels": example.labels, "seen": seen}))

@@ -11,15 +11,15 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from training.predictors.corpus import Corpus, probabilities
 from training.predictors.fitting import descend, task_loss
 from training.predictors.network import WIDTH, Network
 from training.predictors.pruning import Recorder, prune
+from training.predictors.resuming import folder_for, save_whole
 from training.predictors.students import export, restore
-from training.predictors.transcript import Page, training_batches, validation_pages
+from training.predictors.transcript import SAMPLE, Page, training_batches, validation_pages
 
 # Of the upper layers' multiplications.
 SHARE_KEPT = 0.36
@@ -56,25 +56,29 @@ def main(data: Path, base: Path, work: Path, seed: int, every: int, bfloat16: bo
     torch.set_flush_denormal(True)
     rng = np.random.default_rng(seed)
     corpus = Corpus(data, base, seed, every)
-    student = restore(work / "student.safetensors", corpus)
+    source = work / "student.safetensors"
+    student = restore(source, corpus)
+    transcript = folder_for(work, source.read_bytes(), seed, every, bfloat16, SAMPLE)
+    attempt = folder_for(
+        transcript, SHARE_KEPT, ADAPTER_PARAMETERS, CALIBRATION_BATCHES, EPOCHS, RATE, WEIGHT_OF_STATES
+    )
     whole = Network.adapted(base, student)
     whole.bfloat16 = bfloat16
-    batches = training_batches(whole, corpus, rng, work)
-    pages = validation_pages(whole, corpus, work)
+    batches = training_batches(whole, corpus, rng, transcript)
+    pages = validation_pages(whole, corpus, transcript)
     validate("whole", corpus, pages, [page.outputs for page in pages])
 
-    pruned = work / "pruned.safetensors"
+    pruned = attempt / "pruned.pt"
     if not pruned.exists():
         recorder = Recorder.adapted(base, student)
-        adapter = prune(recorder, batches[:CALIBRATION_BATCHES], SHARE_KEPT, ADAPTER_PARAMETERS)
-        save_file({name: tensor.clone().contiguous() for name, tensor in adapter.items()}, pruned)
-    adapter = load_file(pruned)
+        save_whole(prune(recorder, batches[:CALIBRATION_BATCHES], SHARE_KEPT, ADAPTER_PARAMETERS), pruned)
+    adapter = torch.load(pruned)
     network = Network.adapted(base, adapter)
     network.bfloat16 = bfloat16
     validate("pruned", corpus, pages, outputs_on(network, pages))
 
     order = np.concatenate([rng.permutation(len(batches)) for _ in range(EPOCHS)])
-    descend(network, [batches[index].copy for index in order], partial(loss, network), RATE, work / "pruned.pt")
+    descend(network, [batches[index].copy for index in order], partial(loss, network), RATE, attempt / "retraining.pt")
     export(adapter | network.trained, corpus, work / "predictors.safetensors")
     validate("retrained", corpus, pages, outputs_on(network, pages))
 

@@ -19,6 +19,7 @@ import torch
 from training.predictors.corpus import AS_WRITTEN, LOWER_CASED, Corpus, probabilities
 from training.predictors.fitting import Lessons, fit, predict
 from training.predictors.network import OUTPUTS, WIDTH, Network
+from training.predictors.resuming import folder_for
 from training.predictors.splits import MECHANISMS, TRAITS
 from training.predictors.students import DIET, export, student_lessons
 
@@ -70,7 +71,7 @@ def keep(path: Path, predictions: np.ndarray) -> None:
 
 
 def teach(teacher: Teacher, copy: int) -> np.ndarray:
-    path = arguments.work / f"teacher-{teacher.tasks[0]}-{copy}.npy"
+    path = progress / f"teacher-{teacher.tasks[0]}-{copy}.npy"
     if not path.exists():
         network, rng = start(getattr(arguments, teacher.size), copy, frozen=0, rank=0)
         rows = corpus.where("train", *teacher.sources)
@@ -89,7 +90,7 @@ def teach(teacher: Teacher, copy: int) -> np.ndarray:
 
 
 def study(student: Student, taught: np.ndarray) -> np.ndarray:
-    path = arguments.work / f"student-{student.frozen}.npy"
+    path = progress / f"student-{student.frozen}.npy"
     if not path.exists():
         network, rng = start(arguments.base, student.frozen, student.frozen, student.rank)
         epoch = np.concatenate([np.repeat(corpus.where("train", source), times) for source, (times, _) in DIET.items()])
@@ -120,7 +121,7 @@ def main() -> None:
         merits.append(np.mean(list(results.values())) + PRICE_OF_A_LAYER * student.frozen)
         print(f"{student}, validation:", json.dumps(results))
     best = int(np.argmax(merits))
-    shutil.copy(arguments.work / f"student-{STUDENTS[best].frozen}.safetensors", arguments.work / "student.safetensors")
+    shutil.copy(progress / f"student-{STUDENTS[best].frozen}.safetensors", arguments.work / "student.safetensors")
     print(f"chose {STUDENTS[best]}, test:", json.dumps(corpus.measure(studied[best], "test")))
 
 
@@ -132,6 +133,6 @@ if __name__ == "__main__":
     parser.add_argument("--processes", type=int, default=1, help="models trained at the same time")
     parser.add_argument("--every", type=int, default=1, help="keep one example in so many, for a quick trial")
     arguments = parser.parse_args()
-    arguments.work.mkdir(parents=True, exist_ok=True)
+    progress = folder_for(arguments.work, arguments.seed, arguments.every, TEACHERS, STUDENTS, STUDENT_EPOCHS, DIET)
     corpus = Corpus(arguments.data, arguments.base, arguments.seed, arguments.every)
     main()

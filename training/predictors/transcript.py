@@ -8,8 +8,9 @@ import torch
 from torch import Tensor
 
 from training.predictors.corpus import AS_WRITTEN, Corpus, probabilities
-from training.predictors.fitting import TRAINING_ROW, pack, place
 from training.predictors.network import WIDTH, Network
+from training.predictors.packing import TRAINING_ROW, pack, place
+from training.predictors.resuming import save_whole
 from training.predictors.students import blended, student_lessons
 
 ROWS = 4
@@ -56,8 +57,7 @@ def transcribe(network: Network, tokens: list[np.ndarray], examples: np.ndarray,
                 outputs = network.read(upper, packed, len(batch))
                 indices = torch.tensor([index for index, _, _ in batch])
                 written.append((indices, packed, lower.half(), upper.half(), outputs))
-            torch.save(written, path.with_suffix(".partial"))
-            path.with_suffix(".partial").replace(path)
+            save_whole(written, path)
         pages += [Page(examples[indices.numpy()], *rest) for indices, *rest in torch.load(path)]
     return pages
 
