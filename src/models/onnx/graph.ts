@@ -34,7 +34,7 @@ export class Graph {
   ) {}
 
   /** `null` is a size that varies between runs. */
-  input(name: string, type: 'float32' | 'int32' | 'int64', dims: readonly (number | null)[]): Value {
+  input(name: string, type: 'float32' | 'int32', dims: readonly (number | null)[]): Value {
     this.parts.inputs.push({ name, type, dims });
     return type === 'float32' ? this.working(name) : name;
   }
