@@ -14,7 +14,7 @@ const TERMS =
   '(docs/predictors-model-card.md). --preset permissive leaves them out.';
 
 /**
- * The 47 outputs of training/predictors: roberta-base with low-rank adapters on its upper layers, the mean of its
+ * The 47 outputs of training/predictors: roberta-base with pruned and adapted upper layers, the mean of its
  * tokens, and one linear head. The layers below the adapters are shared with BERTScore.
  */
 export async function shippedReadout(runtime: Runtime): Promise<Readout> {
