@@ -56,11 +56,15 @@ export class SumColumns {
   }
 }
 
+const MOST_RECURRING = 1 << 16;
+
 /** Each turn's items, as numbers that stand for entries of one shared vocabulary. */
 export class CountColumns {
   readonly reasons: ReasonColumn;
   readonly vocabulary: string[] = [];
   private readonly ids = new Map<string, number>();
+  /** Items that recur. Among millions of rare ones, a look-up would wait for memory. */
+  private readonly recurring = new Map<string, number>();
   private readonly starts: Uint32Array;
   private readonly ends: Uint32Array;
   private items = new Uint32Array(1024);
@@ -79,12 +83,19 @@ export class CountColumns {
       this.items = grown;
     }
     this.starts[turn] = this.used;
-    for (const item of items) {
-      let id = this.ids.get(item);
-      if (id === undefined) this.ids.set(item, (id = this.vocabulary.push(item) - 1));
-      this.items[this.used++] = id;
-    }
+    for (const item of items) this.items[this.used++] = this.recurring.get(item) ?? this.idOf(item);
     this.ends[turn] = this.used;
+  }
+
+  private idOf(item: string): number {
+    let id = this.ids.get(item);
+    if (id === undefined) {
+      this.ids.set(item, (id = this.vocabulary.push(item) - 1));
+    } else {
+      if (this.recurring.size === MOST_RECURRING) this.recurring.clear();
+      this.recurring.set(this.vocabulary[id], id);
+    }
+    return id;
   }
 
   /** A turn's items, as indices into the vocabulary, with repeats. */
