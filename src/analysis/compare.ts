@@ -6,11 +6,11 @@ import { loadRun, scoreCorpus } from '../scoring/load.js';
 import type { RunOptions } from '../scoring/options.js';
 import type { Run } from '../scoring/run.js';
 import { groupsOf, withinGroups } from './groups.js';
-import { type Leaderboard, leaderboard, type LeaderboardOptions } from './leaderboard.js';
-import { pairByOf } from './pairing.js';
+import { type Leaderboard, leaderboard, type LeaderboardOptions } from './ranking/leaderboard.js';
+import { pairByOf } from './significance/pairing.js';
 import { type Provenance, provenanceOf } from './provenance.js';
 import { readingNotes } from './reading-notes.js';
-import { gatherSubmissions, type Submission } from './submissions.js';
+import { gatherSubmissions, type Submission } from './ranking/submissions.js';
 
 export type CompareOptions = Omit<RunOptions, 'shard'> & Omit<LeaderboardOptions, 'isMissing'>;
 

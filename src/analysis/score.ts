@@ -9,9 +9,9 @@ import { DEFAULT_SEED, type RunOptions } from '../scoring/options.js';
 import { pool } from '../scoring/pool.js';
 import type { Run } from '../scoring/run.js';
 import { checkOutFolder } from '../scoring/saved/folder.js';
-import { type CheckOptions, planChecks, runChecks, type Verdict } from './checks.js';
+import { type CheckOptions, planChecks, runChecks, type Verdict } from './checks/checks.js';
 import { type Group, groupsOf, withinGroups } from './groups.js';
-import { intervalOf } from './intervals.js';
+import { intervalOf } from './significance/intervals.js';
 import { type Provenance, provenanceOf } from './provenance.js';
 import { readingNotes } from './reading-notes.js';
 

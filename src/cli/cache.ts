@@ -1,7 +1,7 @@
 import { Command } from 'commander';
-import type { Format } from '../reports/formats.js';
-import { cacheOutput } from '../reports/models.js';
-import { clearCache, describeCache } from '../scoring/cache.js';
+import type { Format } from '../reports/formats/index.js';
+import { cacheOutput } from '../reports/views/models.js';
+import { clearCache, describeCache } from '../scoring/cache/cache.js';
 import { addFormatOption } from './options.js';
 import { present } from './present.js';
 

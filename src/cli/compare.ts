@@ -3,9 +3,9 @@ import { compare, type CompareOptions, type CompareResult } from '../analysis/co
 import { InputError } from '../errors.js';
 import { type Observer, UNOBSERVED } from '../observer.js';
 import type { Input } from '../readers/read.js';
-import { saveTables } from '../reports/arrow.js';
-import type { Format } from '../reports/formats.js';
-import { compareOutput, compareTables } from '../reports/leaderboard.js';
+import { saveTables } from '../reports/formats/arrow.js';
+import type { Format } from '../reports/formats/index.js';
+import { compareOutput, compareTables } from '../reports/views/leaderboard.js';
 import { checkOutFolder } from '../scoring/saved/folder.js';
 import { pairByOption } from './gate-options.js';
 import { addFormatOption, addOutOptions, addRunOptions } from './options.js';

@@ -1,15 +1,15 @@
 import type { SubmissionRow } from '../analysis/agreement/submission.js';
-import { correlate, type CorrelateOptions, type CorrelateResult } from '../analysis/correlate.js';
+import { correlate, type CorrelateOptions, type CorrelateResult } from '../analysis/agreement/correlate.js';
 import { InputError } from '../errors.js';
 import { UNOBSERVED, type Observer } from '../observer.js';
 import type { Input } from '../readers/read.js';
-import { saveTables } from '../reports/arrow.js';
-import { correlationTables } from '../reports/correlations.js';
-import { csv } from '../reports/csv.js';
+import { saveTables } from '../reports/formats/arrow.js';
+import { correlationTables } from '../reports/views/correlations.js';
+import { csv } from '../reports/formats/csv.js';
 import { fieldColumns } from '../reports/fields.js';
 import { tableOf } from '../reports/records.js';
 import { checkOutFolder } from '../scoring/saved/folder.js';
-import { writeOutput } from './write.js';
+import { writeOutput } from '../commands/write.js';
 
 export interface CorrelateFileOptions extends CorrelateOptions {
   /** A folder for the tables. */

@@ -1,7 +1,7 @@
 import { Command, Option } from 'commander';
 import { LEVELS } from '../hierarchy/levels.js';
-import { correlationOutput } from '../reports/correlations.js';
-import type { Format } from '../reports/formats.js';
+import { correlationOutput } from '../reports/views/correlations.js';
+import type { Format } from '../reports/formats/index.js';
 import { correlateToFiles, type CorrelateFileOptions } from './correlate-files.js';
 import { addFormatOption, addOutOptions, addRunOptions, repeated } from './options.js';
 import { present } from './present.js';

@@ -1,7 +1,7 @@
 import { Command } from 'commander';
-import { doctor } from '../analysis/doctor.js';
-import { doctorOutput } from '../reports/doctor.js';
-import type { Format } from '../reports/formats.js';
+import { doctor } from '../models/doctor.js';
+import { doctorOutput } from '../reports/views/doctor.js';
+import type { Format } from '../reports/formats/index.js';
 import { addFormatOption } from './options.js';
 import { present } from './present.js';
 

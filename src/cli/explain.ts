@@ -1,8 +1,8 @@
 import { Command, Option } from 'commander';
 import { explain, type ExplainOptions } from '../analysis/explain.js';
 import { LEVELS } from '../hierarchy/levels.js';
-import { explanationOutput } from '../reports/explanations.js';
-import type { Format } from '../reports/formats.js';
+import { explanationOutput } from '../reports/views/explanations.js';
+import type { Format } from '../reports/formats/index.js';
 import { addFormatOption, addRunOptions, repeated, wholeNumber } from './options.js';
 import { present } from './present.js';
 import { terminal } from './terminal.js';

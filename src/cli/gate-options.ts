@@ -1,11 +1,11 @@
 import { type Command, Option } from 'commander';
-import type { Verdict } from '../analysis/checks.js';
-import { PAIR_BY } from '../analysis/pairing.js';
-import { junit } from '../reports/junit.js';
-import { summary } from '../reports/summary.js';
+import type { Verdict } from '../analysis/checks/checks.js';
+import { PAIR_BY } from '../analysis/significance/pairing.js';
+import { junit } from '../reports/formats/junit.js';
+import { summary } from '../reports/formats/summary.js';
 import type { Output } from '../reports/table.js';
 import { repeated } from './options.js';
-import { writeOutput } from './write.js';
+import { writeOutput } from '../commands/write.js';
 
 export interface VerdictFiles {
   junit?: string;

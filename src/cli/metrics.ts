@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { findMetric, METRICS } from '../metrics/registry.js';
-import type { Format } from '../reports/formats.js';
-import { metricsOutput } from '../reports/metrics.js';
+import type { Format } from '../reports/formats/index.js';
+import { metricsOutput } from '../reports/views/metrics.js';
 import { addFormatOption } from './options.js';
 import { present } from './present.js';
 

@@ -1,8 +1,8 @@
 import { Command } from 'commander';
-import { fetchModels, listModels, verifyModels, type ModelChoice } from '../analysis/models.js';
+import { fetchModels, listModels, verifyModels, type ModelChoice } from '../scoring/models.js';
 import { EnvironmentError } from '../errors.js';
-import type { Format } from '../reports/formats.js';
-import { checkedOutput, listOutput } from '../reports/models.js';
+import type { Format } from '../reports/formats/index.js';
+import { checkedOutput, listOutput } from '../reports/views/models.js';
 import { addFormatOption, repeated } from './options.js';
 import { present } from './present.js';
 import { terminal } from './terminal.js';

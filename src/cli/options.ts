@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { DEVICES, PRECISIONS } from '../models/signal.js';
-import { FORMATS } from '../reports/formats.js';
+import { FORMATS } from '../reports/formats/index.js';
 import { addInputOptions } from './input-options.js';
 
 /** Gathers the values of a flag that may be given more than once. */

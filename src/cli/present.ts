@@ -1,7 +1,7 @@
 import { pipeline } from 'node:stream/promises';
 import { setFlagsFromString } from 'node:v8';
 import { codeOf, EnvironmentError, messageOf } from '../errors.js';
-import { type Format, FORMATS } from '../reports/formats.js';
+import { type Format, FORMATS } from '../reports/formats/index.js';
 import type { Output } from '../reports/table.js';
 
 const CHUNK = 1 << 16;

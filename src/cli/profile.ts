@@ -1,7 +1,7 @@
 import { Command } from 'commander';
-import { profile, type ProfileOptions } from '../analysis/profile.js';
-import type { Format } from '../reports/formats.js';
-import { profileOutput } from '../reports/profile.js';
+import { profile, type ProfileOptions } from '../analysis/profile/profile.js';
+import type { Format } from '../reports/formats/index.js';
+import { profileOutput } from '../reports/views/profile.js';
 import { addFormatOption, addRunOptions } from './options.js';
 import { present } from './present.js';
 import { terminal } from './terminal.js';

@@ -1,11 +1,11 @@
 import { Command } from 'commander';
-import { report, type ReportOptions } from '../analysis/report.js';
-import { html } from '../reports/html.js';
+import { report, type ReportOptions } from '../analysis/report/report.js';
+import { html } from '../reports/formats/html.js';
 import { pairByOption } from './gate-options.js';
 import { addRunOptions } from './options.js';
 import { print } from './present.js';
 import { terminal } from './terminal.js';
-import { writeOutput } from './write.js';
+import { writeOutput } from '../commands/write.js';
 
 export function command(): Command {
   const reportCommand = new Command('report')

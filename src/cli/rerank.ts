@@ -1,8 +1,8 @@
 import { Command, Option } from 'commander';
 import { rerank, type RerankOptions } from '../analysis/rerank.js';
-import { FILE_TYPES } from '../readers/records.js';
-import type { Format } from '../reports/formats.js';
-import { rerankOutput } from '../reports/rerank.js';
+import { FILE_TYPES } from '../readers/containers/records.js';
+import type { Format } from '../reports/formats/index.js';
+import { rerankOutput } from '../reports/views/rerank.js';
 import { addFormatOption, addModelOptions, repeated } from './options.js';
 import { present } from './present.js';
 import { terminal } from './terminal.js';

@@ -1,5 +1,5 @@
 import type { Observer, Task } from '../observer.js';
-import { escapeTerminal } from '../reports/escape.js';
+import { escapeTerminal } from '../reports/formats/escape.js';
 
 const { stderr } = process;
 const interactive = stderr.isTTY && !process.env.CI && process.env.TERM !== 'dumb';

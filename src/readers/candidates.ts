@@ -1,11 +1,11 @@
 import { InputError } from '../errors.js';
 import type { Source } from '../hierarchy/levels.js';
 import type { Observer } from '../observer.js';
-import { plainName, quoted } from './names.js';
+import { plainName, quoted } from './fields/names.js';
 import { FileNotes } from './notes.js';
 import type { FileOptions } from './options.js';
-import { readRecords } from './records.js';
-import { idOf, textOf, Values } from './values.js';
+import { readRecords } from './containers/records.js';
+import { idOf, textOf, Values } from './fields/values.js';
 
 /** One speaker's past responses, and the candidates for the next. */
 export interface CandidateSet {

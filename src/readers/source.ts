@@ -2,14 +2,14 @@ import { InputError } from '../errors.js';
 import type { CorpusBuilder } from '../hierarchy/builder.js';
 import type { Source } from '../hierarchy/levels.js';
 import type { Row } from '../hierarchy/rows.js';
-import { namedColumns } from './columns.js';
+import { namedColumns } from './fields/columns.js';
 import type { LocatedRecord } from './containers/container.js';
 import { LAYOUTS } from './layouts/index.js';
-import type { Layout, Reading, RowMaker } from './layouts/layout.js';
+import type { Layout, InputFile, RowMaker } from './layouts/layout.js';
 import { locate } from './located.js';
-import { plainName, quoted, withPlainNames } from './names.js';
+import { plainName, quoted, withPlainNames } from './fields/names.js';
 import type { ReadOptions } from './options.js';
-import { noRows, type RecordStream } from './records.js';
+import { noRows, type RecordStream } from './containers/records.js';
 
 /** Where problems go. Reading goes on unless these throw. */
 export interface Problems {
@@ -32,7 +32,7 @@ export async function readSource(
   { builder, options, problems }: Job,
 ): Promise<void> {
   const { path, notes } = stream;
-  const reading: Reading = { path, format: stream.format, cells: stream.cells, options, notes };
+  const input: InputFile = { path, format: stream.format, cells: stream.cells, options, notes };
   const source = { path, name, format: stream.format, digest: '', rows: 0, skipped: 0 } satisfies Source;
   const unseen = new Map(
     namedColumns(options.ratings ? { map: options.map } : options).map((column) => [plainName(column), column]),
@@ -53,9 +53,9 @@ export async function readSource(
   };
   const take = (record: LocatedRecord): void => {
     if (!maker) {
-      const layout = layoutOf(record, reading);
+      const layout = layoutOf(record, input);
       if (layout.name !== 'rows' && layout.name !== stream.format) source.format = `${layout.name} ${stream.format}`;
-      maker = layout.start(reading);
+      maker = layout.start(input);
     }
     if (unseen.size > 0) for (const column of Object.keys(record.fields)) unseen.delete(plainName(column));
     notes.line = record.line;
@@ -100,8 +100,8 @@ export async function readSource(
   );
 }
 
-function layoutOf({ fields }: LocatedRecord, reading: Reading): Layout {
+function layoutOf({ fields }: LocatedRecord, input: InputFile): Layout {
   const first = withPlainNames(fields);
-  const named = LAYOUTS.find(({ name }) => name === reading.options.inputFormat);
-  return named ?? (LAYOUTS.find((layout) => layout.recognises(first, reading)) as Layout);
+  const named = LAYOUTS.find(({ name }) => name === input.options.inputFormat);
+  return named ?? (LAYOUTS.find((layout) => layout.recognises(first, input)) as Layout);
 }

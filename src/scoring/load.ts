@@ -2,7 +2,7 @@ import { InputError } from '../errors.js';
 import type { Corpus } from '../hierarchy/levels.js';
 import { groupBy } from '../hierarchy/units.js';
 import { type Observer, recording, UNOBSERVED } from '../observer.js';
-import { applyRatings } from '../readers/ratings.js';
+import { applyRatings } from '../readers/side-files/ratings.js';
 import { type Input, readCorpus } from '../readers/read.js';
 import { assemble, checkSignatures, copyTurns, type NamedRun } from './assemble.js';
 import { measure, supported } from './measure.js';

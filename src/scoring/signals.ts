@@ -43,7 +43,7 @@ export async function computeSignals(
 
 async function fill(ledgers: readonly Ledger[], runtime: Runtime, useCache: boolean): Promise<void> {
   await checkDevice(runtime);
-  const cache = useCache ? await (await import('./cache.js')).openCache(runtime.observer) : undefined;
+  const cache = useCache ? await (await import('./cache/cache.js')).openCache(runtime.observer) : undefined;
   try {
     const jobs: SignalJob[] = [];
     for (const { signal, signature, inputs, values } of ledgers) {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { parseGate } from '../../src/analysis/gate-syntax.js';
+import { parseGate } from '../../src/analysis/checks/gate-syntax.js';
 import { JUDGE, judged, score, times } from './rows.js';
 
 const gates = async (rows, gate, options = {}) => (await score(rows, { ...JUDGE, gate, ...options })).gates;

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { Pairer } from '../../src/analysis/pairing.js';
+import { Pairer } from '../../src/analysis/significance/pairing.js';
 import { UNOBSERVED } from '../../src/observer.js';
 import { readCorpus } from '../../src/readers/read.js';
 

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { beforeEach, describe, expect, test } from '@jest/globals';
-import { clearCache, describeCache, openCache } from '../../src/scoring/cache.js';
+import { clearCache, describeCache, openCache } from '../../src/scoring/cache/cache.js';
 import { loadRun } from '../../src/scoring/load.js';
 import { pool } from '../../src/scoring/pool.js';
 import { BIN, dialevalJson } from '../support/cli.js';
@@ -57,7 +57,7 @@ describe('the store', () => {
 
   test('keeps what a run handed over before it was killed, though its thread never came free', async () => {
     const script = `
-      import { openCache } from ${JSON.stringify(join(ROOT, 'dist/scoring/cache.js'))};
+      import { openCache } from ${JSON.stringify(join(ROOT, 'dist/scoring/cache/cache.js'))};
       const cache = await openCache({ note: console.error });
       for (let n = 0; n < 50; n++) cache.put('model:a', ['text ' + n, 'other'], [n, 1 / 3, -0]);
       process.kill(process.pid, 'SIGKILL');`;

@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, readFileSync, readlinkSync, renameSync, statSyn
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { beforeEach, describe, expect, test } from '@jest/globals';
-import { fetchModels, verifyModels } from '../../src/analysis/models.js';
+import { fetchModels, verifyModels } from '../../src/scoring/models.js';
 import { resolveCheckpoint } from '../../src/models/checkpoint.js';
 import { pinnedFiles } from '../../src/models/hub/repository.js';
 import { fixture, scratch, write } from '../support/files.js';

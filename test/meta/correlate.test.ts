@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { tableFromIPC } from 'apache-arrow';
-import { correlate } from '../../src/analysis/correlate.js';
+import { correlate } from '../../src/analysis/agreement/correlate.js';
 import { correlateToFiles } from '../../src/cli/correlate-files.js';
 import { dialeval } from '../support/cli.js';
 import { data, describeWithData, ROOT, scratch, write } from '../support/files.js';

@@ -6,7 +6,7 @@ import { score } from '../../src/analysis/score.js';
 import { readoutSignal } from '../../src/models/encoder/readout.js';
 import { shippedReadout } from '../../src/models/predictors/shipped.js';
 import { UNOBSERVED } from '../../src/observer.js';
-import { rerankOutput } from '../../src/reports/rerank.js';
+import { rerankOutput } from '../../src/reports/views/rerank.js';
 import { fixture, ROOT, scratch, write } from '../support/files.js';
 
 jest.setTimeout(300_000);

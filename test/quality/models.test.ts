@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
 import { score } from '../../src/index.js';
 import { resolveCheckpoint } from '../../src/models/checkpoint.js';
-import { judgeSignal } from '../../src/models/quality/judge.js';
+import { crossEncoderSignal } from '../../src/models/quality/cross-encoder.js';
 import { embeddingSignal } from '../../src/models/quality/sentences.js';
 import { UNOBSERVED } from '../../src/observer.js';
 import { packagePath } from '../../src/package.js';
@@ -71,7 +71,7 @@ describe.each(['tiny', 'real'])('with %s models, as transformers gives', (size) 
   test(
     "the cross-encoder's logits, with no history, a short one and one that is cut",
     async () => {
-      const signal = judgeSignal(await resolveCheckpoint(models.backbone, runtime), models.adapter);
+      const signal = crossEncoderSignal(await resolveCheckpoint(models.backbone, runtime), models.adapter);
       expect(await compute(signal, EXPECTED.judged)).toEqual(
         expected.logits.map((logits, row) => near([...logits, Number(row === 2)])),
       );

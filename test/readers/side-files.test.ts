@@ -1,7 +1,7 @@
 import { join, relative } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
-import { listFiles } from '../../src/readers/files.js';
-import { readRecords } from '../../src/readers/records.js';
+import { listFiles } from '../../src/readers/io/files.js';
+import { readRecords } from '../../src/readers/containers/records.js';
 import { scratch, write } from '../support/files.js';
 import { plain, read } from './support.js';
 

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { validate } from '../../src/analysis/validate.js';
-import { problemLines } from '../../src/reports/validation.js';
+import { problemLines } from '../../src/reports/views/validation.js';
 import { dialeval } from '../support/cli.js';
 import { fixture, write } from '../support/files.js';
 import { score } from './support.js';

@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
 import { parse } from 'csv-parse/sync';
 import { score } from '../../src/analysis/score.js';
-import { FORMATS } from '../../src/reports/formats.js';
-import { scoreOutput } from '../../src/reports/score.js';
+import { FORMATS } from '../../src/reports/formats/index.js';
+import { scoreOutput } from '../../src/reports/views/score.js';
 import { EXAMPLE } from '../support/scores.js';
 
 async function printed(input, options, format) {

@@ -1,9 +1,9 @@
 import { InputError } from '../../errors.js';
 import type { Direction } from '../../metrics/metric.js';
 import type { Observer } from '../../observer.js';
-import { expandPaths, sourceNames } from '../../readers/files.js';
+import { expandPaths, sourceNames } from '../../readers/io/files.js';
 import type { Input } from '../../readers/read.js';
-import { readRecords } from '../../readers/records.js';
+import { readRecords } from '../../readers/containers/records.js';
 import type { RunOptions } from '../../scoring/options.js';
 import { isRunFolder } from '../../scoring/saved/folder.js';
 import { settingTexts } from '../../scoring/selection.js';

@@ -2,7 +2,7 @@ import { InputError } from '../../errors.js';
 import type { Turn } from '../../hierarchy/levels.js';
 import { groupBy, unitsOf } from '../../hierarchy/units.js';
 import type { Observer } from '../../observer.js';
-import { quoted } from '../../readers/names.js';
+import { quoted } from '../../readers/fields/names.js';
 import { BASELINE, signOf, type Scorer } from './scorers.js';
 
 export interface SubmissionRow {

@@ -35,7 +35,7 @@ export interface Breakdown {
 }
 
 /** Texts that are scored together. */
-interface Reading {
+interface ScoredTexts {
   texts: readonly string[];
   tally: Tally;
 }
@@ -94,30 +94,30 @@ function mean(values: readonly number[]): number | null {
   return values.length > 0 ? values.reduce((sum, value) => sum + value) / values.length : null;
 }
 
-function read(lexicon: Lexicon, texts: readonly string[]): Reading {
+function read(lexicon: Lexicon, texts: readonly string[]): ScoredTexts {
   const sums = Array.from({ length: lexicon.width }, () => 0);
   for (const text of texts) lexicon.tally(wordsOf(text), sums);
   return { texts, tally: tallyAt(sums, 0, lexicon.width) };
 }
 
-function sideOf(lexicon: Lexicon, all: readonly Reading[], top: number): { words: number; categories: Side[] } {
-  const readings = all.filter(({ tally }) => tally.words > 0);
+function sideOf(lexicon: Lexicon, all: readonly ScoredTexts[], top: number): { words: number; categories: Side[] } {
+  const withWords = all.filter(({ tally }) => tally.words > 0);
   const found = lexicon.categories.map(() => new Map<string, TermPart>());
-  for (const { texts, tally } of readings) {
+  for (const { texts, tally } of withWords) {
     const record = (weights: readonly number[], term: string): void =>
       weights.forEach((weight, slot) => {
         if (weight === 0) return;
         const { count, adds } = found[slot].get(term) ?? { count: 0, adds: 0 };
-        found[slot].set(term, { term, count: count + 1, adds: adds + weight / tally.words / readings.length });
+        found[slot].set(term, { term, count: count + 1, adds: adds + weight / tally.words / withWords.length });
       });
     for (const text of texts) lexicon.match(wordsOf(text), record);
   }
   return {
-    words: readings.reduce((sum, { tally }) => sum + tally.words, 0),
+    words: withWords.reduce((sum, { tally }) => sum + tally.words, 0),
     categories: found.map((terms, slot) => {
       const ranked = [...terms.values()].sort((a, b) => Math.abs(b.adds) - Math.abs(a.adds));
       return {
-        score: mean(readings.map(({ tally }) => tally.sums[slot] / tally.words)),
+        score: mean(withWords.map(({ tally }) => tally.sums[slot] / tally.words)),
         terms: [1, -1].flatMap((sign) => ranked.filter(({ adds }) => Math.sign(adds) === sign).slice(0, top)),
       };
     }),

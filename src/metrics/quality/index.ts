@@ -1,5 +1,5 @@
 import type { Metric } from '../metric.js';
 import { am, amFm, fm } from './am-fm.js';
-import { JUDGED_METRICS } from './judged.js';
+import { CROSS_ENCODED_METRICS } from './cross-encoded.js';
 
-export const QUALITY_METRICS: readonly Metric[] = [...JUDGED_METRICS, am, fm, amFm];
+export const QUALITY_METRICS: readonly Metric[] = [...CROSS_ENCODED_METRICS, am, fm, amFm];

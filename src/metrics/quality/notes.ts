@@ -1,6 +1,6 @@
 import type { Turn } from '../../hierarchy/levels.js';
 import { groupBy } from '../../hierarchy/units.js';
-import { HISTORY_TOKENS } from '../../models/quality/judge.js';
+import { HISTORY_TOKENS } from '../../models/quality/cross-encoder.js';
 import { foreignShare } from '../../text/english.js';
 import type { Lexicon } from '../../text/lexicon.js';
 import { spaceSeparated } from '../../text/overlap-tokens.js';

@@ -13,7 +13,7 @@ import { quantize } from './int8.js';
 import { multiplyFloats, Network } from './network.js';
 
 /** Which model reads the texts, and how. Signals that agree on all of this share a pass. */
-export interface Reading {
+export interface EncoderSetup {
   readonly checkpoint: Checkpoint;
   /** Puts a space in front, where the tokenizer is a byte-level one. By default, as the tokenizer's config says. */
   readonly prefixSpace?: boolean;
@@ -30,19 +30,19 @@ interface EncoderSignal extends Signal {
 }
 
 /** A signal that is one branch of an encoder's pass. The signature's `model` and `weights` are filled in. */
-export function encoderSignal(reading: Reading, signature: SignatureFields, branch: MakeBranch): Signal {
-  const { checkpoint, prefixSpace, lowercase = false } = reading;
+export function encoderSignal(encoder: EncoderSetup, signature: SignatureFields, branch: MakeBranch): Signal {
+  const { checkpoint, prefixSpace, lowercase = false } = encoder;
   architectureOf(checkpoint);
   const signal: EncoderSignal = {
     signature: { model: checkpoint.name, weights: checkpoint.digest, ...signature },
     pass: ['encoder', checkpoint.digest, prefixSpace, lowercase].join('|'),
     branch,
-    compute: (jobs, runtime) => runPass(reading, jobs as readonly SignalJob<EncoderSignal>[], runtime),
+    compute: (jobs, runtime) => runPass(encoder, jobs as readonly SignalJob<EncoderSignal>[], runtime),
   };
   return signal;
 }
 
-function tokenizing(tokenizer: Tokenizer, { prefixSpace, lowercase }: Reading): Tokenize {
+function tokenizing(tokenizer: Tokenizer, { prefixSpace, lowercase }: EncoderSetup): Tokenize {
   const byInput = new Map<string, Text>();
   const byTokens = new Map<string, Text>();
   return (input) => {
@@ -62,20 +62,24 @@ function tokenizing(tokenizer: Tokenizer, { prefixSpace, lowercase }: Reading): 
   };
 }
 
-async function branchesOf(reading: Reading, jobs: readonly SignalJob<EncoderSignal>[]): Promise<Branch[]> {
-  const tokenizer = await loadTokenizer(reading.checkpoint);
-  const tokenize = tokenizing(tokenizer, reading);
+async function branchesOf(encoder: EncoderSetup, jobs: readonly SignalJob<EncoderSignal>[]): Promise<Branch[]> {
+  const tokenizer = await loadTokenizer(encoder.checkpoint);
+  const tokenize = tokenizing(tokenizer, encoder);
   const branches = jobs.filter((job) => job.inputs.length).map((job) => job.signal.branch(job, tokenize, tokenizer));
   return branches.filter((branch) => branch.texts.length).sort((a, b) => Number(b.keepsOrder) - Number(a.keepsOrder));
 }
 
-async function runPass(reading: Reading, jobs: readonly SignalJob<EncoderSignal>[], runtime: Runtime): Promise<void> {
-  const { checkpoint } = reading;
+async function runPass(
+  encoder: EncoderSetup,
+  jobs: readonly SignalJob<EncoderSignal>[],
+  runtime: Runtime,
+): Promise<void> {
+  const { checkpoint } = encoder;
   if (checkpoint.format === 'onnx') {
     throw new InputError(`${checkpoint.name} has only an ONNX export, which hides its layers: use its safetensors`);
   }
   await deviceOf(runtime);
-  const branches = await branchesOf(reading, jobs);
+  const branches = await branchesOf(encoder, jobs);
   if (branches.length === 0) return;
 
   const tensors = await checkpoint.tensors();

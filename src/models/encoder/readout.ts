@@ -7,13 +7,13 @@ import type { Signal, SignatureFields } from '../signal.js';
 import type { Text } from './branch.js';
 import type { Layout } from './layout.js';
 import type { Adapter, Network } from './network.js';
-import { encoderSignal, type Reading } from './pass.js';
+import { encoderSignal, type EncoderSetup } from './pass.js';
 
 /** Makes `[texts, numbers]` of the last layer's states. */
 export type Head = (network: Network, hidden: Value, layout: Layout) => Value;
 
 /** A few numbers for each input, which is one text or a pair. */
-export interface Readout extends Reading {
+export interface Readout extends EncoderSetup {
   /** All that can change the numbers, but for the model, its weights and the precision. */
   readonly signature: SignatureFields;
   /** Called only if something has to be computed. Layers below `firstLayer`, counted from 0, stay as they are. */

@@ -3,10 +3,10 @@ import type { Signal } from '../signal.js';
 import type { Text } from './branch.js';
 import { MatchingBranch } from './matching.js';
 import type { Pair } from './pairs.js';
-import { encoderSignal, type Reading, type Tokenize } from './pass.js';
+import { encoderSignal, type EncoderSetup, type Tokenize } from './pass.js';
 import { finite } from './readout.js';
 
-export interface Similarity extends Reading {
+export interface Similarity extends EncoderSetup {
   readonly prefixSpace: boolean;
   readonly lowercase: boolean;
   readonly layer: number;

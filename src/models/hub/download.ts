@@ -9,7 +9,7 @@ import type { Observer } from '../../observer.js';
 import { hasChecksum } from '../model-file.js';
 import { cachedFile, isWhole, linkSnapshot, recordRevision, repositoryFolder } from './layout.js';
 import { shortName } from './pins.js';
-import { fileUrl, PassingFailure, refusal, send, withRetries, type RemoteFile } from './requests.js';
+import { fileUrl, RetryableError, refusal, send, withRetries, type RemoteFile } from './requests.js';
 import { hubCacheFolder } from './settings.js';
 
 const MEGABYTE = 1e6;
@@ -92,10 +92,10 @@ async function complete(partial: string, remote: RemoteFile, show: (bytes: numbe
   await withRetries(url, async (dispatcher) => {
     const kept = sizeOf(partial);
     if (kept < remote.size || kept === 0) await receive(dispatcher, url, remote, partial, kept, show);
-    if (sizeOf(partial) < remote.size) throw new PassingFailure('the connection closed early');
+    if (sizeOf(partial) < remote.size) throw new RetryableError('the connection closed early');
     if (hasChecksum(partial, remote.etag)) return;
     rmSync(partial);
-    if (kept > 0) throw new PassingFailure('the part kept from an earlier try was damaged');
+    if (kept > 0) throw new RetryableError('the part kept from an earlier try was damaged');
     throw new EnvironmentError(
       `${remote.name} of ${remote.repository} arrived from ${url.origin} with the wrong checksum, and was not ` +
         'kept: try again, and check HF_ENDPOINT and any proxy',

@@ -20,7 +20,7 @@ export interface RemoteFile {
 type Response = Dispatcher.ResponseData;
 
 /** A failure that may pass, after the wait that the server asked for. */
-export class PassingFailure extends Error {
+export class RetryableError extends Error {
   constructor(
     message: string,
     readonly waitSeconds = 0,
@@ -70,9 +70,9 @@ export async function withRetries<Result>(
     return await pRetry(() => exchange(agent), {
       retries: RETRIES,
       minTimeout: 200,
-      shouldRetry: (error) => error instanceof PassingFailure || PASSING_CODES.test(codeOf(error) ?? ''),
+      shouldRetry: (error) => error instanceof RetryableError || PASSING_CODES.test(codeOf(error) ?? ''),
       async onFailedAttempt(error) {
-        if (error instanceof PassingFailure && error.retriesLeft > 0) await sleep(1000 * error.waitSeconds);
+        if (error instanceof RetryableError && error.retriesLeft > 0) await sleep(1000 * error.waitSeconds);
       },
     });
   } catch (error) {
@@ -126,7 +126,7 @@ export function refusal(response: Response, repository: string): Error {
   if (status !== 408 && status !== 429 && status < 500) return new Error(`HTTP ${status}`);
   const asked = /\bt=(\d+)/.exec(header(response, 'ratelimit'))?.[1] ?? header(response, 'retry-after');
   const wait = status === 429 || status === 503 ? Number(asked) || 0 : 0;
-  return new PassingFailure(`HTTP ${status}`, Math.min(wait, LONGEST_WAIT_SECONDS));
+  return new RetryableError(`HTTP ${status}`, Math.min(wait, LONGEST_WAIT_SECONDS));
 }
 
 function header({ headers }: Response, name: string): string {

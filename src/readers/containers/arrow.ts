@@ -1,6 +1,6 @@
 import { InputError, messageOf } from '../../errors.js';
-import type { Json } from '../literals.js';
-import { wholeFile } from '../open.js';
+import type { Json } from '../fields/literals.js';
+import { wholeFile } from '../io/open.js';
 import type { BinaryContainer } from './container.js';
 import { plainRow } from './typed-values.js';
 

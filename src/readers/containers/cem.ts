@@ -1,5 +1,5 @@
 import { InputError } from '../../errors.js';
-import { linesOf } from '../text.js';
+import { linesOf } from '../io/text.js';
 import type { Batch, TextContainer } from './container.js';
 
 const RULE = /^\s*-{5,}\s*$/;

@@ -1,8 +1,8 @@
 import type { InputError } from '../../errors.js';
-import type { Json } from '../literals.js';
+import type { Json } from '../fields/literals.js';
 import type { FileNotes } from '../notes.js';
-import type { OpenFile } from '../open.js';
-import type { Text } from '../text.js';
+import type { OpenFile } from '../io/open.js';
+import type { Text } from '../io/text.js';
 
 /** One row of a file, under the file's own names. */
 export interface LocatedRecord {
@@ -14,7 +14,7 @@ export interface LocatedRecord {
 /** Records in the file's order. An error stands for one that cannot be read, where later ones still can. */
 export type Batch = readonly (LocatedRecord | InputError)[];
 
-export interface Unpacking {
+export interface ContainerInput {
   readonly file: OpenFile;
   readonly notes: FileNotes;
   /** Plain names of columns that may be there, by which a header is told from the rows above it. */
@@ -30,10 +30,10 @@ interface ContainerBase {
 
 export interface BinaryContainer extends ContainerBase {
   recognises(file: OpenFile): boolean;
-  read(unpacking: Unpacking): AsyncIterable<Batch>;
+  read(input: ContainerInput): AsyncIterable<Batch>;
 }
 
 export interface TextContainer extends ContainerBase {
-  recognises(head: string, unpacking: Unpacking): boolean;
-  read(text: Text, unpacking: Unpacking): AsyncIterable<Batch>;
+  recognises(head: string, input: ContainerInput): boolean;
+  read(text: Text, input: ContainerInput): AsyncIterable<Batch>;
 }

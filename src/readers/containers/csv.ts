@@ -1,9 +1,9 @@
 import type { CsvError, Options } from 'csv-parse';
 import { InputError } from '../../errors.js';
 import { LIMITS, recordTooLong } from '../limits.js';
-import { plainName } from '../names.js';
-import { countLineBreaks, type Text } from '../text.js';
-import type { Batch, TextContainer, Unpacking } from './container.js';
+import { plainName } from '../fields/names.js';
+import { countLineBreaks, type Text } from '../io/text.js';
+import type { Batch, TextContainer, ContainerInput } from './container.js';
 import { findHeader, Grid, type GridRow, HEADER_SEARCH_ROWS, headerScore } from './grid.js';
 
 interface Dialect {
@@ -26,16 +26,15 @@ const STRAY_QUOTE =
 export const csv: TextContainer = {
   name: 'csv',
   cells: true,
-  recognises: (head, unpacking) => isTable(head, unpacking),
-  read: (text, unpacking) => readTable(text, unpacking, dialectOf(text.head, unpacking, DELIMITERS), true),
+  recognises: (head, input) => isTable(head, input),
+  read: (text, input) => readTable(text, input, dialectOf(text.head, input, DELIMITERS), true),
 };
 
 export const tsv: TextContainer = {
   name: 'tsv',
   cells: true,
-  recognises: (head, unpacking) =>
-    isTable(head, unpacking) && dialectOf(head, unpacking, DELIMITERS).delimiter === '\t',
-  read: (text, unpacking) => readTable(text, unpacking, dialectOf(text.head, unpacking, ['\t']), true),
+  recognises: (head, input) => isTable(head, input) && dialectOf(head, input, DELIMITERS).delimiter === '\t',
+  read: (text, input) => readTable(text, input, dialectOf(text.head, input, ['\t']), true),
 };
 
 /** What `"\t".join(cells)` writes. Nothing tells it from TSV with quotes, so it has to be asked for. */
@@ -43,12 +42,12 @@ export const unquotedTsv: TextContainer = {
   name: 'tsv-unquoted',
   cells: true,
   recognises: () => false,
-  read: (text, unpacking) => readTable(text, unpacking, dialectOf(text.head, unpacking, ['\t']), false),
+  read: (text, input) => readTable(text, input, dialectOf(text.head, input, ['\t']), false),
 };
 
-function isTable(head: string, unpacking: Unpacking): boolean {
-  if (/^(csv|tsv|tab)$/.test(unpacking.file.extension)) return true;
-  const { delimiter, header, place, score } = dialectOf(head, unpacking, DELIMITERS);
+function isTable(head: string, input: ContainerInput): boolean {
+  if (/^(csv|tsv|tab)$/.test(input.file.extension)) return true;
+  const { delimiter, header, place, score } = dialectOf(head, input, DELIMITERS);
   const isFirstLine = place === 0;
   if (header.length === 1) return isFirstLine && score > 0;
   const areNames = header.every((name, column) => /^"?[a-z][\w.]*"?$/i.test(name) || (column === 0 && name === ''));
@@ -57,7 +56,7 @@ function isTable(head: string, unpacking: Unpacking): boolean {
 }
 
 /** The separator under which some line looks most like a header; failing that, the one that gives the most columns. */
-function dialectOf(head: string, { expected }: Unpacking, delimiters: readonly string[]): Dialect {
+function dialectOf(head: string, { expected }: ContainerInput, delimiters: readonly string[]): Dialect {
   const lines = head.split('\n', 2 * HEADER_SEARCH_ROWS).filter((line) => line.trim());
   const dialects = delimiters.map((delimiter) => {
     const rows = lines.map((line) => line.split(delimiter, 1000));
@@ -68,10 +67,10 @@ function dialectOf(head: string, { expected }: Unpacking, delimiters: readonly s
   return dialects.sort((a, b) => b.score - a.score || a.place - b.place || b.header.length - a.header.length)[0];
 }
 
-async function* readTable(text: Text, unpacking: Unpacking, dialect: Dialect, quotes: boolean): AsyncGenerator<Batch> {
+async function* readTable(text: Text, input: ContainerInput, dialect: Dialect, quotes: boolean): AsyncGenerator<Batch> {
   const { parse } = await import('csv-parse');
   const { parse: parseWhole } = await import('csv-parse/sync');
-  const file = unpacking.file.path;
+  const file = input.file.path;
   const { header } = dialect;
   const isEmpathetic = isEmpatheticDialogues(dialect, text.head);
   const options: Options = {
@@ -97,8 +96,8 @@ async function* readTable(text: Text, unpacking: Unpacking, dialect: Dialect, qu
       }
       if (isRowsJoined(source, dialect)) {
         if (dialect.delimiter === '\t') throw new InputError(STRAY_QUOTE, { file, line });
-        unpacking.notes.line = line;
-        unpacking.notes.count('quoted cells whose lines look like rows of their own (is a quote astray?)');
+        input.notes.line = line;
+        input.notes.count('quoted cells whose lines look like rows of their own (is a quote astray?)');
       }
     }
     if (!FENCE.test(source)) rows.push({ line, cells: source === '' ? [] : cells });
@@ -117,7 +116,7 @@ async function* readTable(text: Text, unpacking: Unpacking, dialect: Dialect, qu
   // Each write's callback gets the error.
   parser.on('error', () => undefined);
 
-  const grid = new Grid(unpacking, isEmpathetic ? 1 : 0);
+  const grid = new Grid(input, isEmpathetic ? 1 : 0);
   let failure: Error | null | undefined;
   for await (const chunk of text.chunks) {
     unfinished += chunk.length;

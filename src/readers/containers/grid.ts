@@ -1,7 +1,7 @@
 import { InputError } from '../../errors.js';
-import { plainName, quoted, ROLES } from '../names.js';
-import { countLineBreaks } from '../text.js';
-import type { Batch, LocatedRecord, Unpacking } from './container.js';
+import { plainName, quoted, ROLES } from '../fields/names.js';
+import { countLineBreaks } from '../io/text.js';
+import type { Batch, LocatedRecord, ContainerInput } from './container.js';
 
 export interface GridRow {
   readonly line: number;
@@ -47,7 +47,7 @@ export class Grid {
 
   /** `spareCells` is how many cells a row may have beyond the header's. */
   constructor(
-    private readonly unpacking: Unpacking,
+    private readonly input: ContainerInput,
     private readonly spareCells = 0,
   ) {}
 
@@ -64,7 +64,7 @@ export class Grid {
   }
 
   private takeHeader(): void {
-    const { expected, notes, file } = this.unpacking;
+    const { expected, notes, file } = this.input;
     const place = findHeader(
       this.waiting.map(({ cells }) => cells),
       expected,
@@ -94,10 +94,10 @@ export class Grid {
     const problem = this.problemOf(cells, next);
     this.records++;
     if (this.width === 1 && line > this.previousLine + 1) {
-      this.unpacking.notes.once('empty lines are not rows: write a blank response as "" to have it scored');
+      this.input.notes.once('empty lines are not rows: write a blank response as "" to have it scored');
     }
     this.previousLine = line + countLineBreaks(cells[0] ?? '');
-    if (problem) return new InputError(problem, { file: this.unpacking.file.path, line });
+    if (problem) return new InputError(problem, { file: this.input.file.path, line });
     const fields = { ...this.blankRecord };
     this.names.forEach((name, column) => {
       if (name || cells[column]) fields[name || `column ${column + 1}`] = cells[column];

@@ -1,6 +1,6 @@
 import { InputError } from '../../errors.js';
-import { isObject, type Json, parseJson } from '../literals.js';
-import { linesOf } from '../text.js';
+import { isObject, type Json, parseJson } from '../fields/literals.js';
+import { linesOf } from '../io/text.js';
 import type { Batch, LocatedRecord, TextContainer } from './container.js';
 import { JsonSplitter } from './json-splitter.js';
 

@@ -1,5 +1,5 @@
 import { InputError, messageOf } from '../../errors.js';
-import { wholeFile } from '../open.js';
+import { wholeFile } from '../io/open.js';
 import type { BinaryContainer } from './container.js';
 import { plainRow } from './typed-values.js';
 

@@ -1,5 +1,5 @@
 import { InputError } from '../../errors.js';
-import { linesOf } from '../text.js';
+import { linesOf } from '../io/text.js';
 import type { TextContainer } from './container.js';
 
 /** Any file would pass for plain text, so only names that decoders give their output do. */

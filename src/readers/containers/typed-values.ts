@@ -1,4 +1,4 @@
-import { isObject, type Json } from '../literals.js';
+import { isObject, type Json } from '../fields/literals.js';
 
 /** A row of Parquet or Arrow with the values that JSON would have given. */
 export function plainRow(row: Json): Json {

@@ -1,7 +1,7 @@
 import { InputError, messageOf } from '../../errors.js';
 import { LIMITS, megabytes } from '../limits.js';
-import { quoted } from '../names.js';
-import { wholeFile } from '../open.js';
+import { quoted } from '../fields/names.js';
+import { wholeFile } from '../io/open.js';
 import type { BinaryContainer } from './container.js';
 import { findHeader, Grid, headerScore } from './grid.js';
 
@@ -15,8 +15,8 @@ export const xlsx: BinaryContainer = {
   name: 'xlsx',
   cells: true,
   recognises: ({ head }) => head.toString('latin1', 0, 4) === 'PK\x03\x04',
-  async *read(unpacking) {
-    const { file, expected, notes } = unpacking;
+  async *read(input) {
+    const { file, expected, notes } = input;
     const sheets = (await sheetsOf(await wholeFile(file), file.path)).filter(({ rows }) => rows.length > 0);
     if (sheets.length === 0) return;
     const scores = sheets.map(({ rows }) => headerScore(rows[findHeader(rows, expected)], expected));
@@ -30,7 +30,7 @@ export const xlsx: BinaryContainer = {
     }
     if (sheets.length > 1) notes.once(`of ${sheets.length} sheets, only ${quoted([tables[0].name])} is read`);
     const rows = tables[0].rows.map((cells, place) => ({ line: place + 1, cells: cells.some(Boolean) ? cells : [] }));
-    yield new Grid(unpacking).add(rows, true);
+    yield new Grid(input).add(rows, true);
   },
 };
 

@@ -2,17 +2,17 @@ import { InputError } from '../../errors.js';
 import type { Ratings } from '../../hierarchy/levels.js';
 import type { Annotations, Message, Row } from '../../hierarchy/rows.js';
 import { groupBy } from '../../hierarchy/units.js';
-import { parseMap } from '../columns.js';
-import { plainName, type Role, ROLES } from '../names.js';
-import { RowReader } from '../row-reader.js';
-import { isObject } from '../literals.js';
-import { speakersOf } from '../speakers.js';
-import { idOf, textOf, turnNumberOf } from '../values.js';
-import { type GatheredRow, hasAny, type Layout, type Reading } from './layout.js';
+import { parseMap } from '../fields/columns.js';
+import { plainName, type Role, ROLES } from '../fields/names.js';
+import { RowReader } from './row-reader.js';
+import { isObject } from '../fields/literals.js';
+import { speakersOf } from '../fields/speakers.js';
+import { idOf, textOf, turnNumberOf } from '../fields/values.js';
+import { type GatheredRow, hasAny, type Layout, type InputFile } from './layout.js';
 
 const READ_ROLES = (Object.keys(ROLES) as Role[]).filter((role) => !['response', 'messages', 'context'].includes(role));
 
-interface Posted {
+interface Post {
   line: number;
   number: number;
   id: string | undefined;
@@ -34,9 +34,9 @@ export const convokit: Layout = {
     const has = (role: Role): boolean => Boolean(mapped.get(role)) || hasAny(first, [role, ...ROLES[role]]);
     return has('speaker') && has('text') && !has('response') && !has('messages');
   },
-  start(reading) {
-    const reader = new RowReader(reading, {}, READ_ROLES);
-    const conversations = new Map<string, { dialog: string; posts: Posted[] }>();
+  start(input) {
+    const reader = new RowReader(input, {}, READ_ROLES);
+    const conversations = new Map<string, { dialog: string; posts: Post[] }>();
     return {
       take({ line, fields: { ...fields } }, number) {
         const replyColumn = Object.keys(fields).find((name) => plainName(name) === 'reply_to') ?? 'reply_to';
@@ -50,7 +50,7 @@ export const convokit: Layout = {
         if (role === undefined) throw new InputError('"speaker" is missing: add it, or use --map speaker=COLUMN');
         if (dialog === undefined)
           throw new InputError('"conversation_id" is missing: add it, or use --map dialog=COLUMN');
-        const post: Posted = {
+        const post: Post = {
           line,
           number,
           id: reader.id(fields, columns, 'id'),
@@ -70,7 +70,7 @@ export const convokit: Layout = {
       },
       *finish() {
         for (const { dialog, posts: all } of conversations.values()) {
-          for (const posts of bySystem(all)) yield* gather(dialog, posts, reading);
+          for (const posts of bySystem(all)) yield* gather(dialog, posts, input);
         }
       },
     };
@@ -78,25 +78,25 @@ export const convokit: Layout = {
 };
 
 /** Systems may share the names of dialogs. Where only the agent's rows name the system, there is one dialog. */
-function bySystem(posts: Posted[]): Iterable<Posted[]> {
+function bySystem(posts: Post[]): Iterable<Post[]> {
   const isNamed = posts.every(({ system }) => system !== undefined);
   return groupBy(posts, ({ system, agent }) => (isNamed ? JSON.stringify([system, agent]) : '')).values();
 }
 
-function gather(dialog: string, posts: readonly Posted[], reading: Reading): GatheredRow[] {
+function gather(dialog: string, posts: readonly Post[], input: InputFile): GatheredRow[] {
   const [{ line, number }] = posts;
   try {
-    const rows = rowsOf(dialog, inOrder(posts), reading);
+    const rows = rowsOf(dialog, inOrder(posts), input);
     return rows.map((row) => ({ row, number, records: rows.length === 1 ? posts.length : 1 }));
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    const row = error.location ? error : new InputError(error.problem, { file: reading.path, line });
+    const row = error.location ? error : new InputError(error.problem, { file: input.path, line });
     return [{ row, number, records: posts.length }];
   }
 }
 
 /** Each utterance after the one that it replies to; otherwise by turn, or as in the file. */
-function inOrder(posts: readonly Posted[]): Posted[] {
+function inOrder(posts: readonly Post[]): Post[] {
   const sorted = posts.every(({ place }) => place !== undefined)
     ? posts.toSorted((a, b) => Number(a.place) - Number(b.place))
     : [...posts];
@@ -106,7 +106,7 @@ function inOrder(posts: readonly Posted[]): Posted[] {
     throw new InputError('each utterance of this conversation needs an "id" of its own');
 
   const replies = groupBy(sorted, ({ replyTo }) => (ids.has(replyTo) ? replyTo : undefined));
-  const ordered: Posted[] = [];
+  const ordered: Post[] = [];
   const pending = (replies.get(undefined) ?? []).toReversed();
   for (let post = pending.pop(); post; post = pending.pop()) {
     ordered.push(post);
@@ -117,12 +117,12 @@ function inOrder(posts: readonly Posted[]): Posted[] {
   return ordered;
 }
 
-function rowsOf(dialog: string, posts: readonly Posted[], { options }: Reading): Row[] {
+function rowsOf(dialog: string, posts: readonly Post[], { options }: InputFile): Row[] {
   const speakers = speakersOf(
     posts.map(({ role }) => role),
     options.agentSpeaker,
   );
-  const messages = new Map<Posted, Message>();
+  const messages = new Map<Post, Message>();
   posts.forEach((post, place) => {
     const speaker = speakers[place];
     if (speaker) messages.set(post, { speaker, text: post.text, ...post.annotations });
@@ -137,7 +137,7 @@ function rowsOf(dialog: string, posts: readonly Posted[], { options }: Reading):
   const dialogRatings = posts.find((post) => post.dialogRatings)?.dialogRatings;
 
   const byId = new Map(posts.map((post) => [post.id, post]));
-  const parentOf = ({ replyTo }: Posted): Posted | undefined => (replyTo === undefined ? undefined : byId.get(replyTo));
+  const parentOf = ({ replyTo }: Post): Post | undefined => (replyTo === undefined ? undefined : byId.get(replyTo));
   const isChain = posts.every((post, place) => [undefined, posts[place - 1]].includes(parentOf(post)));
   if (isChain) return [{ line: posts[0].line, system, agent, dialog, dialogRatings, messages: [...messages.values()] }];
 

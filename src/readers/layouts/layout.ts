@@ -1,12 +1,12 @@
 import type { InputError } from '../../errors.js';
 import type { Row } from '../../hierarchy/rows.js';
 import type { LocatedRecord } from '../containers/container.js';
-import type { Json } from '../literals.js';
+import type { Json } from '../fields/literals.js';
 import type { FileNotes } from '../notes.js';
 import type { ReadOptions } from '../options.js';
 
 /** The file that a layout reads. */
-export interface Reading {
+export interface InputFile {
   readonly path: string;
   /** The file type, such as `csv`. */
   readonly format: string;
@@ -35,8 +35,8 @@ export interface Layout {
   /** What `--input-format` calls it. */
   readonly name: string;
   /** Judges by the first record, whose fields have plain names here. */
-  recognises(first: Json, reading: Reading): boolean;
-  start(reading: Reading): RowMaker;
+  recognises(first: Json, input: InputFile): boolean;
+  start(input: InputFile): RowMaker;
 }
 
 export function hasAll(fields: Json, ...names: string[]): boolean {

@@ -1,5 +1,5 @@
-import { stemOf } from '../files.js';
-import { textOf } from '../values.js';
+import { stemOf } from '../io/files.js';
+import { textOf } from '../fields/values.js';
 import type { Layout } from './layout.js';
 
 const NOT_RESPONSES = /(^|[^a-z])(ref|reference|gold|target|tgt|ctx|context|src|score|rating)s?($|[^a-z])/i;

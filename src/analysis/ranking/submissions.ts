@@ -1,0 +1,234 @@
+import { dirname, join, relative, sep } from 'node:path';
+import { InputError } from '../../errors.js';
+import { CorpusBuilder } from '../../hierarchy/builder.js';
+import type { Corpus, Turn } from '../../hierarchy/levels.js';
+import type { TurnRow } from '../../hierarchy/rows.js';
+import { groupBy } from '../../hierarchy/units.js';
+import type { Observer } from '../../observer.js';
+import { expandPaths, sourceNames, stemOf } from '../../readers/io/files.js';
+import { quoted } from '../../readers/fields/names.js';
+import { applyRatings } from '../../readers/side-files/ratings.js';
+import { type Input, readCorpus, type ReadOptions } from '../../readers/read.js';
+import {
+  applyContexts,
+  readReferences,
+  type Reference,
+  referenceFor,
+  type References,
+} from '../../readers/side-files/references.js';
+import { isRunFolder } from '../../scoring/saved/folder.js';
+import { type Answers, answersOf, readSubmitted, type Submitted } from './answers.js';
+import type { PairBy } from '../significance/pairing.js';
+
+/** The ids of each kind that a result lists. */
+const LISTED = 100;
+
+export interface Submission {
+  system: string;
+  file: string;
+  /** Why it is not on the leaderboard. */
+  error?: string;
+  missing: number;
+  extra: number;
+  duplicate: number;
+  /** The first hundred of each kind. */
+  ids: Record<'missing' | 'extra' | 'duplicate', string[]>;
+}
+
+export interface SharedTask {
+  /** Every usable submission, with a turn for every row of the references. */
+  corpus: Corpus;
+  submissions: Submission[];
+  isMissing: (turn: Turn) => boolean;
+}
+
+interface Candidate {
+  name: string;
+  file: string;
+  read(): Promise<Submitted>;
+}
+
+/** Joins each submission to the references. One that cannot be used is listed with its reason, and stops no other. */
+export async function gatherSubmissions(
+  input: Input,
+  options: ReadOptions & { references: string; pairBy: PairBy },
+  observer: Observer,
+): Promise<SharedTask> {
+  const gold = await readReferences(options.references, options, observer);
+  const teams = new Map<string, Answers>();
+  const submissions: Submission[] = [];
+  for (const candidate of candidatesOf(input, options, observer)) {
+    const { name, file } = candidate;
+    const failed = (system: string) => (error: unknown) => {
+      if (!(error instanceof InputError)) throw error;
+      submissions.push({ ...describe(system, file, { missing: [], extra: [], duplicate: [] }), error: error.message });
+      observer.note(`${system} is not ranked: ${error.message}`);
+    };
+    const submitted = await candidate.read().catch(failed(name));
+    for (const [system, { turns, repeated }] of submitted ? entriesOf(name, submitted, gold) : []) {
+      try {
+        if (teams.has(system))
+          throw new InputError(`another submission is named ${quoted([system])} too: rename one`, { file });
+        const answers = answersOf(turns, repeated, gold, options.pairBy);
+        const missing = [...gold.rows.values()].filter((row) => !answers.rows.has(row)).map(({ id }) => id);
+        const ids = { missing, extra: answers.extra, duplicate: answers.duplicate };
+        noteIds(system, ids, observer);
+        submissions.push(describe(system, file, ids));
+        teams.set(system, answers);
+      } catch (error) {
+        failed(system)(error);
+      }
+    }
+  }
+  if (teams.size === 0) throw new InputError(`no submission could be read; the first: ${submissions.at(0)?.error}`);
+
+  if (options.ratings) dropOwnRatings(teams, observer);
+  const { corpus, isMissing } = assemble(teams, gold, observer);
+  if (options.contexts) await applyContexts(corpus, options.contexts, options, observer);
+  if (options.ratings) await applyRatings(corpus, options.ratings, options, observer);
+  return { corpus, submissions, isMissing };
+}
+
+function candidatesOf(input: Input, options: ReadOptions, observer: Observer): Candidate[] {
+  const items: readonly unknown[] = [input].flat();
+  if (items.length === 0 || !items.every((item) => typeof item === 'string')) {
+    const alone = { ...options, references: undefined, contexts: undefined, ratings: undefined };
+    return [
+      {
+        name: '',
+        file: 'input',
+        read: async () => ({ corpus: await readCorpus(input, alone, observer), repeated: [] }),
+      },
+    ];
+  }
+  const found = items.flatMap((item) =>
+    (isRunFolder(item) ? [item] : expandPaths([item], options, observer)).map((file) => ({ item, file })),
+  );
+  const names = sourceNames(found.map(({ file }) => file));
+  return found.map(({ item, file }, place) => {
+    // A team's folder names it even if no other team's file is called the same.
+    const within = item === file ? '' : relative(item, join(dirname(file), stemOf(file))).replaceAll(sep, '/');
+    const name = within.length > names[place].length ? within : names[place];
+    const read = async (): Promise<Submitted> => {
+      if (!isRunFolder(file)) return readSubmitted(file, name, options, observer);
+      const { openRun } = await import('../../scoring/saved/open.js');
+      return { corpus: (await openRun(file)).corpus, repeated: [] };
+    };
+    return { name, file, read };
+  });
+}
+
+/** A file is one entry, whatever its rows call their `system`, unless several systems answer the same ids in it. */
+function entriesOf(
+  name: string,
+  { corpus, repeated }: Submitted,
+  gold: References,
+): [string, { turns: readonly Turn[]; repeated: Submitted['repeated'] }][] {
+  const systems = groupBy(corpus.turns, ({ dialog }) => dialog.agent.system.name);
+  if (name && (systems.size === 1 || !answerTheSame(corpus.turns, gold)))
+    return [[name, { turns: corpus.turns, repeated }]];
+  return Array.from(systems, ([system, turns]) => [
+    name ? `${name}/${system}` : system,
+    { turns, repeated: repeated.filter((row) => (row.system ?? name) === system) },
+  ]);
+}
+
+function answerTheSame(turns: readonly Turn[], gold: References): boolean {
+  const answered = turns.flatMap((turn) => referenceFor(gold, turn) ?? []);
+  return answered.length === 0 ? turns.length > gold.rows.size : answered.length > 1.5 * new Set(answered).size;
+}
+
+function describe(system: string, file: string, { missing, extra, duplicate }: Submission['ids']): Submission {
+  const ids = {
+    missing: missing.slice(0, LISTED),
+    extra: extra.slice(0, LISTED),
+    duplicate: duplicate.slice(0, LISTED),
+  };
+  return { system, file, missing: missing.length, extra: extra.length, duplicate: duplicate.length, ids };
+}
+
+function noteIds(system: string, { missing, extra, duplicate }: Submission['ids'], observer: Observer): void {
+  if (missing.length > 0) observer.note(`${system}: missing ids, scored as blank responses: ${quoted(missing)}`);
+  if (extra.length > 0) observer.note(`${system}: extra ids, not scored: ${quoted(extra)}`);
+  if (duplicate.length > 0) observer.note(`${system}: duplicate ids, whose first row is scored: ${quoted(duplicate)}`);
+}
+
+/** No team rates itself where the organiser brings the ratings. */
+function dropOwnRatings(teams: ReadonlyMap<string, Answers>, observer: Observer): void {
+  for (const [system, { rows }] of teams) {
+    for (const row of rows.values()) {
+      if (Object.keys(row.ratings ?? {}).length > 0)
+        observer.note(`${system}: its own ratings are left out, in favour of --ratings`);
+      row.ratings = undefined;
+    }
+  }
+}
+
+function assemble(
+  teams: ReadonlyMap<string, Answers>,
+  gold: References,
+  observer: Observer,
+): Omit<SharedTask, 'submissions'> {
+  const dialogs = dialogsOf([...teams.values()], gold, observer);
+  const builder = new CorpusBuilder();
+  const blanks = new Map<string, Set<string | undefined>>();
+  for (const [system, { source, rows }] of teams) {
+    const missing = new Set<string>();
+    let number = 0;
+    for (const reference of gold.rows.values()) {
+      const { id, references, context, meta } = reference;
+      const own = rows.get(reference);
+      if (!own) missing.add(id);
+      const row: TurnRow = {
+        system,
+        id,
+        dialog: dialogs.get(reference) ?? id,
+        turn: reference.turn,
+        line: own?.line,
+        response: own?.response ?? '',
+        references,
+        context: context ?? own?.context,
+        meta: meta ? { ...own?.meta, ...meta } : own?.meta,
+        ratings: own?.ratings,
+        signals: own?.signals,
+        referenceSignals:
+          own && (own.references?.[0] ?? references[0]) === references[0] ? own.referenceSignals : undefined,
+      };
+      builder.add(row, source, ++number);
+    }
+    blanks.set(system, missing);
+    // What was read is in the builder now, and a hundred submissions should not be held twice.
+    rows.clear();
+  }
+  return {
+    corpus: builder.finish(),
+    isMissing: ({ dialog, id }) => blanks.get(dialog.agent.system.name)?.has(id) ?? false,
+  };
+}
+
+/**
+ * Which rows form a dialog. The references say; failing that, the submissions do if they all agree. No single team may
+ * decide it, since fewer dialogs make every difference less significant.
+ */
+function dialogsOf(
+  teams: readonly Answers[],
+  gold: References,
+  observer: Observer,
+): Map<Reference, string | undefined> {
+  const references = [...gold.rows.values()];
+  if (references.some(({ dialog }) => dialog !== undefined)) return new Map(references.map((row) => [row, row.dialog]));
+  const dialogs = new Map<Reference, string | undefined>();
+  for (const { rows } of teams) {
+    for (const [reference, { dialog, numbered }] of rows) {
+      const stated = numbered ? reference.id : dialog;
+      if ((dialogs.get(reference) ?? stated) !== stated) {
+        observer.note(
+          `the submissions disagree on which rows form a dialog, so each row stands alone: add "dialog" to ${gold.path}`,
+        );
+        return new Map();
+      }
+      dialogs.set(reference, stated);
+    }
+  }
+  return dialogs;
+}

@@ -1,0 +1,90 @@
+import { createRequire } from 'node:module';
+import type JSON5 from 'json5';
+import { InputError, messageOf } from '../../errors.js';
+import { LIMITS, nestedTooDeep } from '../limits.js';
+
+const STRING = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`;
+const STRING_OR_NON_NUMBER = new RegExp(`${STRING}|NaN|-?Infinity`, 'g');
+const STRING_OR_NUMBER = new RegExp(String.raw`${STRING}|-?\d[\d.eE+-]*`, 'g');
+const PYTHON_STRING = String.raw`${STRING}|'[^'\\]*(?:\\.[^'\\]*)*'`;
+const PYTHON_TOKEN = new RegExp(
+  String.raw`(${PYTHON_STRING})(\s+(?=["']))?|\}\s+(?=\{)|\b(?:None|nan|True|False)\b`,
+  'g',
+);
+const PYTHON_WORDS: Record<string, string> = { None: 'null', nan: 'null', True: 'true', False: 'false' };
+const ID_NAME = /id$|^(dialog|dialogue|system|agent|model)$/i;
+
+export type Json = Record<string, unknown>;
+
+export function isObject(value: unknown): value is Json {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** JSON as programs and people write it: with Python's `NaN`, comments, trailing commas or single quotes. */
+export function parseJson(text: string): unknown {
+  if (text.length > 2 * LIMITS.nesting) checkNesting(text);
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch (error) {
+    value = parseLoosely(text, messageOf(error));
+  }
+  if (isObject(value)) keepIdsAsWritten(value, text);
+  return value;
+}
+
+/** A list or object in a table cell: JSON, or as Python or NumPy print one. */
+export function parseCell(text: string): unknown {
+  try {
+    return parseJson(text);
+  } catch {
+    return parseJson(text.replace(PYTHON_TOKEN, fromPython));
+  }
+}
+
+/** NumPy leaves out the commas between items. */
+function fromPython(token: string, string?: string, gap?: string): string {
+  if (string !== undefined) return gap ? `${string},` : string;
+  return PYTHON_WORDS[token] ?? '},';
+}
+
+function parseLoosely(text: string, reason: string): unknown {
+  try {
+    return JSON.parse(text.replace(STRING_OR_NON_NUMBER, (token) => (token[0] === '"' ? token : 'null')));
+  } catch {
+    // JSON5 reads all of the above too, but fifty times more slowly.
+    const json5 = createRequire(import.meta.url)('json5') as typeof JSON5;
+    try {
+      return json5.parse(text.replace(/\u2028/g, '\\u2028').replace(/\u2029/g, '\\u2029'));
+    } catch {
+      throw new InputError(
+        `not valid JSON (${reason.replace(/\s+/g, ' ')}): look for a missing quote, comma or bracket`,
+      );
+    }
+  }
+}
+
+/** A double cannot tell 9007199254740993 from its neighbour, nor 1.10 from 1.1. */
+function keepIdsAsWritten(row: Json, text: string): void {
+  let written: Json | undefined;
+  for (const name in row) {
+    const value = row[name];
+    if (typeof value !== 'number' || Number.isSafeInteger(value) || !Number.isFinite(value)) continue;
+    if (!Number.isInteger(value) && !ID_NAME.test(name)) continue;
+    written ??= parseJson(text.replace(STRING_OR_NUMBER, (token) => (token[0] === '"' ? token : `"${token}"`))) as Json;
+    row[name] = written[name];
+  }
+}
+
+function checkNesting(text: string): void {
+  let depth = 0;
+  let quoted = false;
+  for (let at = 0; at < text.length; at++) {
+    const character = text[at];
+    if (character === '\\') at++;
+    else if (character === '"') quoted = !quoted;
+    else if (quoted) continue;
+    else if (character === ']' || character === '}') depth--;
+    else if ((character === '[' || character === '{') && ++depth > LIMITS.nesting) throw nestedTooDeep();
+  }
+}

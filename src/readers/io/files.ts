@@ -1,0 +1,87 @@
+import { existsSync, readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { basename, dirname, extname, join, resolve, sep } from 'node:path';
+import { InputError } from '../../errors.js';
+import { type Observer, UNOBSERVED } from '../../observer.js';
+import { quoted } from '../fields/names.js';
+import { unreadable } from './open.js';
+import type { ReadOptions } from '../options.js';
+
+type SideFiles = Pick<ReadOptions, 'references' | 'contexts' | 'ratings'>;
+
+/** Hidden files, what Excel, macOS and Windows leave behind, and a folder's own papers. */
+const NOT_DATA = /^(\.|~\$|__MACOSX$|__pycache__$|thumbs\.db$|desktop\.ini$|(readme|licen[cs]es?)(\.|$))|\.md$/i;
+
+/** The data files in a folder and below it, in the order of their names. */
+export function listFiles(folder: string, options: SideFiles = {}, observer: Observer = UNOBSERVED): string[] {
+  const sideFiles = [options.references, options.contexts, options.ratings].filter((path) => path !== '-');
+  const seen = new Set(sideFiles.filter((path) => path !== undefined).map(realPath));
+  const files: string[] = [];
+  const skipped: string[] = [];
+  const walk = (parent: string): void => {
+    seen.add(realPath(parent));
+    for (const name of explain(parent, () => readdirSync(parent)).sort()) {
+      const path = join(parent, name);
+      if (NOT_DATA.test(name) || seen.has(realPath(path)) || isSavedOutput(path))
+        skipped.push(path.slice(join(folder, sep).length));
+      else if (statOf(path).isDirectory()) walk(path);
+      else files.push(path);
+    }
+  };
+  walk(folder);
+  if (skipped.length > 0) observer.note(`${folder}: not read as responses: ${quoted(skipped)}`);
+  if (files.length === 0) throw new InputError('this folder has no data files', { file: folder });
+  return files;
+}
+
+/** The files that some paths stand for. */
+export function expandPaths(paths: readonly string[], options: SideFiles, observer: Observer): string[] {
+  const isFolder = (path: string): boolean => path !== '-' && statOf(path).isDirectory();
+  const files = paths.flatMap((path) => (isFolder(path) ? listFiles(path, options, observer) : [path]));
+  const places = files.map((file) => resolve(file));
+  const repeated = files.find((_, place) => places.indexOf(places[place]) < place);
+  if (repeated) throw new InputError('this file is given twice', { file: repeated });
+  return files;
+}
+
+/** A name for each file: its own without the extension, with as much of its path as tells it from the others. */
+export function sourceNames(files: readonly string[]): string[] {
+  const stemPaths = files.map((file) => join(dirname(resolve(file)), stemOf(file)));
+  const choices = files.map((file, place) => {
+    if (file === '-') return ['stdin'];
+    const differsByExtension = stemPaths.indexOf(stemPaths[place]) !== stemPaths.lastIndexOf(stemPaths[place]);
+    const parts = (differsByExtension ? resolve(file) : stemPaths[place]).normalize().split(sep).filter(Boolean);
+    return parts.map((_, depth) => parts.slice(-depth - 1).join('/'));
+  });
+  return choices.map((own) => {
+    const isUnique = (name: string, depth: number): boolean =>
+      choices.every((other) => other === own || other[depth] !== name);
+    return own.find(isUnique) ?? own[own.length - 1];
+  });
+}
+
+export function stemOf(file: string): string {
+  const unpacked = file.replace(/\.gz$/i, '');
+  return basename(unpacked, extname(unpacked));
+}
+
+/** What `--out` left in the folder is not input a second time. */
+function isSavedOutput(folder: string): boolean {
+  const holds = (...names: string[]): boolean => names.some((name) => existsSync(join(folder, name)));
+  return holds('run.json', 'result.json') && readdirSync(folder).some((name) => name.endsWith('.arrow'));
+}
+
+function realPath(path: string): string {
+  return explain(path, () => realpathSync(path));
+}
+
+function statOf(path: string): Stats {
+  return explain(path, () => statSync(path));
+}
+
+function explain<Result>(path: string, action: () => Result): Result {
+  try {
+    return action();
+  } catch (error) {
+    throw unreadable(error, path);
+  }
+}

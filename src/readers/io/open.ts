@@ -1,0 +1,130 @@
+import { createHash } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { extname } from 'node:path';
+import { pipeline, Readable } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import { codeOf, InputError, messageOf } from '../../errors.js';
+import { SAMPLE_BYTES } from '../../text/decode.js';
+import { LIMITS, megabytes } from '../limits.js';
+
+/** A file or standard input, unpacked if it is gzip. Its bytes can be read once. */
+export interface OpenFile {
+  /** As messages name it. */
+  readonly path: string;
+  /** In lower case, without the dot and without `.gz`. */
+  readonly extension: string;
+  /** At least `SAMPLE_BYTES`, unless the file is shorter. */
+  readonly head: Buffer;
+  /** Starts again at the first byte. */
+  readonly bytes: AsyncIterable<Buffer>;
+  /** SHA-256 of the bytes, once all are read. */
+  digest(): string;
+  close(): void;
+}
+
+export async function openFile(given: string): Promise<OpenFile> {
+  const path = given === '-' ? 'stdin' : given;
+  if (given === '-' && (process.stdin.isTTY || process.stdin.readableEnded)) {
+    throw new InputError('"-" reads standard input, but nothing is piped in, or it has been read already');
+  }
+  const stream = given === '-' ? process.stdin : createReadStream(given);
+  const stored = await peek(explained(stream, path), (chunk) => chunk.length, SAMPLE_BYTES);
+  const isGzip = stored.first[0]?.[0] === 0x1f && stored.first[0][1] === 0x8b;
+  const content = isGzip ? await peek(gunzip(stored.all, path), (chunk) => chunk.length, SAMPLE_BYTES) : stored;
+
+  const hash = createHash('sha256');
+  async function* hashed(): AsyncGenerator<Buffer> {
+    for await (const chunk of content.all) {
+      hash.update(chunk);
+      yield chunk;
+    }
+  }
+  return {
+    path,
+    extension: extname(given.replace(/\.gz$/i, '')).slice(1).toLowerCase(),
+    head: Buffer.concat(content.first),
+    bytes: hashed(),
+    digest: () => hash.digest('hex'),
+    close: () => stream.destroy(),
+  };
+}
+
+/** Looks at the first items of a stream, up to a total size, and gives a stream that still has them all. */
+export async function peek<Item>(
+  items: AsyncIterable<Item>,
+  sizeOf: (item: Item) => number,
+  size: number,
+): Promise<{ first: Item[]; all: AsyncIterable<Item> }> {
+  const iterator = items[Symbol.asyncIterator]();
+  const first: Item[] = [];
+  for (let total = 0; total < size;) {
+    const next = await iterator.next();
+    if (next.done) break;
+    first.push(next.value);
+    total += sizeOf(next.value);
+  }
+  async function* all(): AsyncGenerator<Item> {
+    yield* first;
+    yield* { [Symbol.asyncIterator]: () => iterator };
+  }
+  return { first, all: all() };
+}
+
+/** All the bytes, for the formats that keep their index at the end. */
+export async function wholeFile({ bytes, path }: OpenFile): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of bytes) {
+    size += chunk.length;
+    if (size > LIMITS.wholeFile) {
+      const problem = `over the limit of ${megabytes(LIMITS.wholeFile)} for this format: split it, or save it as JSON Lines`;
+      throw new InputError(problem, { file: path });
+    }
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+const SYSTEM_PROBLEMS: Record<string, string> = {
+  ENOENT: 'no such file or folder',
+  ENOTDIR: 'no such file or folder',
+  EISDIR: 'this is a folder, where a file is needed',
+  EACCES: 'no permission to read it',
+};
+
+export function unreadable(error: unknown, file: string): InputError {
+  return new InputError(SYSTEM_PROBLEMS[codeOf(error) ?? ''] ?? `cannot be read (${messageOf(error)})`, { file });
+}
+
+async function* explained(stream: AsyncIterable<Buffer>, file: string): AsyncGenerator<Buffer> {
+  try {
+    yield* stream;
+  } catch (error) {
+    throw unreadable(error, file);
+  }
+}
+
+async function* gunzip(packed: AsyncIterable<Buffer>, file: string): AsyncGenerator<Buffer> {
+  const unpacker = createGunzip({ chunkSize: 2 ** 16 });
+  // A failure of either stream surfaces in the loop below.
+  pipeline(Readable.from(packed), unpacker, () => undefined);
+  let size = 0;
+  let lines = 0;
+  try {
+    for await (const chunk of unpacker as AsyncIterable<Buffer>) {
+      size += chunk.length;
+      for (let at = chunk.indexOf(10); at >= 0 && lines <= LIMITS.freeLines; at = chunk.indexOf(10, at + 1)) lines++;
+      if (
+        (size > LIMITS.freeExpansion || lines > LIMITS.freeLines) &&
+        size > LIMITS.expansion * unpacker.bytesWritten
+      ) {
+        const problem = `unpacks to over the limit of ${LIMITS.expansion} times its size: if it is sound, unpack it first`;
+        throw new InputError(problem, { file });
+      }
+      yield chunk;
+    }
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    throw new InputError(`the gzip data is damaged or cut short (${messageOf(error)}): copy it again`, { file });
+  }
+}

@@ -1,0 +1,80 @@
+import type { CompareResult } from '../../analysis/compare.js';
+import type { LeaderboardRow } from '../../analysis/ranking/leaderboard.js';
+import type { PairRow } from '../../analysis/ranking/round-robin.js';
+import type { Submission } from '../../analysis/ranking/submissions.js';
+import { groupBy } from '../../hierarchy/units.js';
+import { pColumn, tableOf } from '../records.js';
+import type { Output, Table } from '../table.js';
+
+/** More pairs than those of ten systems are left to JSON and `--out`. */
+const MOST_PAIRS = 45;
+
+/** What `compare --out` saves. */
+export function compareTables({ rows, pairs }: CompareResult): Record<string, Table> {
+  return { leaderboard: rowTable('Leaderboard', rows), pairs: pairTable('Pairs', pairs, true) };
+}
+
+export function compareOutput(result: CompareResult): Output {
+  const { primary, rows, pairs, submissions = [] } = result;
+  const byMetric = groupBy(rows, ({ metric }) => metric);
+  const others = [...byMetric.values()].flat().filter(({ metric }) => metric !== primary);
+  const shown =
+    [pairs, pairs.filter(({ metric }) => metric === primary)].find(({ length }) => length <= MOST_PAIRS) ?? [];
+  const tables = [
+    rowTable(`Leaderboard by ${primary}`, byMetric.get(primary) ?? [], false),
+    rowTable('Other metrics', others),
+    pairTable('Pairs', shown, false),
+    submissionTable(
+      submissions.filter(({ error, missing, extra, duplicate }) => !error && missing + extra + duplicate > 0),
+    ),
+  ];
+  const footer = [
+    ...submissions.flatMap(({ system, error }) => (error === undefined ? [] : [`Not ranked: ${system}: ${error}`])),
+    'Intervals are 95%. Rank is 1 plus the number of significantly better systems (p < .05 after Holm).',
+  ];
+  if (shown.length < pairs.length) footer.push(`All ${pairs.length} tests are in --format json and --out.`);
+  return {
+    json: result,
+    tables: tables.filter((table) => [...table.rows()].length > 0),
+    csv: rowTable('Leaderboard', rows),
+    footer,
+  };
+}
+
+function rowTable(title: string, rows: readonly LeaderboardRow[], showMetric = true): Table {
+  return tableOf(title, rows, [
+    { name: 'group', type: 'text', key: true, of: (row) => row.group },
+    { name: 'system', type: 'text', key: true, of: (row) => row.system },
+    { name: 'metric', type: 'text', key: true, of: (row) => (showMetric ? row.metric : undefined) },
+    { name: 'rank', type: 'integer', of: (row) => row.rank },
+    { name: 'score', type: 'number', of: (row) => row.score },
+    { name: 'ci_low', label: 'low', type: 'number', of: (row) => row.ci?.[0] ?? null },
+    { name: 'ci_high', label: 'high', type: 'number', of: (row) => row.ci?.[1] ?? null },
+    { name: 'turns', type: 'integer', of: (row) => row.turns },
+    { name: 'missing', type: 'integer', of: (row) => row.missing },
+  ]);
+}
+
+function pairTable(title: string, pairs: readonly PairRow[], full: boolean): Table {
+  const showMetric = full || pairs.some(({ metric }) => metric !== pairs[0].metric);
+  return tableOf(showMetric ? title : `${title}, by ${pairs.at(0)?.metric}`, pairs, [
+    { name: 'group', type: 'text', key: true, of: (pair) => pair.group },
+    { name: 'a', type: 'text', key: true, of: (pair) => pair.a },
+    { name: 'b', type: 'text', key: true, of: (pair) => pair.b },
+    { name: 'metric', type: 'text', key: true, of: (pair) => (showMetric ? pair.metric : undefined) },
+    { name: 'delta', type: 'number', of: (pair) => pair.delta },
+    { ...pColumn('p'), of: (pair) => pair.p },
+    { ...pColumn('p_adjusted'), of: (pair) => pair.p_adjusted },
+    { name: 'test', type: 'text', of: (pair) => pair.test },
+    { name: 'paired', type: 'integer', of: (pair) => (full ? pair.paired : undefined) },
+  ]);
+}
+
+function submissionTable(submissions: readonly Submission[]): Table {
+  return tableOf('Ids that do not match the references', submissions, [
+    { name: 'system', type: 'text', key: true, of: (row) => row.system },
+    { name: 'missing', type: 'integer', of: (row) => row.missing },
+    { name: 'extra', type: 'integer', of: (row) => row.extra },
+    { name: 'duplicate', type: 'integer', of: (row) => row.duplicate },
+  ]);
+}

@@ -1,0 +1,121 @@
+import type { ScoreRow, Scoring } from '../../analysis/score.js';
+import { keyColumnsOf } from '../../hierarchy/units.js';
+import { parseSignature } from '../../scoring/signature.js';
+import type { Cell, Column, Output, Table } from '../table.js';
+import { verdictTables } from './verdict.js';
+
+type RowColumn = Column & { get(row: ScoreRow): Cell };
+
+const percent = (label: string): Partial<Column> => ({ label, show: (value) => (100 * value).toFixed(2) });
+
+/** The headings and scales of StyEmp's Table 3. */
+const PAPER_COLUMNS: Record<string, Partial<Column> | undefined> = {
+  bertscore: percent('BERTScore'),
+  bleurt: percent('BLEURT'),
+  distinct_1: percent('D1'),
+  distinct_2: percent('D2'),
+  personality_ei: { label: 'E&I' },
+  personality_t: { label: 'T' },
+  eacc: percent('EAcc.'),
+  ip_ex: percent('IP&EX'),
+  intent: percent('Intent'),
+};
+
+export function scoreOutput(scoring: Scoring): Output {
+  const { run, result } = scoring;
+  const { level, by, rows } = result;
+  const inPaperScale = run.preset?.startsWith('styemp') ?? false;
+  const keys: RowColumn[] = [
+    ...(by
+      ? [{ name: 'group', label: by, type: 'text', key: true, get: ({ group }) => group ?? null } satisfies RowColumn]
+      : []),
+    ...keyColumnsOf(level).map(({ name, type }): RowColumn => ({
+      name,
+      type,
+      key: true,
+      get: (row) => row[name] ?? null,
+    })),
+  ];
+  const size: RowColumn[] = level === 'turn' ? [] : [{ name: 'turns', type: 'integer', get: ({ turns }) => turns }];
+  const scores = run.metrics.map(({ id }): RowColumn => ({
+    name: id,
+    type: 'number',
+    ...(inPaperScale && PAPER_COLUMNS[id]),
+    get: (row) => row.scores[id],
+  }));
+  const hasIntervals = Array.isArray(rows) && (rows as ScoreRow[]).some(({ ci }) => ci);
+  const bounds = hasIntervals ? scores.flatMap(boundColumns) : [];
+
+  const table = (columns: readonly RowColumn[], title?: string): Table => ({
+    title,
+    columns,
+    turnable: true,
+    *rows() {
+      for (const row of rows) yield columns.map((column) => column.get(row));
+    },
+  });
+  // An agent that only repeats its system's name tells people nothing.
+  const ownAgents = run.corpus.systems.some(({ name, agents }) => agents.some((agent) => agent.name !== name));
+  const shownKeys = keys.filter(({ name }) => name !== 'agent' || ownAgents || level === 'agent');
+  const verdict = verdictTables(result);
+  return {
+    json: result,
+    tables: [
+      table([...shownKeys, ...size, ...scores]),
+      ...(hasIntervals ? [table([...shownKeys, ...scores.map(intervalColumn)], '95% intervals')] : []),
+      ...verdict.tables,
+    ],
+    csv: table([...keys, ...size, ...scores, ...bounds]),
+    footer: [
+      ...(inPaperScale ? ["In the paper's scale: all but E&I and T are times 100."] : []),
+      ...modelLines(scoring),
+      ...undefinedLines(scoring),
+      ...verdict.footer,
+    ],
+  };
+}
+
+function boundColumns({ name }: RowColumn): RowColumn[] {
+  return ['low', 'high'].map((end, at) => ({
+    name: `${name}_${end}`,
+    type: 'number',
+    get: ({ ci }) => ci?.[name]?.[at] ?? null,
+  }));
+}
+
+function intervalColumn(column: RowColumn): RowColumn {
+  const show = column.show ?? ((value: number): string => value.toFixed(4));
+  return { ...column, type: 'text', get: ({ ci }) => ci?.[column.name]?.map(show).join(' to ') ?? 'n/a' };
+}
+
+/** Names the model behind each score. */
+function modelLines({ run }: Scoring): string[] {
+  const users = new Map<string, string[]>();
+  for (const { id, signature } of run.metrics) {
+    const fields = parseSignature(signature);
+    const [model, layer] = [fields.get('model'), fields.get('layer')];
+    if (model === undefined) continue;
+    const name = layer === undefined ? model : `${model}, layer ${layer}`;
+    users.set(name, [...(users.get(name) ?? []), id]);
+  }
+  return Array.from(users, ([model, ids]) => `${ids.join(', ')}: ${model}.`);
+}
+
+/** Says why values are missing, and which rest on only some turns. Over many rows, the JSON is the place for that. */
+function undefinedLines({ run, result: { rows } }: Scoring): string[] {
+  if (!Array.isArray(rows)) return [];
+  const metricsByCause = new Map<string, string[]>();
+  for (const { id } of run.metrics) {
+    const counts = new Map<string, number>();
+    for (const row of rows as ScoreRow[]) {
+      for (const [reason, count] of Object.entries(row.undefined[id] ?? {}))
+        counts.set(reason, (counts.get(reason) ?? 0) + count);
+    }
+    const cause = Array.from(
+      counts,
+      ([reason, count]) => `${count} of ${run.corpus.turns.length} turns (${reason.replaceAll('_', ' ')})`,
+    ).join(' and ');
+    if (cause) metricsByCause.set(cause, [...(metricsByCause.get(cause) ?? []), id]);
+  }
+  return Array.from(metricsByCause, ([cause, ids]) => `${ids.join(', ')}: undefined for ${cause}.`);
+}
