@@ -6,6 +6,7 @@ import tseslint from 'typescript-eslint';
 /** Imports run one way: a folder may import those of later rows, and itself. */
 const LAYERS = [
   ['cli'],
+  ['commands'],
   ['reports'],
   ['analysis'],
   ['scoring'],
@@ -40,4 +41,13 @@ export default defineConfig(
     rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
   },
   oneWayImports,
+  {
+    files: ['src/*.ts'],
+    rules: {
+      'no-restricted-imports': [
+        'error',
+        { patterns: [{ regex: '^\\./cli/', message: 'The library needs no command line.' }] },
+      ],
+    },
+  },
 );

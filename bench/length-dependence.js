@@ -2,7 +2,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { median } from 'simple-statistics';
-import { score } from '../dist/analysis/score.js';
+import { score } from '../dist/commands/score.js';
 import { spearman } from '../dist/stats/correlation.js';
 import { DATA } from './support/measure.js';
 
@@ -12,7 +12,7 @@ const folder = join(DATA, 'rated/dstc10-dev');
 const sets = [];
 for (const name of readdirSync(folder)) {
   const level = name.startsWith('fed-dial') ? 'dialog' : 'turn';
-  const { result } = await score(join(folder, name), {
+  const result = await score(join(folder, name), {
     preset: 'human-centered',
     metrics: [...METRICS, 'length'],
     level,

@@ -6,7 +6,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { score } from '../dist/analysis/score.js';
+import { score } from '../dist/commands/score.js';
 import { DATA, measure, peer, SCRATCH, THREADS } from './support/measure.js';
 
 const CASES = [
@@ -40,14 +40,14 @@ for (const name of positionals.length ? positionals : CASES) {
     `bertscore.idf=${variant === 'idf'}`,
     `bertscore.rescale=${variant === 'rescaled'}`,
   ];
-  const { result } = await score(rows, {
+  const result = await score(rows, {
     metrics: METRICS,
     set,
     level: 'turn',
     cache: false,
     threads: Number(flags.threads),
   });
-  const turns = [...result.rows];
+  const turns = result.rows;
   const gaps = expected.map((values, row) =>
     Math.max(...METRICS.map((id, part) => Math.abs((turns[row].scores[id] ?? NaN) - values[part]))),
   );

@@ -1,38 +1,25 @@
-// Prints the JSON schema of a config file, from the commands' flags:
+// Prints the JSON schema of a config file, from the commands' options:
 //   node schemas/generate.js > schemas/config.schema.json
-import { buildProgram } from '../dist/cli/program.js';
+import { ALL_OPTIONS } from '../dist/commands/options/tables.js';
 
-const TEXT = { type: ['string', 'number'] };
-const COUNT = (minimum) => ({ type: 'integer', minimum });
-const NUMBERS = { threads: COUNT(1), sample: COUNT(1), seed: COUNT(0) };
+const TEXT = ['string', 'number'];
 
-function typeOf(option) {
-  if (option.isBoolean() || option.negate) return { type: 'boolean' };
-  if (option.argChoices) return { enum: option.argChoices };
-  if (option.attributeName() in NUMBERS) return NUMBERS[option.attributeName()];
-  if (!option.parseArg && !option.variadic) return { type: 'string' };
-  return { type: ['string', 'number', 'array', ...(option.flags.includes('=') ? ['object'] : [])], items: TEXT };
+function typeOf({ value, choices, least, list }) {
+  if (list) return { type: [...TEXT, 'array', ...(list === 'pairs' ? ['object'] : [])], items: { type: TEXT } };
+  if (least !== undefined) return { type: 'integer', minimum: least };
+  return choices ? { enum: choices } : { type: value === undefined ? 'boolean' : TEXT };
 }
 
-const properties = {
-  $schema: { type: 'string' },
-  noCache: { description: 'the same as "cache": false', type: 'boolean' },
-};
-for (const command of (await buildProgram()).commands) {
-  if (!command.options.some(({ long }) => long === '--config')) continue;
-  for (const option of command.options) {
-    const description = option.negate ? `false: ${option.description}` : option.description;
-    const known = (properties[option.attributeName()] ??= { description, ...typeOf(option) });
-    if (known.enum && option.argChoices) known.enum = [...new Set([...known.enum, ...option.argChoices])];
-  }
-}
-
+const options = Object.entries(ALL_OPTIONS).filter(([name]) => name !== 'config');
 const schema = {
   $schema: 'http://json-schema.org/draft-07/schema#',
   title: 'dialeval options',
   description: 'The flags of the commands, in camel case. Each command takes those that it has.',
   type: 'object',
   additionalProperties: false,
-  properties,
+  properties: {
+    $schema: { type: 'string' },
+    ...Object.fromEntries(options.sort().map(([name, spec]) => [name, { description: spec.help, ...typeOf(spec) }])),
+  },
 };
 console.log(JSON.stringify(schema, null, 2));

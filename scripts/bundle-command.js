@@ -1,8 +1,5 @@
 // Bundles the command, since loading its two hundred modules one by one takes longer than scoring a small file.
-import { readdirSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
-
-for (const name of readdirSync('dist')) if (name.startsWith('command-')) rmSync(`dist/${name}`);
 
 await build({
   entryPoints: [{ in: 'dist/cli/main.js', out: 'command' }],

@@ -1,6 +1,6 @@
 // Simulated systems whose turns are correlated within a dialog, and a study of how intervals and tests behave on them.
-import { compare } from '../../dist/analysis/compare.js';
-import { score } from '../../dist/analysis/score.js';
+import { compare } from '../../dist/commands/compare.js';
+import { score } from '../../dist/commands/score.js';
 
 const INTENTS = ['questioning', 'acknowledging', 'agreeing', 'sympathizing', 'neutral'];
 const VOCABULARY = 2000;
@@ -57,7 +57,7 @@ function simulate(systems, dialogs, random) {
 export async function study({ metrics, dialogs, trials, random }) {
   const options = { metrics, signals: 'input' };
   // A hundred times the dialogs leaves the truth an error of a tenth of an interval's own.
-  const [limit] = (await score(simulate(['a'], 100 * dialogs, random), options)).result.rows;
+  const [limit] = (await score(simulate(['a'], 100 * dialogs, random), options)).rows;
   const results = [];
   for (let seed = 0; seed < trials; seed++) {
     const rows = [...simulate(['a', 'b'], dialogs, random), ...simulate(['c'], dialogs, random)];

@@ -1,28 +1,21 @@
 import { InputError } from '../errors.js';
-import { LEVELS, type Level, type Turn } from '../hierarchy/levels.js';
-import { keyOf, unitsOf, type Unit, type UnitKey } from '../hierarchy/units.js';
+import { type Level, LEVELS, type Turn } from '../hierarchy/levels.js';
+import { keyOf, type Unit, type UnitKey, unitsOf } from '../hierarchy/units.js';
 import { breakDown, type Breakdown } from '../metrics/human-centered/explanation.js';
 import { findFormula, HUMAN_CENTERED_METRICS } from '../metrics/human-centered/index.js';
 import type { LexiconEnvironment } from '../metrics/human-centered/resources.js';
 import type { WordOptions } from '../metrics/human-centered/word-metric.js';
-import type { Reason } from '../metrics/metric.js';
-import { UNOBSERVED } from '../observer.js';
-import type { Input } from '../readers/read.js';
-import { loadRun } from '../scoring/load.js';
-import type { RunOptions } from '../scoring/options.js';
+import { type Reason, type Resources, sharing } from '../metrics/metric.js';
 import { pool } from '../scoring/pool.js';
-import type { ScoredMetric } from '../scoring/run.js';
-import { selectMetrics } from '../scoring/selection.js';
+import type { Run, ScoredMetric } from '../scoring/run.js';
+import { type MetricChoice, selectMetrics } from '../scoring/selection.js';
 import { parseSignature } from '../scoring/signature.js';
-import { provenanceOf, type Provenance } from './provenance.js';
+import { type Provenance, provenanceOf } from './provenance.js';
 
-export interface ExplainOptions extends RunOptions {
-  /** `LEVEL=NAME`, such as `dialog=d7`. A unit has to meet all. */
-  where?: readonly string[];
-  /** By default the lowest level that `where` names, or else `system`. */
-  level?: Level;
-  /** How many terms to list for a category, in each direction. */
-  top?: number;
+/** The units to explain: those of a level that meet all the conditions. */
+export interface Target {
+  level: Level;
+  conditions: [Level, string][];
 }
 
 export interface Explanation extends Breakdown {
@@ -43,28 +36,29 @@ export interface ExplainResult extends Provenance {
   rows: ExplainedUnit[];
 }
 
-const DEFAULT_TOP = 5;
 /** An explanation takes some kilobytes, and nobody reads this many. */
 const MOST_UNITS = 10_000;
 
-/** The words and classes behind the lexicon-based metrics of some turns, dialogs, agents or systems. */
-export async function explain(
-  input: Input,
-  options: ExplainOptions = {},
-  observer = UNOBSERVED,
-): Promise<ExplainResult> {
-  const conditions = (options.where ?? []).map(parseCondition);
-  const level = options.level ?? LEVELS.find((each) => conditions.some(([named]) => named === each)) ?? 'system';
+/** Reads `--where` and `--level`. The level is by default the lowest that a condition names, or else `system`. */
+export function targetOf(where: readonly string[], asked: Level | undefined): Target {
+  const conditions = where.map(parseCondition);
+  const level = asked ?? LEVELS.find((each) => conditions.some(([named]) => named === each)) ?? 'system';
   const finer = conditions.find(([named]) => LEVELS.indexOf(named) < LEVELS.indexOf(level));
   if (finer)
     throw new InputError(`--where ${finer.join('=')} names only a part of a ${level}: use --level ${finer[0]}`);
+  return { level, conditions };
+}
 
-  const run = await loadRun(input, explainable(options), observer);
+/** The words and classes behind a run's lexicon-based metrics, with `top` terms in each category and direction. */
+export async function explainRun(
+  run: Run,
+  { level, conditions }: Target,
+  resources: Resources,
+  top: number,
+): Promise<ExplainResult> {
   const metrics = run.metrics.filter(({ id }) => findFormula(id));
-  const environment = environmentOf(options);
-  const explainers = await Promise.all(
-    metrics.map((scored) => explainerOf(scored, environment, options.top ?? DEFAULT_TOP)),
-  );
+  const environment = { resources, shared: sharing() };
+  const explainers = await Promise.all(metrics.map((scored) => explainerOf(scored, environment, top)));
   const units = [...unitsOf(conditions.reduce(narrow, run.corpus.turns), level)];
   if (units.length > MOST_UNITS) {
     throw new InputError(
@@ -76,20 +70,21 @@ export async function explain(
     turns: unit.turns.length,
     explanations: explainers.map((explainer) => explainer(unit, level === 'turn')),
   }));
-  return { schema: 1, level, ...provenanceOf({ ...run, metrics }), rows };
+  return { schema: 1, level, ...provenanceOf({ ...run, metrics }, run.notes), rows };
 }
 
-/** Options that score only what lexicons give, so that no model is loaded. */
-function explainable(options: ExplainOptions): RunOptions {
-  if (options.metrics === undefined && options.preset === undefined) return { ...options, preset: 'lexical' };
-  const selection = selectMetrics(options);
+/** A choice of only what lexicons give, so that no model is loaded. */
+export function explainable(choice: MetricChoice): MetricChoice {
+  const lexicons = { ...choice, defined: choice.defined?.filter(findFormula) };
+  if (choice.metrics === undefined && choice.preset === undefined) return { ...lexicons, preset: 'lexical' };
+  const selection = selectMetrics(lexicons);
   const ids = selection.map(({ metric }) => metric.id).filter(findFormula);
   const other = selection.find(({ metric, byName }) => (byName || ids.length === 0) && !ids.includes(metric.id));
   if (other) {
     const known = HUMAN_CENTERED_METRICS.map(({ id }) => id).join(', ');
     throw new InputError(`${other.metric.id} does not come from a lexicon: explain takes ${known} and lexicon.NAME`);
   }
-  return ids.length === selection.length ? options : { ...options, metrics: ids };
+  return ids.length === selection.length ? lexicons : { ...lexicons, metrics: ids };
 }
 
 function parseCondition(text: string): [Level, string] {
@@ -105,17 +100,6 @@ function narrow(turns: readonly Turn[], [level, name]: [Level, string]): readonl
   const names = [...new Set(turns.map(nameOf))];
   const some = names.slice(0, 5).join(', ') + (names.length > 5 ? ', ...' : '');
   throw new InputError(`--where ${level}=${name} matches no ${level} (there are: ${some})`);
-}
-
-function environmentOf(resources: RunOptions): LexiconEnvironment {
-  const things = new Map<string, unknown>();
-  return {
-    resources,
-    shared<Thing>(key: string, make: () => Thing): Thing {
-      if (!things.has(key)) things.set(key, make());
-      return things.get(key) as Thing;
-    },
-  };
 }
 
 async function explainerOf(

@@ -1,10 +1,8 @@
 import { InputError } from '../errors.js';
 import { field, type Turn } from '../hierarchy/levels.js';
-import { groupBy } from '../hierarchy/units.js';
-import { UNOBSERVED } from '../observer.js';
-import { copyTurns } from '../scoring/assemble.js';
-import { measure } from '../scoring/measure.js';
+import { groupBy, unitsOf } from '../hierarchy/units.js';
 import { emptyScored, record, type Run } from '../scoring/run.js';
+import { parseSignature } from '../scoring/signature.js';
 
 export interface Group {
   /** The field's value as text. Absent where nothing is grouped. */
@@ -33,29 +31,28 @@ export function groupsOf(turns: readonly Turn[], by?: string): Group[] {
   );
 }
 
-/** The run in which each group has the values that it would have alone, also where a dialog lies in several groups. */
-export async function withinGroups(run: Run, by?: string): Promise<Run> {
-  const { turns, sources } = run.corpus;
-  const selection = run.metrics
-    .filter(({ metric }) => metric.readsDialog)
-    .map(({ metric, options, signature }) => ({ metric, options, signature, byName: true }));
-  if (by === undefined || selection.length === 0) return run;
-
-  const regrouped = selection.map(({ metric, options, signature }) =>
-    emptyScored(metric, options, signature, turns.length),
-  );
-  for (const group of groupsOf(turns, by)) {
-    const alone = copyTurns(
-      group.turns.map((turn) => ({ turn })),
-      sources,
-      true,
-    );
-    const { metrics } = await measure(alone, turns, selection, {}, UNOBSERVED);
-    metrics.forEach(({ columns }, which) =>
-      group.turns.forEach(({ index }, at) =>
-        record(regrouped[which], index, columns.reasons.get(at) ?? columns.get(at)),
+/**
+ * The run in which every group counts each of its dialogs' ratings once. A dialog's statistics are carried by its first
+ * turn, which may lie in another group, so they are copied to its first turn in each. No turn's own value changes.
+ */
+export function withinGroups(run: Run, by?: string): Run {
+  if (by === undefined) return run;
+  const { turns } = run.corpus;
+  const metrics = run.metrics.map((scored) => {
+    if (parseSignature(scored.signature).get('of') !== 'dialogs') return scored;
+    const carriers = new Set(
+      groupsOf(turns, by).flatMap((group) =>
+        Array.from(unitsOf(group.turns, 'dialog'), (unit) =>
+          unit.turns.reduce((first, turn) => (turn.number < first.number ? turn : first)),
+        ),
       ),
     );
-  }
-  return { ...run, metrics: run.metrics.map((scored) => regrouped.find(({ id }) => id === scored.id) ?? scored) };
+    const copy = emptyScored(scored, turns.length);
+    for (const turn of turns) {
+      const { index } = carriers.has(turn) ? turn.dialog.turns[0] : turn;
+      record(copy, turn.index, scored.columns.reasons.get(index) ?? scored.columns.get(index));
+    }
+    return copy;
+  });
+  return { ...run, metrics };
 }

@@ -1,3 +1,4 @@
+import type { Note } from '../observer.js';
 import { type Run, type Sample, signaturesOf } from '../scoring/run.js';
 
 /** What every result says of the run behind it. */
@@ -12,11 +13,12 @@ export interface Provenance {
   shard?: string;
 }
 
-export function provenanceOf(run: Run): Provenance {
-  const { notes, corpus, sample, shard } = run;
+/** `notes` are those of the whole command so far. */
+export function provenanceOf(run: Run, notes: readonly Note[]): Provenance {
+  const { corpus, sample, shard } = run;
   return {
     signatures: signaturesOf(run),
-    notes: [...notes],
+    notes: notes.map(({ message }) => message),
     skipped: corpus.sources.reduce((sum, { skipped }) => sum + skipped, 0),
     ...(sample && { sample }),
     ...(shard && { shard: `${shard.index}/${shard.count}` }),

@@ -1,15 +1,12 @@
 import { CorpusBuilder } from '../hierarchy/builder.js';
+import type { Source } from '../hierarchy/levels.js';
 import { type Trait, TRAITS } from '../models/predictors/labels.js';
-import { type Observer, UNOBSERVED } from '../observer.js';
-import { type CandidateSet, readCandidates } from '../readers/candidates.js';
-import type { FileOptions } from '../readers/options.js';
+import { type Observer } from '../observer.js';
+import { type CandidateSet } from '../readers/candidates.js';
 import { scoreCorpus } from '../scoring/load.js';
-import type { RunOptions } from '../scoring/options.js';
+import type { RunPlan } from '../scoring/plan.js';
 import { meanOf } from '../stats/correlation.js';
 import { type Provenance, provenanceOf } from './provenance.js';
-
-export type RerankOptions = FileOptions &
-  Pick<RunOptions, 'predictor' | 'device' | 'precision' | 'threads' | 'offline' | 'cache'>;
 
 type Personality = Record<Trait, number>;
 
@@ -39,18 +36,22 @@ const personality = (valueOf: (trait: Trait) => number): Personality =>
   Object.fromEntries(TRAITS.map((trait) => [trait, valueOf(trait)])) as Personality;
 
 /** Orders candidates by the sum of their squared distances from the speaker's traits (Fu et al. 2024, equation 8). */
-export async function rerank(
-  input: string,
-  options: RerankOptions,
-  observer: Observer = UNOBSERVED,
+export async function rerankSets(
+  source: Source,
+  sets: readonly CandidateSet[],
+  plan: RunPlan,
+  observer: Observer,
 ): Promise<RerankResult> {
-  const { source, sets } = await readCandidates(input, options, observer);
   const texts = new Set(sets.flatMap(({ history, candidates }) => [...history, ...candidates]));
   const builder = new CorpusBuilder();
   [...texts].forEach((response, index) => builder.add({ response }, source, index + 1));
-  const run = await scoreCorpus(builder.finish(), { ...options, metrics: TRAITS }, observer);
+  const run = await scoreCorpus(builder.finish(), { ...plan, choice: { metrics: TRAITS } }, observer);
   const predicted = new Map([...texts].map((text, index) => [text, run.predictions![index]!.signals as Personality]));
-  return { schema: 1, ...provenanceOf(run), rows: sets.map((set) => ranked(set, (text) => predicted.get(text)!)) };
+  return {
+    schema: 1,
+    ...provenanceOf(run, run.notes),
+    rows: sets.map((set) => ranked(set, (text) => predicted.get(text)!)),
+  };
 }
 
 function ranked({ id, history, candidates }: CandidateSet, predict: (text: string) => Personality): RerankRow {

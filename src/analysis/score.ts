@@ -1,29 +1,12 @@
-import { InputError } from '../errors.js';
-import { type Corpus, isBlank, type Level, type Predictions, type Turn } from '../hierarchy/levels.js';
+import { isBlank, type Level, type Predictions, type Turn } from '../hierarchy/levels.js';
 import { type UnitKey, unitsOf } from '../hierarchy/units.js';
 import type { Details } from '../metrics/metric.js';
-import { type Observer, UNOBSERVED } from '../observer.js';
-import type { Input } from '../readers/read.js';
-import { loadRun } from '../scoring/load.js';
-import { DEFAULT_SEED, type RunOptions } from '../scoring/options.js';
 import { pool } from '../scoring/pool.js';
 import type { Run } from '../scoring/run.js';
-import { checkOutFolder } from '../scoring/saved/folder.js';
-import { type CheckOptions, planChecks, runChecks, type Verdict } from './checks/checks.js';
-import { type Group, groupsOf, withinGroups } from './groups.js';
+import type { Verdict } from './checks/checks.js';
+import type { Group } from './groups.js';
+import type { Provenance } from './provenance.js';
 import { intervalOf } from './significance/intervals.js';
-import { type Provenance, provenanceOf } from './provenance.js';
-import { readingNotes } from './reading-notes.js';
-
-export interface ScoreOptions extends RunOptions, CheckOptions {
-  level?: Level;
-  /** Adds 95% intervals, at the levels of agent and system. */
-  intervals?: boolean;
-  /** A folder to save the run in. */
-  out?: string;
-  /** Saves the run's tables as Parquet too. */
-  parquet?: boolean;
-}
 
 export interface ScoreRow extends UnitKey {
   /** The value of the field named by `by`. */
@@ -56,47 +39,13 @@ export interface Scoring {
   result: ScoreResult<Iterable<ScoreRow>>;
 }
 
-export async function score(input: Input, options: ScoreOptions, observer: Observer = UNOBSERVED): Promise<Scoring> {
-  const { level = 'system', by, out, intervals } = options;
-  if (options.parquet && out === undefined) throw new InputError('--parquet needs --out DIR');
-  if (intervals && (level === 'turn' || level === 'dialog')) {
-    throw new InputError(
-      `intervals resample whole dialogs, so a ${level} has none (use --level agent or --level system)`,
-    );
-  }
-  if (out !== undefined) checkOutFolder(out);
-  const plan = await planChecks(options);
-  const like = options.metrics === undefined && options.preset === undefined ? plan.baseline : undefined;
-  const chosen = like && { metrics: like.metrics.map(({ id }) => id), preset: like.preset };
-  const checkInput = ({ turns }: Corpus): void => void groupsOf(turns, by);
-  const run = await loadRun(input, { ...options, ...chosen, alsoMetrics: plan.metrics, checkInput }, observer);
-  const groups = groupsOf(run.corpus.turns, by);
-  const notes = readingNotes(run, groups, level);
-  for (const note of notes) observer.note(note);
-  const grouped = await withinGroups(run, by);
-  const verdict = runChecks(plan, run, grouped, observer);
-  if (out !== undefined) await (await import('../scoring/saved/save.js')).saveRun(out, run, options);
-
-  const seed = intervals ? (options.seed ?? DEFAULT_SEED) : undefined;
-  const rows = { [Symbol.iterator]: () => rowsOf(grouped, groups, level, seed) };
-  const provenance = provenanceOf({ ...run, notes: [...run.notes, ...notes] });
-  const few = level === 'agent' || level === 'system';
-  return {
-    run,
-    result: {
-      schema: 1,
-      level,
-      ...(by && { by }),
-      ...provenance,
-      ...(run.device && { device: run.device }),
-      rows: few ? [...rows] : rows,
-      ...verdict,
-    },
-  };
-}
-
 /** With a seed, rows have intervals. */
-function* rowsOf(run: Run, groups: readonly Group[], level: Level, seed: number | undefined): Generator<ScoreRow> {
+export function* rowsOf(
+  run: Run,
+  groups: readonly Group[],
+  level: Level,
+  seed: number | undefined,
+): Generator<ScoreRow> {
   for (const { group, turns: members } of groups) {
     for (const { key, turns } of unitsOf(members, level)) {
       const row = rowOf(run, group === undefined ? key : { group, ...key }, turns, level === 'turn');

@@ -1,9 +1,5 @@
-import { InputError } from '../errors.js';
 import { type Corpus, isBlank, type Source, type Turn } from '../hierarchy/levels.js';
 import { groupBy } from '../hierarchy/units.js';
-import { recording, UNOBSERVED } from '../observer.js';
-import { type ReadOptions, readWithProblems } from '../readers/read.js';
-import { isRunFolder } from '../scoring/saved/folder.js';
 
 export interface Problem {
   file: string | null;
@@ -40,32 +36,8 @@ export interface Validation {
   notes: string[];
 }
 
-/** Reads the input to its end, whatever is wrong with it, and says what it holds. */
-export async function validate(
-  paths: readonly string[],
-  options: ReadOptions,
-  observer = UNOBSERVED,
-): Promise<Validation> {
-  const problems: Problem[] = [];
-  const keep = ({ location, problem }: InputError): void => {
-    problems.push({ file: location?.file ?? null, line: location?.line ?? null, problem });
-  };
-  const noting = recording(observer);
-  const { notes } = noting;
-
-  const corpora: Corpus[] = [];
-  const files = paths.filter((path) => !isRunFolder(path));
-  if (files.length > 0) corpora.push(await readWithProblems(files, options, noting, { inRow: keep, inFile: keep }));
-  for (const folder of paths.filter((path) => !files.includes(path))) {
-    const { openRun } = await import('../scoring/saved/open.js');
-    try {
-      corpora.push((await openRun(folder)).corpus);
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      keep(error);
-    }
-  }
-
+/** What some corpora hold, beside the problems and notes of reading them. */
+export function validationOf(corpora: readonly Corpus[], problems: Problem[], notes: string[]): Validation {
   const rows = corpora.flatMap(countSystems);
   const summaries = corpora.flatMap(({ turns }) =>
     Array.from(

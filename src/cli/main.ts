@@ -1,20 +1,28 @@
 import { CommanderError } from 'commander';
-import { DialevalError, messageOf } from '../errors.js';
-import { applyConfig } from './config.js';
+import { Console } from 'node:console';
+import { DialevalError, InputError, messageOf } from '../errors.js';
 import { buildProgram } from './program.js';
 import { tell } from './terminal.js';
 
 /** Runs a command line. Exit code 1 is left to a failed gate, so nothing may end the process in Node's own way. */
 export async function main(args: readonly string[]): Promise<void> {
-  process.on('uncaughtException', (error) => process.exit(report(error)));
+  const unfinished = (): void => {
+    process.exitCode = report(
+      new InputError('the run ended early: a plugin called process.exit(), or returned a promise that never settles'),
+    );
+  };
+  process.once('exit', unfinished);
+  process.on('uncaughtException', (error) => process.off('exit', unfinished).exit(report(error)));
   // Notes that nobody reads any more must not end the run.
   process.stderr.on('error', () => undefined);
+  // Standard output holds the result alone, whatever a plugin logs.
+  globalThis.console = new Console(process.stderr);
   try {
-    const program = await buildProgram(args[0]);
-    await program.hook('preAction', (_program, command) => applyConfig(command)).parseAsync(args, { from: 'user' });
+    await buildProgram().parseAsync(args, { from: 'user' });
   } catch (error) {
     process.exitCode = report(error);
   }
+  process.off('exit', unfinished);
 }
 
 /** Says what went wrong, and gives the exit code. */

@@ -1,31 +1,34 @@
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
+import { itemsOf, settle } from '../commands/options/settings.js';
+import { flagOf, type OptionSpec } from '../commands/options/tables.js';
 import { VERSION } from '../package.js';
+import { COMMANDS, type CommandSettings, type CommandSpec } from './commands.js';
+import { terminal } from './terminal.js';
 
-const COMMANDS = new Map<string, () => Promise<{ command: () => Command }>>([
-  ['score', () => import('./score.js')],
-  ['correlate', () => import('./correlate.js')],
-  ['compare', () => import('./compare.js')],
-  ['validate', () => import('./validate.js')],
-  ['report', () => import('./report.js')],
-  ['profile', () => import('./profile.js')],
-  ['explain', () => import('./explain.js')],
-  ['rerank', () => import('./rerank.js')],
-  ['merge', () => import('./merge.js')],
-  ['metrics', () => import('./metrics.js')],
-  ['models', () => import('./models.js')],
-  ['cache', () => import('./cache.js')],
-  ['doctor', () => import('./doctor.js')],
-]);
-
-/** The program with all its commands, or with just the one named, which starts faster. */
-export async function buildProgram(only = ''): Promise<Command> {
-  const program = new Command('dialeval').description('Evaluate dialogue systems.').version(VERSION);
-  const chosen = COMMANDS.get(only);
-  for (const load of chosen ? [chosen] : COMMANDS.values()) program.addCommand((await load()).command());
-  throwInsteadOfExiting(program);
+export function buildProgram(): Command {
+  const program = new Command('dialeval').description('Evaluate dialogue systems.').version(VERSION).exitOverride();
+  for (const [name, spec] of Object.entries(COMMANDS)) program.addCommand(commandOf(name, spec));
   return program;
 }
 
-function throwInsteadOfExiting(command: Command): void {
-  command.exitOverride().commands.forEach(throwInsteadOfExiting);
+function commandOf(name: string, { description, argument, options = {}, run, subcommands = {} }: CommandSpec): Command {
+  const command = new Command(name).description(description).exitOverride();
+  if (argument) command.argument(...argument);
+  for (const [option, spec] of Object.entries(options)) command.addOption(flagFor(option, spec));
+  Object.entries(subcommands).forEach(([child, spec], place) =>
+    command.addCommand(commandOf(child, spec), { isDefault: place === 0 }),
+  );
+  if (!run) return command;
+  return command.action(async () => {
+    const flags = Object.entries(command.opts()).filter(([flag]) => command.getOptionValueSource(flag) === 'cli');
+    await run(command.args, await settle<CommandSettings>(options, { ...Object.fromEntries(flags), ...terminal }));
+  });
+}
+
+function flagFor(name: string, spec: OptionSpec): Option {
+  const { short, value, help, list, choices, heading = 'Options:' } = spec;
+  const flags = `${short ? `-${short}, ` : ''}${flagOf(name)}${value ? ` <${value}>` : ''}`;
+  const option = new Option(flags, list && list !== 'replaces' ? `${help}; repeatable` : help).helpGroup(heading);
+  if (list) option.argParser((text, earlier: string[] = []) => [...earlier, ...itemsOf(spec, text)]);
+  return choices ? option.choices(choices) : option;
 }

@@ -1,4 +1,4 @@
-import type { Observer, Task } from '../observer.js';
+import type { CallOptions } from '../commands/options/types.js';
 import { escapeTerminal } from '../reports/formats/escape.js';
 
 const { stderr } = process;
@@ -8,33 +8,27 @@ const PAUSE = interactive ? 200 : 20_000;
 const CLEAR_LINE = interactive ? '\r\x1b[K' : '';
 const BAR = 20;
 
+let started = 0;
+let drawn = 0;
+
 /** Progress and notes on stderr. Progress is drawn as work is reported, since a model blocks all timers. */
-export const terminal: Observer = {
-  note: (message) => tell('note', message),
-  start(label, total, unit): Task {
-    const started = Date.now();
-    let reported = started;
-    let done = 0;
-    return {
-      advance(amount) {
-        done += amount;
-        const now = Date.now();
-        if (now - reported < PAUSE || done <= 0) return;
-        reported = now;
-        const share = Math.min(1, done / total);
-        const left = `${Math.floor(100 * share)}%, ${duration(((now - started) * (1 - share)) / share)} left`;
-        const name = escapeTerminal(label);
-        if (interactive) {
-          const line = `${'█'.repeat(Math.round(BAR * share)).padEnd(BAR, '░')} ${left}  ${name}`;
-          stderr.write(CLEAR_LINE + line.slice(0, (stderr.columns || 80) - 1));
-        } else {
-          stderr.write(`${name}: ${Math.round(done)} of ${Math.round(total)} ${unit}, ${left}\n`);
-        }
-      },
-      finish() {
-        if (interactive) stderr.write(CLEAR_LINE);
-      },
-    };
+export const terminal: CallOptions = {
+  onNote: (message) => tell('note', message),
+  onProgress({ label, done, total, unit }) {
+    const now = Date.now();
+    if (done === 0) started = drawn = now;
+    if (done >= total) return void stderr.write(CLEAR_LINE);
+    if (now - drawn < PAUSE) return;
+    drawn = now;
+    const share = done / total;
+    const left = `${Math.floor(100 * share)}%, ${duration(((now - started) * (1 - share)) / share)} left`;
+    const name = escapeTerminal(label);
+    if (interactive) {
+      const line = `${'█'.repeat(Math.round(BAR * share)).padEnd(BAR, '░')} ${left}  ${name}`;
+      stderr.write(CLEAR_LINE + line.slice(0, (stderr.columns || 80) - 1));
+    } else {
+      stderr.write(`${name}: ${Math.round(done)} of ${Math.round(total)} ${unit}, ${left}\n`);
+    }
   },
 };
 

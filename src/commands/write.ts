@@ -1,6 +1,8 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { EnvironmentError, messageOf } from '../errors.js';
+import { EnvironmentError, InputError, messageOf } from '../errors.js';
+import { checkOutFolder } from '../scoring/saved/folder.js';
+import type { SaveOptions } from './options/types.js';
 
 /** Writes the file that a flag names, and any folders above it. */
 export async function writeOutput(flag: string, file: string, content: string | Iterable<string>): Promise<void> {
@@ -10,4 +12,10 @@ export async function writeOutput(flag: string, file: string, content: string | 
   } catch (error) {
     throw new EnvironmentError(`${flag} ${file} could not be written: ${messageOf(error)}`);
   }
+}
+
+/** Refuses, before any long work, a folder that the tables could not be saved in. */
+export function checkSaveOptions({ out, parquet }: SaveOptions): void {
+  if (parquet && out === undefined) throw new InputError('--parquet needs --out DIR');
+  if (out !== undefined) checkOutFolder(out);
 }

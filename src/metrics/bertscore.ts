@@ -85,6 +85,7 @@ function bertscore(id: string, part: number, description: string): Metric {
     range: ({ rescale }) => [rescale ? -Infinity : -1, 1],
     direction: () => 'higher',
     requires: () => ['reference'],
+    models: { usedBy: 'bertscore', needed: ({ model }) => [model], alternatives: MODELS_WITH_BASELINES },
     async prepare(options, environment) {
       const key = `bertscore ${JSON.stringify(options)}`;
       const { signal, signature, baseline, notes } = await environment.shared(key, () => setUp(options, environment));
@@ -100,8 +101,8 @@ function bertscore(id: string, part: number, description: string): Metric {
           if (truncated) cut.push(turn);
           return [(scores[part] - baseline[part]) / (1 - baseline[part]), 1, Number(blank), Number(truncated)];
         },
-        notes: (turns) => [
-          ...notes,
+        notes,
+        notesOn: (turns) => [
           ...noteOn(
             blanks,
             `a blank response or reference, which scores 0${options.rescale ? ' before rescaling' : ''}`,

@@ -4,7 +4,7 @@
  */
 import { describeLocation, InputError } from '../errors.js';
 import { locationOf, type Turn } from '../hierarchy/levels.js';
-import { resolveCheckpoint, type Checkpoint } from '../models/checkpoint.js';
+import { type Checkpoint, resolveCheckpoint } from '../models/checkpoint.js';
 import { classifierHead, readoutSignal } from '../models/encoder/readout.js';
 import type { Signal, Texts } from '../models/signal.js';
 import { defineMetric, meanOfTurns, type Metric } from './metric.js';
@@ -40,6 +40,7 @@ const bleurt = defineMetric<Options>({
   range: () => [-Infinity, Infinity],
   direction: () => 'higher',
   requires: () => ['reference'],
+  models: { usedBy: 'bleurt', needed: ({ model }) => [model] },
   async prepare({ model, lowercase }, { runtime }) {
     const checkpoint = await resolveCheckpoint(model, runtime);
     const signal = regressionSignal(checkpoint, lowercase);
@@ -53,7 +54,7 @@ const bleurt = defineMetric<Options>({
         if (isCut) cut.push(turn);
         return [Math.max(...results.map(([score]) => score)), 1, Number(isCut)];
       },
-      notes() {
+      notesOn() {
         if (cut.length === 0) return [];
         const turns = cut.length === 1 ? '1 turn was' : `${cut.length} turns were`;
         return [`BLEURT: ${turns} cut to the model's limit (first at ${describeLocation(locationOf(cut[0]))}).`];

@@ -37,14 +37,23 @@ export interface Environment {
   shared<Thing>(key: string, make: () => Thing): Thing;
 }
 
+/** A new `shared` for an environment. */
+export function sharing(): Environment['shared'] {
+  const made = new Map<string, unknown>();
+  return <Thing>(key: string, make: () => Thing) => {
+    if (!made.has(key)) made.set(key, make());
+    return made.get(key) as Thing;
+  };
+}
+
 /** A signal, and the texts of one turn that it is needed for. */
 export interface SignalNeed {
-  readonly signal: Signal;
+  readonly signal: Signal<unknown>;
   inputs(turn: Turn): readonly Texts[];
 }
 
-/** The numbers of a signal for texts that a `SignalNeed` asked for. */
-export type ReadSignal = (signal: Signal, texts: Texts) => readonly number[];
+/** The value of a signal for texts that a `SignalNeed` asked for. */
+export type ReadSignal = <Value>(signal: Signal<Value>, texts: Texts) => Value;
 
 export interface TurnPredictions {
   signals: Predictions | undefined;
@@ -53,15 +62,29 @@ export interface TurnPredictions {
 
 /** A metric with its options and resources in place. */
 export interface Measurer<Statistics> {
-  /** What can change a value besides the metric's version and options. A field replaces the option of its name. */
+  /**
+   * What can change a value besides the metric's version and options. A field replaces the option of its name.
+   * `of: 'dialogs'` says that the statistics belong to whole dialogs, and that each dialog's first turn carries them.
+   */
   readonly signature?: SignatureFields;
   readonly needs?: readonly SignalNeed[];
   /** One turn's statistics, or why the turn adds none. Turns that lack a requirement do not get here. */
-  measure(turn: Turn, read: ReadSignal): Statistics | Reason;
+  measure(turn: Turn, read: ReadSignal): Statistics | Reason | Promise<Statistics | Reason>;
   /** The predictions behind the metric, for outputs at turn level. */
   predictions?(turn: Turn, read: ReadSignal): TurnPredictions;
-  /** What the user should know, asked once after measuring. Equal notes of several metrics are shown once. */
-  notes?(turns: readonly Turn[]): string[];
+  /** What the user should know, whichever turns are scored. Equal notes of several metrics are shown once. */
+  readonly notes?: readonly string[];
+  /** What the user should know about these turns, asked once after measuring. */
+  notesOn?(turns: readonly Turn[]): string[];
+}
+
+/** The models that a metric runs, as names on the Hub or folders. `dialeval models` lists and fetches them. */
+export interface ModelNeeds<Options = OptionValues> {
+  /** What the list of models calls the metric and those that share its models. */
+  readonly usedBy: string;
+  needed(options: Options, resources: Resources): readonly string[];
+  /** Other models that it is known to work with. */
+  readonly alternatives?: readonly string[];
 }
 
 interface MetricBase<Options, Statistics> {
@@ -75,8 +98,7 @@ interface MetricBase<Options, Statistics> {
   requires?(options: Options): readonly Requirement[];
   /** Pools also the turns that lack a requirement, which then only decides whether the input supports the metric. */
   readonly measuresEveryTurn?: boolean;
-  /** A turn's statistics depend on the other turns of its dialog, so a group that splits a dialog measures anew. */
-  readonly readsDialog?: boolean;
+  readonly models?: ModelNeeds<Options>;
   /** Metrics of one family share their options: `--set bertscore.idf=true` holds for `bertscore_p` too. */
   readonly family?: string;
   readonly options: OptionSpecs<Options>;

@@ -30,6 +30,15 @@ export function integerOption<Default extends number | null>(
   return { description, default: fallback, expects: `a whole number from ${least}`, parse };
 }
 
+export function numberOption<Default extends number | null>(
+  description: string,
+  fallback: Default,
+  [least, most]: readonly [number, number],
+): OptionSpec<number | Default> {
+  const parse = (text: string): number | undefined => (text && +text >= least && +text <= most ? +text : undefined);
+  return { description, default: fallback, expects: `a number from ${least} to ${most}`, parse };
+}
+
 /** The first choice is the default. */
 export function choiceOption<const Choice extends string>(
   description: string,

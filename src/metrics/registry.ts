@@ -3,6 +3,7 @@ import { suggest } from '../suggest.js';
 import { BERTSCORE_METRICS } from './bertscore.js';
 import { BLEU_METRICS } from './bleu.js';
 import { BLEURT_METRICS } from './bleurt.js';
+import { CUSTOM } from './custom.js';
 import { DISTINCT_METRICS } from './distinct.js';
 import { HUMAN_CENTERED_METRICS, lexiconMetric } from './human-centered/index.js';
 import { length } from './length.js';
@@ -27,17 +28,22 @@ export const METRICS: readonly Metric[] = [
 ];
 
 /** Metrics whose id is a prefix and a name of the user's own. */
-export const NAMED_METRICS: ReadonlyMap<string, (id: string) => Metric> = new Map([
+const NAMED_METRICS: ReadonlyMap<string, (id: string) => Metric> = new Map([
   ['rating.', ratingMetric],
   ['meta.', metaMetric],
   ['lexicon.', lexiconMetric],
 ]);
 
-export function findMetric(id: string): Metric {
+/** `custom` holds the metrics of the user's plugins, and the custom ones of saved runs. */
+export function findMetric(id: string, custom: readonly Metric[] = []): Metric {
+  const known = [...METRICS, ...custom];
   const prefix = id.slice(0, id.indexOf('.') + 1);
-  const metric =
-    METRICS.find((each) => each.id === id) ?? (id === prefix ? undefined : NAMED_METRICS.get(prefix)?.(id));
+  const metric = known.find((each) => each.id === id) ?? (id === prefix ? undefined : NAMED_METRICS.get(prefix)?.(id));
   if (metric) return metric;
-  const ids = METRICS.map((each) => each.id);
-  throw new InputError(`there is no metric "${id}" (${suggest(id, ids, '"dialeval metrics" lists them')})`);
+  const ids = known.map((each) => each.id);
+  const remedy =
+    prefix === CUSTOM ? 'give the file that defines it with --plugin FILE' : '"dialeval metrics" lists them';
+  throw new InputError(
+    `there is no metric "${id}" (${prefix === CUSTOM && custom.length === 0 ? remedy : suggest(id, ids, remedy)})`,
+  );
 }

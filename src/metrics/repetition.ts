@@ -16,7 +16,6 @@ export const repetition = defineMetric({
   description: "Share of a response's 4-grams that the agent has already said in that dialog",
   range: () => [0, 1],
   direction: () => 'lower',
-  readsDialog: true,
   options: {},
   prepare() {
     // A dialog is gone through once, when the first of its turns is asked for, in whatever order the rows came.

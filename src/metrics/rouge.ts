@@ -23,7 +23,7 @@ export const rougeL = defineMetric({
       });
       return [Math.max(...scores), 1];
     },
-    notes(turns) {
+    notesOn(turns) {
       const foreign = turns.filter(({ response }) => /(?![a-zA-Z])\p{L}/u.test(response)).length;
       return foreign > turns.length / 10
         ? [

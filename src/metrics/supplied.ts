@@ -23,7 +23,6 @@ export function ratingMetric(id: string): Metric {
     ...SUPPLIED,
     id,
     description: `The mean of the rating "${name}"`,
-    readsDialog: true,
     direction: ({ direction }) => direction,
     prepare(_options, { allTurns }) {
       if (allTurns.some((turn) => meanRating(turn.ratings, name) !== undefined)) {

@@ -3,18 +3,12 @@ import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, resolve } from 'node:path';
 import { EnvironmentError, InputError } from '../errors.js';
-import { chooseFiles, weightsAmong, type WeightFormat } from './checkpoint-files.js';
-import { PINS, pinOf, repositoryOf, shortName, type Pin } from './hub/pins.js';
-import { filesOfRepository, pinnedFiles, type HubAccess } from './hub/repository.js';
-import { filesOfFolder, readModelJson, type FindFile, type ModelFile } from './model-file.js';
+import { chooseFiles, type WeightFormat, weightsAmong } from './checkpoint-files.js';
+import { type Pin, pinOf, PINS, repositoryOf, shortName } from './hub/pins.js';
+import { filesOfRepository, type HubAccess, pinnedFiles } from './hub/repository.js';
+import { filesOfFolder, type FindFile, type ModelConfig, type ModelFile, readModelJson } from './model-file.js';
 import { readSafetensors } from './safetensors.js';
 import type { Tensor, Tensors } from './tensors.js';
-
-/** A checkpoint's `config.json`. */
-export interface ModelConfig {
-  readonly model_type: string;
-  readonly [field: string]: unknown;
-}
 
 /** A model's files, from the Hub or a folder. Its weights are fetched and opened only when they are asked for. */
 export interface Checkpoint {
@@ -47,11 +41,6 @@ export function resolveCheckpoint(model: string, access: HubAccess): Promise<Che
   const checkpoint = known.get(key) ?? locate(model, access);
   resolved.set(access, known.set(key, checkpoint));
   return checkpoint;
-}
-
-/** Every checkpoint that a run has asked for. */
-export function checkpointsOf(access: HubAccess): Promise<Checkpoint[]> {
-  return Promise.all([...(resolved.get(access)?.values() ?? [])]);
 }
 
 async function locate(model: string, access: HubAccess): Promise<Checkpoint> {

@@ -7,6 +7,12 @@ import { readRange } from './tensors.js';
 const CHUNK = 2 ** 20;
 const LFS_POINTER = 'version https://git-lfs';
 
+/** A checkpoint's `config.json`. */
+export interface ModelConfig {
+  readonly model_type: string;
+  readonly [field: string]: unknown;
+}
+
 /** One file of a checkpoint, which may not be on this machine yet. */
 export interface ModelFile {
   /** What the Hub states, where that is known. */

@@ -8,12 +8,16 @@ export type Precision = (typeof PRECISIONS)[number];
 /** All that can change a value, by name. */
 export type SignatureFields = Readonly<Record<string, string | number | boolean>>;
 
-/** How one run's models are fetched and run. */
-export interface Runtime {
+/** How models are fetched and run. */
+export interface ModelSettings {
   readonly device: Device;
   readonly precision: Precision;
   readonly offline: boolean;
   readonly threads: number | undefined;
+}
+
+/** The settings of one run's models, and who watches them. */
+export interface Runtime extends ModelSettings {
   readonly observer: Observer;
   /** Set when a model first runs, to the device that it ran on. */
   deviceUsed?: string;
@@ -23,22 +27,23 @@ export interface Runtime {
 export type Texts = readonly string[];
 
 /**
- * Numbers that a model gives for texts. They depend on those texts and the signature alone, never on the batch, so
- * they can be cached and shared between metrics. Making a signal is cheap: it loads no weights and no native code.
+ * What a model gives for texts: a list of numbers, or any other `Value` that JSON can hold. It depends on those texts
+ * and the signature alone, never on the batch, so it can be cached and shared between metrics. Making a signal is cheap:
+ * it loads no weights and no native code.
  */
-export interface Signal {
+export interface Signal<Value = readonly number[]> {
   /** Signals with equal signatures are one signal. The run adds its precision. */
   readonly signature: SignatureFields;
   /** Signals that name the same pass are computed in one call, so that a text goes through their model once. */
   readonly pass: string;
   /** Delivers every input of every job. It is called on the first signal of a pass, with the jobs of all. */
-  compute(jobs: readonly SignalJob[], runtime: Runtime): Promise<void>;
+  compute(jobs: readonly SignalJob<Value>[], runtime: Runtime): Promise<void>;
 }
 
-export interface SignalJob<Of extends Signal = Signal> {
-  readonly signal: Of;
+export interface SignalJob<Value = readonly number[]> {
+  readonly signal: Signal<Value>;
   /** Distinct, and not in the cache. */
   readonly inputs: readonly Texts[];
-  /** Hands over the numbers of `inputs[index]`, in any order, as soon as they are known. */
-  deliver(index: number, values: readonly number[]): void;
+  /** Hands over the value of `inputs[index]`, in any order, as soon as it is known. */
+  deliver(index: number, value: Value): void;
 }

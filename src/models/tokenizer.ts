@@ -1,5 +1,6 @@
 import { EnvironmentError } from '../errors.js';
-import type { Checkpoint, ModelConfig } from './checkpoint.js';
+import type { Checkpoint } from './checkpoint.js';
+import type { ModelConfig } from './model-file.js';
 import { readOptionalJson, type TokenizerJson, type TokenizerSettings } from './tokenizers/files.js';
 import { isPythonSpace, stripAsPython } from './tokenizers/spaces.js';
 import { specialTokensOf, splitAround } from './tokenizers/special-tokens.js';

@@ -3,14 +3,14 @@ import { CorpusBuilder } from '../hierarchy/builder.js';
 import type { Corpus } from '../hierarchy/levels.js';
 import { groupBy } from '../hierarchy/units.js';
 import { type Observer, UNOBSERVED } from '../observer.js';
+import { recordsInMemory } from './containers/memory.js';
+import { FILE_TYPES, openRecords, type RecordStream } from './containers/records.js';
 import { namedColumns } from './fields/columns.js';
+import { plainName, quoted } from './fields/names.js';
 import { expandPaths, sourceNames } from './io/files.js';
 import { LAYOUTS } from './layouts/index.js';
-import { recordsInMemory } from './containers/memory.js';
-import { plainName, quoted } from './fields/names.js';
 import type { ReadOptions } from './options.js';
 import { applyRatings } from './side-files/ratings.js';
-import { FILE_TYPES, openRecords, type RecordStream } from './containers/records.js';
 import { applyContexts, applyReferences, readReferences } from './side-files/references.js';
 import { type Problems, readSource } from './source.js';
 
@@ -58,7 +58,7 @@ export async function readWithProblems(
   };
 
   const builder = new CorpusBuilder(options.dataSets);
-  const job = { builder, options, problems };
+  const job = { builder, options, problems, signal: observer.signal };
   if (items.every((item) => typeof item === 'string')) {
     const files = expandPaths(items, options, observer);
     const names = sourceNames(files);
@@ -87,7 +87,12 @@ export async function readRows(
   observer: Observer,
   add: CorpusBuilder['add'],
 ): Promise<void> {
-  await readSource(await openRows(path, options, observer), name, { builder: { add }, options, problems: STOP });
+  await readSource(await openRows(path, options, observer), name, {
+    builder: { add },
+    options,
+    problems: STOP,
+    signal: observer.signal,
+  });
 }
 
 /** A slip in typing a name would split one system in two. */

@@ -2,14 +2,14 @@ import { InputError } from '../errors.js';
 import type { CorpusBuilder } from '../hierarchy/builder.js';
 import type { Source } from '../hierarchy/levels.js';
 import type { Row } from '../hierarchy/rows.js';
-import { namedColumns } from './fields/columns.js';
 import type { LocatedRecord } from './containers/container.js';
-import { LAYOUTS } from './layouts/index.js';
-import type { Layout, InputFile, RowMaker } from './layouts/layout.js';
-import { locate } from './located.js';
-import { plainName, quoted, withPlainNames } from './fields/names.js';
-import type { ReadOptions } from './options.js';
 import { noRows, type RecordStream } from './containers/records.js';
+import { namedColumns } from './fields/columns.js';
+import { plainName, quoted, withPlainNames } from './fields/names.js';
+import { LAYOUTS } from './layouts/index.js';
+import type { InputFile, Layout, RowMaker } from './layouts/layout.js';
+import { locate } from './located.js';
+import type { ReadOptions } from './options.js';
 
 /** Where problems go. Reading goes on unless these throw. */
 export interface Problems {
@@ -23,13 +23,14 @@ interface Job {
   readonly builder: Pick<CorpusBuilder, 'add'>;
   readonly options: ReadOptions;
   readonly problems: Problems;
+  readonly signal: AbortSignal | undefined;
 }
 
 /** Reads one file's records into the builder, in the layout that its first record has. */
 export async function readSource(
   stream: RecordStream,
   name: string,
-  { builder, options, problems }: Job,
+  { builder, options, problems, signal }: Job,
 ): Promise<void> {
   const { path, notes } = stream;
   const input: InputFile = { path, format: stream.format, cells: stream.cells, options, notes };
@@ -64,6 +65,7 @@ export async function readSource(
 
   try {
     for await (const batch of stream.batches) {
+      signal?.throwIfAborted();
       for (const record of batch) {
         source.rows++;
         try {

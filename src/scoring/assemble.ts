@@ -5,7 +5,7 @@ import { emptyScored, record, type Run } from './run.js';
 import { signatureDifferences } from './signature.js';
 
 /** A turn of some run, and the system and source that it is to have in place of its own. */
-export interface Picked {
+export interface PickedTurn {
   readonly run: Run;
   readonly turn: Turn;
   readonly system?: string;
@@ -20,7 +20,7 @@ export interface NamedRun {
 
 /** A corpus of copies of some turns, in their order. */
 export function copyTurns(
-  picks: readonly Omit<Picked, 'run'>[],
+  picks: readonly Omit<PickedTurn, 'run'>[],
   sources: readonly Source[],
   dataSets?: boolean,
 ): Corpus {
@@ -33,9 +33,10 @@ export function copyTurns(
 }
 
 /** One run of the picked turns and their statistics, with the metrics of `like`. */
-export function assemble(like: Run, picks: readonly Picked[], sources: readonly Source[], dataSets?: boolean): Run {
-  const metrics = like.metrics.map(({ id, metric, options, signature }) => {
-    const scored = emptyScored(metric, options, signature, picks.length);
+export function assemble(like: Run, picks: readonly PickedTurn[], sources: readonly Source[], dataSets?: boolean): Run {
+  const metrics = like.metrics.map((original) => {
+    const { id } = original;
+    const scored = emptyScored(original, picks.length);
     picks.forEach(({ run, turn }, index) => {
       const columns = run.metrics.find((each) => each.id === id)?.columns;
       if (columns) record(scored, index, columns.reasons.get(turn.index) ?? columns.get(turn.index));

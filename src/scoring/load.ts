@@ -2,48 +2,52 @@ import { InputError } from '../errors.js';
 import type { Corpus } from '../hierarchy/levels.js';
 import { groupBy } from '../hierarchy/units.js';
 import { type Observer, recording, UNOBSERVED } from '../observer.js';
+import { type Input, readCorpus, type ReadOptions } from '../readers/read.js';
 import { applyRatings } from '../readers/side-files/ratings.js';
-import { type Input, readCorpus } from '../readers/read.js';
 import { assemble, checkSignatures, copyTurns, type NamedRun } from './assemble.js';
 import { measure, supported } from './measure.js';
-import { resourceFlags, type RunOptions } from './options.js';
+import type { RunPlan } from './plan.js';
 import { rescore } from './rescore.js';
 import type { Run } from './run.js';
 import { isRunFolder } from './saved/folder.js';
 import { openRun } from './saved/open.js';
 import { type Selected, selectMetrics } from './selection.js';
-import { parseShard, subsetOf } from './subset.js';
+import { subsetOf } from './subset.js';
 
 /** Scores files, folders or rows, and opens saved runs. Files beside a saved run are scored as that run was. */
-export function loadRun(input: Input, options: RunOptions, observer = UNOBSERVED): Promise<Run> {
+export function loadRun(input: Input, plan: RunPlan, observer = UNOBSERVED): Promise<Run> {
   return keepingNotes(observer, async (noting) => {
-    const items: readonly unknown[] = [input].flat();
-    const folders = items.filter((item): item is string => typeof item === 'string' && isRunFolder(item));
-    const parts = await openAll(folders, options, noting);
+    const { folders, others } = splitInput(input);
+    const parts = await openAll(folders, plan.reading, noting);
     const known = parts.length > 0 ? parts.flatMap(({ run }) => run.metrics) : undefined;
-    const selection = selectMetrics(options, known);
-    if (options.shard !== undefined) parseShard(options.shard);
+    const selection = selectMetrics(plan.choice, known);
 
     const runs: NamedRun[] = [];
     for (const { name, run } of parts) {
       runs.push({
         name,
-        run: await rescore({ name, run }, selectMetrics(options, [...run.metrics, ...(known ?? [])]), options, noting),
+        run: await rescore({ name, run }, selectMetrics(plan.choice, [...run.metrics, ...(known ?? [])]), plan, noting),
       });
     }
-    const others = items.filter((item) => !folders.includes(item as string));
-    if (others.length > 0 || folders.length === 0) {
-      const corpus = await readCorpus(others as Input, options, noting);
-      options.checkInput?.(corpus);
-      runs.push({ name: 'the input', run: await scoreNew(corpus, selection, options, noting) });
+    if (others) {
+      const corpus = await readCorpus(others, plan.reading, noting);
+      runs.push({ name: 'the input', run: await scoreNew(corpus, selection, plan, noting) });
     }
-    return runs.length === 1 ? runs[0].run : join(runs, options, noting);
+    return runs.length === 1 ? runs[0].run : join(runs, plan, noting);
   });
 }
 
+/** The saved runs among some input, and the rest, unless there are only saved runs. */
+export function splitInput(input: Input): { folders: string[]; others: Input | undefined } {
+  const items: readonly unknown[] = [input].flat();
+  const folders = items.filter((item): item is string => typeof item === 'string' && isRunFolder(item));
+  const others = items.filter((item) => !folders.includes(item as string));
+  return { folders, others: others.length > 0 || folders.length === 0 ? (others as Input) : undefined };
+}
+
 /** Scores conversations that have been read already. */
-export function scoreCorpus(corpus: Corpus, options: RunOptions, observer = UNOBSERVED): Promise<Run> {
-  return keepingNotes(observer, (noting) => scoreNew(corpus, selectMetrics(options), options, noting));
+export function scoreCorpus(corpus: Corpus, plan: RunPlan, observer = UNOBSERVED): Promise<Run> {
+  return keepingNotes(observer, (noting) => scoreNew(corpus, selectMetrics(plan.choice), plan, noting));
 }
 
 async function keepingNotes(observer: Observer, make: (noting: Observer) => Promise<Run>): Promise<Run> {
@@ -51,7 +55,7 @@ async function keepingNotes(observer: Observer, make: (noting: Observer) => Prom
   return { ...(await make(noting)), notes: noting.notes };
 }
 
-async function openAll(folders: readonly string[], options: RunOptions, observer: Observer): Promise<NamedRun[]> {
+async function openAll(folders: readonly string[], options: ReadOptions, observer: Observer): Promise<NamedRun[]> {
   const parts: NamedRun[] = [];
   for (const name of folders) {
     if (options.references ?? options.contexts) {
@@ -60,7 +64,7 @@ async function openAll(folders: readonly string[], options: RunOptions, observer
       );
     }
     const run = await openRun(name);
-    for (const note of run.notes) observer.note(note);
+    for (const { message, kind } of run.notes) observer.note(message, kind);
     if (options.ratings) await applyRatings(run.corpus, options.ratings, options, observer);
     parts.push({ name, run });
   }
@@ -70,24 +74,25 @@ async function openAll(folders: readonly string[], options: RunOptions, observer
 async function scoreNew(
   whole: Corpus,
   selection: readonly Selected[],
-  options: RunOptions,
+  plan: RunPlan,
   observer: Observer,
 ): Promise<Run> {
+  plan.checkInput?.(whole);
   const metrics = supported(selection, whole.turns, observer);
-  const subset = subsetOf(whole, options);
+  const subset = subsetOf(whole, plan.subset);
   const corpus = subset
     ? copyTurns(
         subset.turns.map((turn) => ({ turn })),
         whole.sources,
-        options.dataSets,
+        plan.reading.dataSets,
       )
     : whole;
-  const measured = await measure(corpus, whole.turns, metrics, options, observer);
+  const measured = await measure(corpus, whole.turns, metrics, plan.scoring, observer);
   return {
     corpus,
     ...measured,
-    preset: options.preset,
-    resources: resourceFlags(options),
+    preset: plan.choice.preset,
+    resources: plan.scoring.resourceFlags,
     sample: subset?.sample,
     shard: subset?.shard,
     notes: [],
@@ -95,10 +100,10 @@ async function scoreNew(
 }
 
 /** Several runs side by side. A system that more than one of them has is told apart by the run's name. */
-function join(runs: readonly NamedRun[], options: RunOptions, observer: Observer): Run {
+function join(runs: readonly NamedRun[], plan: RunPlan, observer: Observer): Run {
   const shard = runs.find(({ run }) => run.shard);
   if (shard) throw new InputError(`${shard.name} is one shard of a run (join the shards first, with "dialeval merge")`);
-  if (!options.ignoreSignatures) checkSignatures(runs, 'score them alike, or pass --ignore-signatures');
+  if (!plan.ignoreSignatures) checkSignatures(runs, 'score them alike, or pass --ignore-signatures');
 
   const owners = groupBy(
     runs.flatMap(({ run }) => run.corpus.systems),
@@ -128,6 +133,6 @@ function join(runs: readonly NamedRun[], options: RunOptions, observer: Observer
     like,
     picks,
     runs.flatMap(({ run }) => run.corpus.sources),
-    options.dataSets,
+    plan.reading.dataSets,
   );
 }

@@ -1,9 +1,17 @@
 import { InputError } from '../errors.js';
 import type { Corpus, Turn } from '../hierarchy/levels.js';
-import type { Environment, Measurer, Metric, ReadSignal, Requirement, SignalNeed } from '../metrics/metric.js';
-import type { Runtime } from '../models/signal.js';
-import type { Observer } from '../observer.js';
-import type { RunOptions } from './options.js';
+import {
+  type Environment,
+  type Measurer,
+  type Metric,
+  type ReadSignal,
+  type Requirement,
+  type Resources,
+  sharing,
+  type SignalNeed,
+} from '../metrics/metric.js';
+import type { ModelSettings, Runtime } from '../models/signal.js';
+import { type Observer, stopIfAborted } from '../observer.js';
 import { emptyScored, record, type Run, type ScoredMetric, type Statistics } from './run.js';
 import type { Selected } from './selection.js';
 import { computeSignals } from './signals.js';
@@ -22,6 +30,15 @@ const REQUIREMENTS: Record<Requirement, { isMet(turn: Turn): boolean; lack: stri
   },
 };
 
+/** How metrics are computed, whichever they are. */
+export interface ScoringSettings {
+  readonly resources: Resources;
+  readonly models: ModelSettings;
+  readonly useCache: boolean;
+  /** The flags that were given and can change a value without being a metric's own option, such as `--signals`. */
+  readonly resourceFlags: readonly string[];
+}
+
 interface Prepared {
   readonly scored: ScoredMetric;
   readonly measurer: Measurer<Statistics>;
@@ -34,41 +51,33 @@ export async function measure(
   corpus: Corpus,
   allTurns: readonly Turn[],
   selection: readonly Selected[],
-  options: RunOptions,
+  { resources, models, useCache }: ScoringSettings,
   observer: Observer,
 ): Promise<Pick<Run, 'metrics' | 'predictions' | 'device'>> {
-  const { device = 'auto', precision = 'fp32', offline = false, threads } = options;
-  const runtime: Runtime = { device, precision, offline, threads, observer };
-  const things = new Map<string, unknown>();
-  const environment: Environment = {
-    resources: options,
-    runtime,
-    allTurns,
-    shared<Thing>(key: string, make: () => Thing): Thing {
-      if (!things.has(key)) things.set(key, make());
-      return things.get(key) as Thing;
-    },
-  };
-
+  const runtime: Runtime = { ...models, observer };
+  const environment: Environment = { resources, runtime, allTurns, shared: sharing() };
   const { turns } = corpus;
   const prepared: Prepared[] = [];
   for (const selected of selection) prepared.push(await prepare(selected, environment, turns.length));
-  const useCache = options.cache !== false && !options.noCache;
   const read = await computeSignals(prepared.flatMap(needsOf), turns, runtime, useCache);
 
   const task = observer.start('Scoring', turns.length, 'turns');
   for (const turn of turns) {
     for (const each of prepared) {
       const lack = each.lacking(turn);
-      record(each.scored, turn.index, lack ? `no_${lack}` : each.measurer.measure(turn, read));
+      const statistics = lack ? `no_${lack}` : each.measurer.measure(turn, read);
+      record(each.scored, turn.index, statistics instanceof Promise ? await statistics : statistics);
     }
     task.advance(1);
+    await stopIfAborted(observer);
   }
-  task.finish();
 
-  for (const { measurer } of prepared) for (const note of measurer.notes?.(turns) ?? []) observer.note(note);
+  for (const { measurer } of prepared) {
+    for (const note of measurer.notes ?? []) observer.note(note);
+    for (const note of measurer.notesOn?.(turns) ?? []) observer.note(note, 'turns');
+  }
   const predictions = predictionsOf(prepared, turns, read);
-  if (options.predictor?.length && !predictions) {
+  if (resources.predictor?.length && !predictions) {
     observer.note('--predictor was not used, as none of these metrics needs a prediction.');
   }
   return { metrics: prepared.map(({ scored }) => scored), predictions, device: runtime.deviceUsed };
@@ -95,8 +104,9 @@ async function prepare({ metric, options }: Selected, environment: Environment, 
   const measurer = (await metric.prepare(options, environment)) as Measurer<Statistics>;
   const precision = measurer.needs?.length ? environment.runtime.precision : null;
   const requirements = metric.measuresEveryTurn ? [] : (metric.requires?.(options) ?? []);
+  const signature = signatureOf(metric, { ...options, ...measurer.signature, precision });
   return {
-    scored: emptyScored(metric, options, signatureOf(metric, { ...options, ...measurer.signature, precision }), turns),
+    scored: emptyScored({ metric, version: metric.version, options, signature }, turns),
     measurer,
     lacking: (turn) => requirements.find((requirement) => !REQUIREMENTS[requirement].isMet(turn)),
   };

@@ -1,4 +1,5 @@
 import { InputError } from '../errors.js';
+import { recording, UNOBSERVED } from '../observer.js';
 import { assemble, checkSignatures, type NamedRun } from './assemble.js';
 import type { Run, Shard } from './run.js';
 
@@ -11,9 +12,6 @@ const COMMON: Record<string, (part: NamedShard) => unknown> = {
   metrics: ({ run }) => run.metrics.map(({ id }) => id).sort(),
   samples: ({ run }) => run.sample,
 };
-
-/** A note that counts turns or texts speaks of its own shard alone. */
-const COUNTING = /\d of \d|\d turns? |: \d+\.$/;
 
 /** The run that the whole input would have given, from all of its shards. */
 export function mergeShards(runs: readonly NamedRun[]): Run {
@@ -36,15 +34,16 @@ export function mergeShards(runs: readonly NamedRun[]): Run {
       })),
     )
     .sort((a, b) => a.position - b.position);
-  const notes = parts.flatMap(({ run, shard }) =>
-    run.notes.map((note) =>
-      !COUNTING.test(note) && parts.every((part) => part.run.notes.includes(note))
-        ? note
-        : `Shard ${shard.index}: ${note}`,
-    ),
-  );
+  const merged = recording(UNOBSERVED);
+  for (const { run, shard } of parts) {
+    for (const { kind, message } of run.notes) {
+      const holdsForAll =
+        kind === 'run' && parts.every((part) => part.run.notes.some((note) => note.message === message));
+      merged.note(holdsForAll ? message : `Shard ${shard.index}: ${message}`, kind);
+    }
+  }
   const device = [...new Set(parts.flatMap(({ run }) => run.device ?? []))].join(', ') || undefined;
-  return { ...assemble(first, picks, first.corpus.sources), shard: undefined, device, notes: [...new Set(notes)] };
+  return { ...assemble(first, picks, first.corpus.sources), shard: undefined, device, notes: merged.notes };
 }
 
 function checkComplete(parts: readonly NamedShard[]): void {

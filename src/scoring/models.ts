@@ -1,19 +1,24 @@
 import { existsSync, readdirSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { EnvironmentError } from '../errors.js';
-import type { Environment } from '../metrics/metric.js';
-import { checkpointsOf, digestOfPin, resolveCheckpoint, type Checkpoint } from '../models/checkpoint.js';
+import type { Resources } from '../metrics/metric.js';
+import { defaultsOf } from '../metrics/options.js';
+import { PRESETS } from '../metrics/presets.js';
+import { METRICS } from '../metrics/registry.js';
+import { type Checkpoint, digestOfPin, resolveCheckpoint } from '../models/checkpoint.js';
 import { cachedPinnedFile, cachedSnapshot } from '../models/hub/layout.js';
-import { PINS, shortName, type Pin } from '../models/hub/pins.js';
+import { type Pin, pinOf, PINS, repositoryOf, shortName } from '../models/hub/pins.js';
+import type { HubAccess } from '../models/hub/repository.js';
 import { hubCacheFolder } from '../models/hub/settings.js';
 import { hasChecksum } from '../models/model-file.js';
-import type { Runtime } from '../models/signal.js';
-import { UNOBSERVED, type Observer } from '../observer.js';
+import { type Observer, UNOBSERVED } from '../observer.js';
 import { packagePath } from '../package.js';
-import type { RunOptions } from './options.js';
-import { selectMetrics } from './selection.js';
+import { type MetricChoice, selectMetrics } from './selection.js';
 
-export type ModelChoice = Pick<RunOptions, 'preset' | 'metrics' | 'set' | 'predictor'>;
+/** The models that some metrics need, under the resources that they are given. */
+export function modelsNeeded(choice: MetricChoice, resources: Resources): string[] {
+  return selectMetrics(choice).flatMap(({ metric, options }) => metric.models?.needed(options, resources) ?? []);
+}
 
 interface ListedModel {
   model: string;
@@ -46,17 +51,6 @@ export interface CheckedModels {
   rows: CheckedModel[];
 }
 
-/** The metrics that use a model unless they are told otherwise. Others are choices for `bertscore.model`. */
-const USES: Partial<Record<string, string[]>> = {
-  'roberta-base': ['bertscore', 'predictors', 'quality'],
-  'all-MiniLM-L6-v2': ['am'],
-  distilgpt2: ['fm'],
-  'BLEURT-20': ['bleurt'],
-};
-
-/** What `--preset styemp-paper` takes from the Hub. */
-const UNPINNED = ['microsoft/deberta-large-mnli', 'lucadiliello/BLEURT-20'];
-
 /** By the start of their files' names in `weights/`. */
 const SHIPPED = [
   {
@@ -68,9 +62,11 @@ const SHIPPED = [
 ];
 
 export function listModels(): ModelList {
-  const hosted = [...PINS.map(describePinned), ...UNPINNED.map(describeUnpinned)].map((row) => ({
+  const ofPresets = PRESETS.flatMap(({ name }) => modelsNeeded({ preset: name }, {})).map(repositoryOf);
+  const unpinned = [...new Set(ofPresets)].filter((name) => !pinOf(name));
+  const hosted = [...PINS.map(describePinned), ...unpinned.map(describeUnpinned)].map((row) => ({
     ...row,
-    used_by: USES[row.model] ?? ['bertscore'],
+    used_by: usersOf(repositoryOf(row.model)),
   }));
   const folder = packagePath('weights');
   const shipped = SHIPPED.map((weights): ListedModel => {
@@ -79,6 +75,16 @@ export function listModels(): ModelList {
     return { ...weights, digest: null, bytes, status: 'shipped', used_by: [weights.model] };
   });
   return { schema: 1, folder: hubCacheFolder(), rows: [...hosted, ...shipped] };
+}
+
+/** The metrics that run a model by default, or are known to work with it. */
+function usersOf(repository: string): string[] {
+  const users = METRICS.flatMap(({ models, options }) => {
+    if (!models) return [];
+    const names = [...models.needed(defaultsOf(options), {}), ...(models.alternatives ?? [])];
+    return names.map(repositoryOf).includes(repository) ? [models.usedBy] : [];
+  });
+  return [...new Set(users)];
 }
 
 function describePinned(pin: Pin): Omit<ListedModel, 'used_by'> {
@@ -105,13 +111,12 @@ function describeUnpinned(repository: string): Omit<ListedModel, 'used_by'> {
 }
 
 /** Downloads all that the models need to run offline, and downloads again any file that is damaged. */
-export async function fetchModels(
+export async function downloadModels(
   names: readonly string[],
-  choice: ModelChoice,
   observer: Observer = UNOBSERVED,
 ): Promise<CheckedModels> {
   const rows: CheckedModel[] = [];
-  for (const checkpoint of await choose(names, choice, runtimeOf(false, observer))) {
+  for (const checkpoint of await checkpointsOf(names, { offline: false, observer })) {
     for (const file of checkpoint.files.values()) {
       const path = await file.path();
       if (!file.checksum || hasChecksum(path, file.checksum)) continue;
@@ -127,41 +132,25 @@ export async function fetchModels(
   return { schema: 1, rows };
 }
 
-/** Checks models with no network. With none chosen, it checks those that the list shows as downloaded. */
-export async function verifyModels(
-  names: readonly string[],
-  choice: ModelChoice,
-  observer: Observer = UNOBSERVED,
-): Promise<CheckedModels> {
-  if (names.length === 0 && !choosesMetrics(choice)) {
-    names = listModels().rows.flatMap(({ model, status }) => (status === 'downloaded' ? [model] : []));
-    if (names.length === 0) {
-      throw new EnvironmentError(`${hubCacheFolder()} holds none of dialeval's models: run "dialeval models fetch"`);
-    }
-  }
+/** Checks models with no network. Without names, it checks those that the list shows as downloaded. */
+export async function checkModels(names = downloadedModels(), observer: Observer = UNOBSERVED): Promise<CheckedModels> {
   const rows: CheckedModel[] = [];
-  for (const checkpoint of await choose(names, choice, runtimeOf(true, observer))) {
+  for (const checkpoint of await checkpointsOf(names, { offline: true, observer })) {
     rows.push(await check(checkpoint, hasChecksum));
   }
   return { schema: 1, rows };
 }
 
-function choosesMetrics({ preset, metrics, set, predictor }: ModelChoice): boolean {
-  return [preset, metrics, set, predictor].some((option) => option !== undefined);
+function downloadedModels(): readonly string[] {
+  const names = listModels().rows.flatMap(({ model, status }) => (status === 'downloaded' ? [model] : []));
+  if (names.length > 0) return names;
+  throw new EnvironmentError(`${hubCacheFolder()} holds none of dialeval's models: run "dialeval models fetch"`);
 }
 
-function runtimeOf(offline: boolean, observer: Observer): Runtime {
-  return { device: 'cpu', precision: 'fp32', threads: undefined, offline, observer };
-}
-
-/** The models that are named, and those that the chosen metrics ask for as they get ready. */
-async function choose(names: readonly string[], choice: ModelChoice, runtime: Runtime): Promise<Checkpoint[]> {
-  for (const name of names) await resolveCheckpoint(name, runtime);
-  if (names.length === 0 || choosesMetrics(choice)) {
-    const environment: Environment = { resources: choice, runtime, allTurns: [], shared: (_, make) => make() };
-    for (const { metric, options } of selectMetrics(choice)) await metric.prepare(options, environment);
-  }
-  return checkpointsOf(runtime);
+async function checkpointsOf(names: readonly string[], access: HubAccess): Promise<Set<Checkpoint>> {
+  const checkpoints = new Set<Checkpoint>();
+  for (const name of names) checkpoints.add(await resolveCheckpoint(name, access));
+  return checkpoints;
 }
 
 async function check(checkpoint: Checkpoint, isIntact: typeof hasChecksum): Promise<CheckedModel> {

@@ -2,7 +2,7 @@ import { InputError } from '../errors.js';
 import type { Observer } from '../observer.js';
 import { assemble, type NamedRun } from './assemble.js';
 import { measure, supported } from './measure.js';
-import { resourceFlags, type RunOptions } from './options.js';
+import type { RunPlan } from './plan.js';
 import type { Run, ScoredMetric } from './run.js';
 import type { Selected } from './selection.js';
 import { subsetOf } from './subset.js';
@@ -11,15 +11,17 @@ import { subsetOf } from './subset.js';
 export async function rescore(
   { name, run }: NamedRun,
   selection: readonly Selected[],
-  options: RunOptions,
+  plan: RunPlan,
   observer: Observer,
 ): Promise<Run> {
   const { corpus } = run;
-  const given = resourceFlags(options);
+  const given = plan.scoring.resourceFlags;
   const earlier = ({ metric }: Selected): ScoredMetric | undefined => run.metrics.find(({ id }) => id === metric.id);
   const kept = (selected: Selected): ScoredMetric | undefined => {
     const scored = earlier(selected);
-    if (!scored || given.length > 0 || (options.ratings && scored.id.startsWith('rating.'))) return undefined;
+    const hasNewSource =
+      plan.choice.plugins?.includes(selected.metric) || (plan.reading.ratings && scored?.id.startsWith('rating.'));
+    if (!scored || given.length > 0 || hasNewSource) return undefined;
     const same = Object.entries(selected.options).every(
       ([key, value]) => key === 'direction' || value === scored.options[key],
     );
@@ -37,12 +39,12 @@ export async function rescore(
       },
     );
   }
-  if (lacking && anew.length > 0) {
+  if (lacking && anew.some(({ metric }) => !plan.choice.plugins?.includes(metric))) {
     observer.note(
       `${name} was saved with ${lacking}. Computed now, without that: ${anew.map(({ metric }) => metric.id).join(', ')}.`,
     );
   }
-  const fresh = await measure(corpus, corpus.turns, anew, options, observer);
+  const fresh = await measure(corpus, corpus.turns, anew, plan.scoring, observer);
   const whole: Run = {
     ...run,
     metrics: wanted.flatMap(
@@ -51,11 +53,11 @@ export async function rescore(
     predictions:
       given.length > 0 ? (fresh.predictions ?? run.predictions) : updated(run.predictions, fresh.predictions),
     device: fresh.device ?? run.device,
-    preset: options.preset ?? run.preset,
+    preset: plan.choice.preset ?? run.preset,
     resources: given.length > 0 ? given : run.resources,
   };
 
-  const subset = subsetOf(corpus, options);
+  const subset = subsetOf(corpus, plan.subset);
   if (!subset) return whole;
   if (run.shard || (run.sample && subset.sample)) {
     throw new InputError('this run is a sample or a shard already (take --sample or --shard from its input)', {
@@ -64,7 +66,7 @@ export async function rescore(
   }
   const picks = subset.turns.map((turn) => ({ run: whole, turn }));
   return {
-    ...assemble(whole, picks, corpus.sources, options.dataSets),
+    ...assemble(whole, picks, corpus.sources, plan.reading.dataSets),
     sample: subset.sample ?? run.sample,
     shard: subset.shard,
   };

@@ -1,10 +1,13 @@
 import type { Corpus } from '../hierarchy/levels.js';
 import type { CountsMetric, Metric, Reason, SumsMetric, TurnPredictions } from '../metrics/metric.js';
 import type { OptionValues } from '../metrics/options.js';
+import type { Note } from '../observer.js';
 import { CountColumns, SumColumns } from './columns.js';
 
 interface ScoredBase {
   readonly id: string;
+  /** Of the metric when it made these statistics, which in a saved run may be an earlier one. */
+  readonly version: number;
   readonly options: OptionValues;
   /** `name:value` fields joined by bars. */
   readonly signature: string;
@@ -55,14 +58,17 @@ export interface Run {
   readonly device?: string;
   readonly sample?: Sample;
   readonly shard?: Shard;
-  readonly notes: readonly string[];
+  readonly notes: readonly Note[];
 }
 
 /** One turn's statistics, of either kind. */
 export type Statistics = ArrayLike<number> | readonly string[];
 
-export function emptyScored(metric: Metric, options: OptionValues, signature: string, turns: number): ScoredMetric {
-  const base = { id: metric.id, options, signature };
+export function emptyScored(
+  { metric, version, options, signature }: Omit<ScoredBase, 'id'> & { metric: Metric },
+  turns: number,
+): ScoredMetric {
+  const base = { id: metric.id, version, options, signature };
   return metric.kind === 'sums'
     ? { ...base, kind: 'sums', metric, columns: new SumColumns(turns) }
     : { ...base, kind: 'counts', metric, columns: new CountColumns(turns) };

@@ -1,11 +1,26 @@
 import { InputError } from '../errors.js';
+import { definitionOf } from '../metrics/custom.js';
 import type { Metric } from '../metrics/metric.js';
 import { defaultsOf, type OptionValue, type OptionValues } from '../metrics/options.js';
 import { findPreset } from '../metrics/presets.js';
 import { findMetric, METRICS } from '../metrics/registry.js';
 import { suggest } from '../suggest.js';
-import type { RunOptions } from './options.js';
 import type { ScoredMetric } from './run.js';
+
+/** Which metrics are asked for. */
+export interface MetricChoice {
+  /** Ids, in place of a preset's. */
+  readonly metrics?: readonly string[];
+  readonly preset?: string;
+  /** Options, as `metric.option=value`. */
+  readonly set?: readonly string[];
+  /** The metrics of the user's plugins. */
+  readonly plugins?: readonly Metric[];
+  /** Ids that flags such as `--plugin` and `--lexicon` define, which are scored unless `metrics` is given. */
+  readonly defined?: readonly string[];
+  /** Ids that the command needs, whichever the user chose. */
+  readonly required?: readonly string[];
+}
 
 /** A metric to compute, with all its options. */
 export interface Selected {
@@ -28,32 +43,24 @@ const targetOf = ({ family, id }: Metric): string => family ?? id;
  * What `--metrics`, `--preset` and `--set` ask for. The metrics of a saved run take the place of the default preset,
  * and their options that of the default options.
  */
-export function selectMetrics(options: RunOptions, saved?: readonly ScoredMetric[]): Selected[] {
-  const preset = options.preset === undefined ? undefined : findPreset(options.preset);
-  const named = [options.metrics ?? []].flat().flatMap((ids) =>
-    ids
-      .split(',')
-      .map((id) => id.trim())
-      .filter(Boolean),
-  );
-  if (options.metrics !== undefined && named.length === 0) {
-    throw new InputError('--metrics names no metric ("dialeval metrics" lists them)');
-  }
-  const implied =
-    named.length > 0 ? [] : (preset?.metrics ?? saved?.map(({ id }) => id) ?? findPreset('default').metrics);
-  const lexicons =
-    named.length > 0 ? [] : [options.lexicon ?? []].flat().map((pair) => `lexicon.${pair.split('=')[0]}`);
-  const byName = new Set([...named, ...lexicons, ...(options.alsoMetrics ?? [])]);
-  const metrics = [...new Set([...implied, ...byName])].map(findMetric);
+export function selectMetrics(choice: MetricChoice, saved?: readonly ScoredMetric[]): Selected[] {
+  const preset = choice.preset === undefined ? undefined : findPreset(choice.preset);
+  if (choice.metrics?.length === 0) throw new InputError('--metrics names no metric ("dialeval metrics" lists them)');
+  const implied = choice.metrics
+    ? []
+    : (preset?.metrics ?? saved?.map(({ id }) => id) ?? findPreset('default').metrics);
+  const byName = new Set([...(choice.metrics ?? choice.defined ?? []), ...(choice.required ?? [])]);
+  const custom = [...(choice.plugins ?? []), ...(saved ?? []).map(({ metric }) => metric).filter(definitionOf)];
+  const metrics = [...new Set([...implied, ...byName])].map((id) => findMetric(id, custom));
 
-  const own = settingTexts(options.set).map(parseSetting);
+  const own = (choice.set ?? []).map((text) => parseSetting(text, custom));
   const idle = own.find(({ target }) => !metrics.some((metric) => targetOf(metric) === target));
   if (idle) {
     throw new InputError(
       `--set ${idle.target}.${idle.name} is for a metric that is not scored here (add it to --metrics)`,
     );
   }
-  const settings = [...(preset?.set ?? []).map(parseSetting), ...own];
+  const settings = [...(preset?.set ?? []).map((text) => parseSetting(text, [])), ...own];
   return metrics.map((metric) => {
     const values = defaultsOf(metric.options);
     Object.assign(values, saved?.find((scored) => targetOf(scored.metric) === targetOf(metric))?.options);
@@ -62,18 +69,12 @@ export function selectMetrics(options: RunOptions, saved?: readonly ScoredMetric
   });
 }
 
-/** The forms that `set` takes, all as `metric.option=value`. */
-export function settingTexts(set: RunOptions['set']): readonly string[] {
-  if (set === undefined || typeof set === 'string') return [set ?? []].flat();
-  return Array.isArray(set) ? (set as string[]) : Object.entries(set).map(([key, value]) => `${key}=${value}`);
-}
-
-function parseSetting(text: string): Setting {
+function parseSetting(text: string, custom: readonly Metric[]): Setting {
   const parts = /^([^=]+)\.([^.=]+)=(.*)$/s.exec(text);
   if (!parts)
     throw new InputError(`--set ${text} is not of the form metric.option=value (try --set bertscore.idf=true)`);
   const [id, name, given] = parts.slice(1).map((part) => part.trim());
-  const metric = METRICS.find(({ family }) => family === id) ?? findMetric(id);
+  const metric = METRICS.find(({ family }) => family === id) ?? findMetric(id, custom);
   if (!Object.hasOwn(metric.options, name)) {
     const names = Object.keys(metric.options);
     throw new InputError(

@@ -2,8 +2,13 @@ import { createHash } from 'node:crypto';
 import { InputError } from '../errors.js';
 import { contextOf, type Corpus, type Dialog, type System, type Turn } from '../hierarchy/levels.js';
 import { keyOf } from '../hierarchy/units.js';
-import { DEFAULT_SEED, type RunOptions } from './options.js';
-import type { Run, Sample } from './run.js';
+import type { Run, Sample, Shard } from './run.js';
+
+/** The part of the input that `--sample` and `--shard` ask for. */
+export interface SubsetRequest {
+  readonly sample?: Sample;
+  readonly shard?: Pick<Shard, 'index' | 'count'>;
+}
 
 /** The turns that `--sample` and `--shard` leave, and what a run records of that. */
 export interface Subset extends Pick<Run, 'sample' | 'shard'> {
@@ -20,11 +25,8 @@ export function parseShard(text: string): { index: number; count: number } {
 }
 
 /** Gives `undefined` if all the turns are to be scored. */
-export function subsetOf(corpus: Corpus, options: RunOptions): Subset | undefined {
-  if (options.sample === undefined && options.shard === undefined) return undefined;
-  const sample =
-    options.sample === undefined ? undefined : { dialogs: options.sample, seed: options.seed ?? DEFAULT_SEED };
-  const part = options.shard === undefined ? undefined : parseShard(options.shard);
+export function subsetOf(corpus: Corpus, { sample, shard: part }: SubsetRequest): Subset | undefined {
+  if (!sample && !part) return undefined;
   const kept = new Set(
     corpus.systems.flatMap((system) => {
       const dialogs = sample ? draw(dialogsOf(system), sample) : dialogsOf(system);

@@ -1,6 +1,7 @@
+import type * as Detector from 'jschardet';
+import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { TextDecoder } from 'node:util';
-import type * as Detector from 'jschardet';
 import { InputError } from '../errors.js';
 
 /** How much of a file its encoding is told from. */
@@ -37,4 +38,11 @@ function detectEncoding(start: Buffer): string {
   const wholeLines = start.length < SAMPLE_BYTES ? start : start.subarray(0, start.lastIndexOf('\n') + 1 || undefined);
   const options = { includeEncodings: Object.keys(DECODERS), noMatchEncoding: 'utf-8', maxBytes: SAMPLE_BYTES };
   return DECODERS[chardet.detect(wholeLines, { ...options, compatNames: false }).encoding ?? 'utf-8'];
+}
+
+/** The whole of a small text file, in whichever encoding it has. */
+export async function readTextFile(path: string): Promise<string> {
+  const bytes = await readFile(path);
+  const decoder = decoderFor(bytes);
+  return decoder.decode(bytes, { stream: true }) + decoder.decode();
 }

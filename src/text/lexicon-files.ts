@@ -1,9 +1,8 @@
 import { createHash } from 'node:crypto';
-import { readFile } from 'node:fs/promises';
 import { InputError, messageOf } from '../errors.js';
-import { decoderFor } from './decode.js';
-import { parseLexicon, type Line } from './lexicon-formats.js';
-import { normalTerm, type Entry, type FindEntries } from './lexicon.js';
+import { readTextFile } from './decode.js';
+import { type Line, parseLexicon } from './lexicon-formats.js';
+import { type Entry, type FindEntries, normalTerm } from './lexicon.js';
 
 export interface LexiconFile {
   readonly path: string;
@@ -41,9 +40,7 @@ export async function readLexicon(path: string): Promise<LexiconFile> {
 
 async function readText(path: string): Promise<string> {
   try {
-    const bytes = await readFile(path);
-    const decoder = decoderFor(bytes);
-    return decoder.decode(bytes, { stream: true }) + decoder.decode();
+    return await readTextFile(path);
   } catch (error) {
     throw new InputError(`cannot read this lexicon as text (${messageOf(error)})`, { file: path });
   }

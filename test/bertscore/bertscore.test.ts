@@ -1,9 +1,10 @@
 import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
-import { loadRun } from '../../src/scoring/load.js';
 import { dialeval } from '../support/cli.js';
 import { scratch, write } from '../support/files.js';
+import { testWithHub } from '../support/hub.js';
+import { runOf } from '../support/scores.js';
 import { bertscore, countingRuntime, EDGE_CASES, EXPECTED, FAMILIES, largestGap, LONG_CASES, tiny } from './support.js';
 
 const ROWS = [...EDGE_CASES, ...LONG_CASES];
@@ -28,7 +29,7 @@ describe('against the bert-score API', () => {
     expect(largestGap((await bertscore(ROWS, set)).values, EXPECTED.roberta[name])).toBeLessThan(2e-6);
   });
 
-  test('roberta-base, rescaled', async () => {
+  testWithHub('roberta-base, rescaled', async () => {
     const { values, signatures } = await bertscore(EDGE_CASES.slice(0, 5), {
       model: 'FacebookAI/roberta-base',
       layer: undefined,
@@ -102,7 +103,7 @@ describe('faults that users of other tools have met', () => {
       const tasks = [];
       const observer = { note() {}, start: (...task) => (tasks.push(task), countingRuntime().observer.start()) };
       const set = [`bertscore.model=${tiny('roberta')}`, `bertscore.layer=${layer}`];
-      await loadRun(rows, { metrics: 'bertscore', set, device: 'cpu', threads: 1, precision }, observer);
+      await runOf(rows, { metrics: 'bertscore', set, device: 'cpu', threads: 1, precision }, observer);
       return tasks.find(([, , unit]) => unit === 'tokens')?.[1] ?? 0;
     };
     const all = await tokensFor(THREE, 2);

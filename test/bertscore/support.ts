@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { score } from '../../src/analysis/score.js';
+import { score } from '../../src/commands/score.js';
 import { fixture } from '../support/files.js';
 
 const json = (name) => JSON.parse(readFileSync(fixture('bertscore', name), 'utf8'));
@@ -19,7 +19,7 @@ export async function bertscore(rows, set = {}, options = {}) {
   const settings = Object.entries({ model: tiny('roberta'), layer: 2, ...set }).filter(
     ([, value]) => value !== undefined,
   );
-  const { result } = await score(rows, {
+  const result = await score(rows, {
     metrics: 'bertscore_p,bertscore_r,bertscore',
     set: settings.map(([name, value]) => `bertscore.${name}=${value}`),
     level: 'turn',
@@ -28,7 +28,7 @@ export async function bertscore(rows, set = {}, options = {}) {
     cache: false,
     ...options,
   });
-  const turns = [...result.rows];
+  const turns = result.rows;
   return {
     ...result,
     rows: turns,
@@ -50,7 +50,7 @@ export function countingRuntime(settings = {}) {
     offline: true,
     threads: 1,
     tokens: 0,
-    observer: { note() {}, start: () => ({ advance: (tokens) => (runtime.tokens += tokens), finish() {} }) },
+    observer: { note() {}, start: () => ({ advance: (tokens) => (runtime.tokens += tokens) }) },
     ...settings,
   };
   return runtime;

@@ -84,8 +84,14 @@ describe('a config file', () => {
     expect([...new Set(gates.map(({ gate }) => gate))]).toEqual(['length>1', 'length>2']);
   });
 
-  test('gives the library what it gives the command', async () => {
-    expect(await library.score(EXAMPLE, { config })).toEqual(dialevalJson(['score', EXAMPLE, '--config', config]));
+  test('with a key twice is refused, and two files both count', () => {
+    const twice = write('twice.json', '{"gate": "length>99",\n"set": {"gate": "{"},\n"g\\u0061te": "length>1"}');
+    expect(dialeval(['score', EXAMPLE, '--config', twice])).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(/twice\.json:3: "gate" is given twice/),
+    });
+    const strict = write('strict.json', '{"gate": "length>99"}');
+    expect(dialeval(['score', EXAMPLE, '--config', strict, '--config', config]).status).toBe(1);
   });
 
   test('with a misspelt option is refused', () => {
@@ -101,13 +107,16 @@ describe('a config file', () => {
 
 describe('the library', () => {
   test('exports what it promises, and little else', () => {
-    expect(Object.keys(library).sort()).toEqual(['EnvironmentError', 'InputError', 'compare', 'correlate', 'score']);
-  });
-
-  test.each(['correlate', 'compare'])('%s resolves to the JSON of its command', async (name) => {
-    expect(await library[name](EXAMPLE, { metrics: ['rouge_l'], noCache: true })).toEqual(
-      dialevalJson([name, EXAMPLE, '-m', 'rouge_l']),
-    );
+    expect(Object.keys(library).sort()).toEqual([
+      'EnvironmentError',
+      'InputError',
+      'compare',
+      'correlate',
+      'profile',
+      'report',
+      'score',
+      'validate',
+    ]);
   });
 
   test('refuses an unknown option or value', async () => {

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { tableFromIPC } from 'apache-arrow';
 import { describe, expect, test } from '@jest/globals';
-import { compare } from '../../src/analysis/compare.js';
+import { compare } from '../../src/commands/compare.js';
 import { dialeval, dialevalJson } from '../support/cli.js';
 import { data, describeWithData, ROOT, scratch, write } from '../support/files.js';
 import { JUDGE, judged, noise, score, times } from './rows.js';

@@ -1,6 +1,4 @@
-import * as scoring from '../../src/analysis/score.js';
-
-export const score = async (input, options) => (await scoring.score(input, options)).result;
+export { score } from '../../src/index.js';
 
 /** A system's rows, one dialog each, with a number per row that the metric `meta.judge` reads. */
 export const judged = (system, values, extra = () => ({})) =>

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
-import { compare } from '../../src/analysis/compare.js';
+import { compare } from '../../src/commands/compare.js';
 import { dialeval, dialevalJson } from '../support/cli.js';
 import { scratch, write } from '../support/files.js';
 import { noise, times } from './rows.js';

@@ -1,9 +1,9 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
-import { loadRun } from '../../src/scoring/load.js';
 import { pool } from '../../src/scoring/pool.js';
 import { fixture, scratch, write } from '../support/files.js';
-import { testWithHub } from './real-hub.js';
+import { runOf } from '../support/scores.js';
+import { testWithHub } from '../support/hub.js';
 
 const json = (name) => JSON.parse(readFileSync(fixture('checkpoints', name), 'utf8'));
 const tiny = (name) => fixture('checkpoints', name);
@@ -21,7 +21,7 @@ const ROWS = PAIRS.map(([reference, response]) => ({ reference, response }));
 
 async function scored(metric, set, rows = ROWS, options = {}) {
   const settings = Object.entries(set).map(([name, value]) => `${metric}.${name}=${value}`);
-  const run = await loadRun(rows, {
+  const run = await runOf(rows, {
     metrics: metric,
     set: settings,
     cache: false,
@@ -38,7 +38,7 @@ describe('BLEURT', () => {
   test.each(['bleurt', 'deberta', 'deberta-v3'])('matches PyTorch on a tiny %s regressor', async (name) => {
     const { values, run } = await scored('bleurt', { model: tiny(name) });
     expect(values).toEqual(within1e4(EXPECTED[name].regression));
-    expect(run.notes).toContainEqual(expect.stringContaining('4 turns were cut'));
+    expect(run.notes).toContainEqual({ kind: 'turns', message: expect.stringContaining('4 turns were cut') });
   });
 
   testWithHub('matches PyTorch on a real BERT pair regressor', async () => {

@@ -1,29 +1,29 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { beforeEach, describe, expect, test } from '@jest/globals';
-import { clearCache, describeCache, openCache } from '../../src/scoring/cache/cache.js';
-import { loadRun } from '../../src/scoring/load.js';
+import { SignalCache } from '../../src/scoring/cache/cache.js';
+import { cacheFiles, clearCache, describeCache } from '../../src/scoring/cache/folder.js';
 import { pool } from '../../src/scoring/pool.js';
 import { BIN, dialevalJson } from '../support/cli.js';
 import { fixture, ROOT, scratch, write } from '../support/files.js';
+import { runOf } from '../support/scores.js';
 import { access } from './mock-hub.js';
 
 const inputsFrom = (first, count) => Array.from({ length: count }, (_, index) => [`text ${first + index}`, 'other']);
-const valuesOf = ([text]) => [Number(text.slice(5)), 1 / 3, -0];
+const valuesOf = ([text]) => [Number(text.slice(5)), 1 / 3, 5e-324];
 const INPUTS = inputsFrom(0, 600);
-const stored = (name = 'data.mdb') => join(process.env.DIALEVAL_CACHE, 'scores-v1', name);
+const stored = () => cacheFiles()[0].path;
 
 /** One run: looks the inputs up, and puts in what is missing. Whatever is found has to be right. */
-async function visit(inputs = INPUTS, signature = 'model:a') {
+function visit(inputs = INPUTS, signature = 'model:a') {
   const { observer, notes } = access();
-  const cache = await openCache(observer);
-  const found = await cache.lookUp(signature, inputs);
-  inputs.forEach((texts, index) => found[index] ?? cache.put(signature, texts, valuesOf(texts)));
-  await cache.close();
+  const cache = new SignalCache(signature, observer);
+  const found = cache.lookUp(inputs);
+  inputs.forEach((texts, index) => found[index] ?? cache.put(texts, valuesOf(texts)));
   expect(found).toEqual(inputs.map((texts, index) => found[index] && valuesOf(texts)));
   return { hits: found.filter(Boolean).length, notes };
 }
@@ -35,39 +35,63 @@ beforeEach(() => {
 
 describe('the store', () => {
   test('gives back exact values for the same signature and texts only, and holds no text', async () => {
-    expect(await visit()).toEqual({ hits: 0, notes: [] });
-    expect(await visit([...INPUTS, ['text 1'], ['text 1', 'other', '']])).toEqual({ hits: 600, notes: [] });
-    expect((await visit(INPUTS, 'model:b')).hits).toBe(0);
+    expect(visit()).toEqual({ hits: 0, notes: [] });
+    expect(visit([...INPUTS, ['text 1'], ['text 1', 'other', '']])).toEqual({ hits: 600, notes: [] });
+    expect(visit(INPUTS, 'model:b').hits).toBe(0);
     expect(readFileSync(stored()).includes('text 1')).toBe(false);
   });
 
-  test('stays within its limit, and keeps what is in use', async () => {
-    process.env.DIALEVAL_CACHE_MB = '2';
-    const cache = await openCache(access().observer);
-    const [inUse, unused] = [inputsFrom(-10, 10), inputsFrom(-20, 10)];
-    for (const texts of [...inUse, ...unused]) cache.put('s', texts, valuesOf(texts));
-    for (let round = 0; round < 10; round++) {
-      for (const texts of inputsFrom(500 * round, 500)) cache.put('s', texts, new Array(60).fill(round));
-      expect(await cache.lookUp('s', inUse)).toEqual(inUse.map(valuesOf));
-    }
-    expect((await cache.lookUp('s', unused)).filter(Boolean)).toEqual([]);
-    await cache.close();
-    expect(statSync(stored()).size).toBeLessThanOrEqual(2e6);
+  test('holds a value that is no list of numbers', () => {
+    const verdict = { score: 4.5, reason: 'Zwei\nZeilen, "höflich" 🙂' };
+    new SignalCache('s', access().observer).put(['a', 'b'], verdict);
+    expect(
+      new SignalCache('s', access().observer).lookUp([
+        ['a', 'b'],
+        ['b', 'a'],
+      ]),
+    ).toEqual([verdict, undefined]);
   });
 
-  test('keeps what a run handed over before it was killed, though its thread never came free', async () => {
+  test('stays within its limit, and keeps what is in use', async () => {
+    process.env.DIALEVAL_CACHE_MB = '1';
+    const [inUse, unused] = [inputsFrom(-10, 10), inputsFrom(-20, 10)];
+    visit(inUse, 'in use');
+    visit(unused, 'unused');
+    const cache = new SignalCache('s', access().observer);
+    for (let round = 0; round < 20; round++) {
+      await sleep(10);
+      for (const texts of inputsFrom(500 * round, 500)) cache.put(texts, new Array(60).fill(round));
+      expect(visit(inUse, 'in use').hits).toBe(10);
+      expect(describeCache().bytes).toBeLessThanOrEqual(1e6);
+    }
+    expect(visit(unused, 'unused').hits).toBe(0);
+  });
+
+  const writer = (ending) => {
     const script = `
-      import { openCache } from ${JSON.stringify(join(ROOT, 'dist/scoring/cache/cache.js'))};
-      const cache = await openCache({ note: console.error });
-      for (let n = 0; n < 50; n++) cache.put('model:a', ['text ' + n, 'other'], [n, 1 / 3, -0]);
-      process.kill(process.pid, 'SIGKILL');`;
-    await once(spawn(process.execPath, ['--input-type=module', '-e', script], { env: process.env }), 'close');
-    for (let tries = 0; tries < 50 && (await describeCache()).entries < 50; tries++) await sleep(100);
-    expect((await visit()).hits).toBe(50);
+      import { SignalCache } from ${JSON.stringify(join(ROOT, 'dist/scoring/cache/cache.js'))};
+      const cache = new SignalCache('model:a', { note: console.error });
+      for (let n = 0; n < 50; n++) cache.put(['text ' + n, 'other'], [n, 1 / 3, 5e-324]);
+      process.kill(process.pid, '${ending}');`;
+    return spawn(process.execPath, ['--input-type=module', '-e', script], { env: process.env });
+  };
+
+  test('keeps what a run handed over before it was killed, though its thread never came free', async () => {
+    await once(writer('SIGKILL'), 'close');
+    expect(visit().hits).toBe(50);
+  });
+
+  test('neither waits for a run that has stalled, nor loses anything by it', async () => {
+    const stalled = writer('SIGSTOP');
+    while (describeCache().entries < 50) await sleep(50);
+    expect(visit()).toEqual({ hits: 50, notes: [] });
+    stalled.kill('SIGCONT');
+    await once(stalled, 'close');
+    expect(visit()).toEqual({ hits: 600, notes: [] });
   });
 
   test('is shown and cleared by its command, which leaves other files alone', async () => {
-    await visit();
+    visit();
     const other = write('notes.txt', 'mine', process.env.DIALEVAL_CACHE);
     expect(dialevalJson(['cache'])).toMatchObject({ entries: 600, folder: process.env.DIALEVAL_CACHE });
     expect(dialevalJson(['cache', 'clear'])).toMatchObject({ entries: 0, bytes: 0 });
@@ -77,36 +101,27 @@ describe('the store', () => {
 
 describe('a cache that is', () => {
   test.each([
-    ['overwritten', (bytes) => bytes.fill('not a database')],
-    ['cut in half', (bytes) => bytes.subarray(0, 3 * 4096)],
-    ['scrambled behind its header', (bytes) => bytes.fill(0xa7, 2 * 4096)],
-  ])('%s is emptied, with a note, and fills again', async (_, damage) => {
-    await visit();
+    ['overwritten', (bytes) => bytes.fill('not a cache'), 0],
+    ['cut within its 301st line', (bytes) => bytes.subarray(0, bytes.indexOf('[300,')), 300],
+    ['wrong in one digit', (bytes) => bytes.toString().replace('[7,0.3', '[7,0.4'), 599],
+  ])('%s forgets what was lost, and fills again', (_, damage, hits) => {
+    visit();
     writeFileSync(stored(), damage(readFileSync(stored())));
-    expect(await visit()).toEqual({ hits: 0, notes: [expect.stringContaining('was damaged')] });
-    expect(await visit()).toEqual({ hits: 600, notes: [] });
-  });
-
-  test('wrong in one bit of some values forgets those', async () => {
-    await visit(inputsFrom(0, 20));
-    const bytes = readFileSync(stored());
-    const third = Buffer.from(Float64Array.of(7, 1 / 3).buffer);
-    for (let at = bytes.indexOf(third); at >= 0; at = bytes.indexOf(third)) bytes[at + 8] ^= 1;
-    writeFileSync(stored(), bytes);
-    expect((await visit(inputsFrom(0, 20))).hits).toBe(19);
+    expect(visit()).toEqual({ hits, notes: [] });
+    expect(visit()).toEqual({ hits: 600, notes: [] });
   });
 
   test('in a place that cannot be written is done without', async () => {
     process.env.DIALEVAL_CACHE = write('a-file', '');
-    expect(await visit()).toEqual({ hits: 0, notes: [expect.stringContaining('DIALEVAL_CACHE moves')] });
+    expect(visit()).toEqual({ hits: 0, notes: [expect.stringContaining('DIALEVAL_CACHE moves')] });
     expect(clearCache).not.toThrow();
   });
 
   // Permissions do not bind root.
   (process.getuid?.() ? test : test.skip)('read-only is still read', async () => {
-    await visit();
-    for (const name of ['data.mdb', 'lock.mdb']) chmodSync(stored(name), 0o444);
-    expect(await visit(inputsFrom(0, 700))).toEqual({ hits: 600, notes: [expect.stringContaining('read-only')] });
+    visit();
+    chmodSync(stored(), 0o444);
+    expect(visit(inputsFrom(0, 700))).toEqual({ hits: 600, notes: [expect.stringContaining('EACCES')] });
   });
 });
 
@@ -120,7 +135,7 @@ describe('scoring', () => {
 
   async function score(rows, set = [], cache = true) {
     const { observer, tasks } = access();
-    const run = await loadRun(
+    const run = await runOf(
       rows,
       { metrics: 'bertscore', set: [MODEL, ...set], cache, device: 'cpu', threads: 1 },
       observer,
@@ -152,7 +167,7 @@ describe('scoring', () => {
     const ends = Promise.all([once(victim, 'exit'), ...outputs]);
     // Only the victim has more than 400 turns, so it dies in the middle of writing.
     do await sleep(500);
-    while (victim.exitCode === null && (await describeCache()).entries <= 400);
+    while (victim.exitCode === null && describeCache().entries <= 400);
     victim.kill('SIGKILL');
 
     const [death, ...results] = await ends;

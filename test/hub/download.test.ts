@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, readFileSync, readlinkSync, renameSync, statSyn
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { beforeEach, describe, expect, test } from '@jest/globals';
-import { fetchModels, verifyModels } from '../../src/scoring/models.js';
+import { fetchModels, verifyModels } from '../../src/commands/models.js';
 import { resolveCheckpoint } from '../../src/models/checkpoint.js';
 import { pinnedFiles } from '../../src/models/hub/repository.js';
 import { fixture, scratch, write } from '../support/files.js';
@@ -57,9 +57,7 @@ describe('a download', () => {
     hub.files[WEIGHTS] = LARGE;
     const run = access();
     await fetchWeights(run);
-    expect(run.tasks).toEqual([
-      { label: expect.stringContaining('acme/tiny'), total: 17, unit: 'MB', done: 17, finished: true },
-    ]);
+    expect(run.tasks).toEqual([{ label: expect.stringContaining('acme/tiny'), total: 17, unit: 'MB', done: 17 }]);
   });
 
   test('sends the token to the Hub and not to its CDN', async () => {

@@ -85,9 +85,9 @@ export function access(offline = false) {
   const notes = [];
   const tasks = [];
   const start = (label, total, unit) => {
-    const task = { label, total, unit, done: 0, finished: false };
+    const task = { label, total, unit, done: 0 };
     tasks.push(task);
-    return { advance: (amount) => (task.done += amount), finish: () => (task.finished = true) };
+    return { advance: (amount) => (task.done += amount) };
   };
   return { offline, notes, tasks, observer: { note: (note) => notes.push(note), start } };
 }

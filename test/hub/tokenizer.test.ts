@@ -4,7 +4,7 @@ import { resolveCheckpoint } from '../../src/models/checkpoint.js';
 import { loadTokenizer } from '../../src/models/tokenizer.js';
 import { fixture, scratch, write } from '../support/files.js';
 import { access } from './mock-hub.js';
-import { testWithHub } from './real-hub.js';
+import { testWithHub } from '../support/hub.js';
 
 const json = (name) => JSON.parse(readFileSync(fixture('checkpoints', name), 'utf8'));
 const { texts, pairs } = json('texts.json');

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { explain } from '../../src/analysis/explain.js';
+import { explain } from '../../src/commands/explain.js';
 import { dialeval } from '../support/cli.js';
 import { scratch, write } from '../support/files.js';
 import { EMOTION_ROWS, FIVE, ROWS, score, table, tinyLexicons } from './sample.js';

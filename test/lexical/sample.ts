@@ -1,13 +1,9 @@
-import * as scoring from '../../src/analysis/score.js';
 import { write } from '../support/files.js';
 
 export const FIVE = ['emotional_entropy', 'style_matching', 'emotion_matching', 'agreeableness', 'empathy'];
 export const EMOTIONS = ['anger', 'anticipation', 'disgust', 'fear', 'joy', 'sadness', 'surprise', 'trust'];
 
-export async function score(input, options) {
-  const { result } = await scoring.score(input, options);
-  return { ...result, rows: [...result.rows] };
-}
+export { score } from '../../src/index.js';
 
 export const table = (...rows) => ['term,category,weight', ...rows, ''].join('\n');
 

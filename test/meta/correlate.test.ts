@@ -2,8 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { tableFromIPC } from 'apache-arrow';
-import { correlate } from '../../src/analysis/agreement/correlate.js';
-import { correlateToFiles } from '../../src/cli/correlate-files.js';
+import { correlate } from '../../src/commands/correlate.js';
 import { dialeval } from '../support/cli.js';
 import { data, describeWithData, ROOT, scratch, write } from '../support/files.js';
 import { REFERENCE, times, words } from './simulation.js';
@@ -228,13 +227,13 @@ describe('outside scores', () => {
   test('a submission needs no ratings, and scores as its metrics do', async () => {
     const submission = join(scratch(), 'team.csv');
     const unrated = rated.map(({ dialog, response }, x) => ({ dialog, response, x }));
-    await correlateToFiles(unrated, { ...X, submission, submit: ['length', 'Up=meta.x'] });
+    await correlate(unrated, { ...X, submission, submit: ['length', 'Up=meta.x'] });
     expect(readFileSync(submission, 'utf8')).toMatch(/^dialogue_id,score\n000,4\n000\|Up,0\n001,3\n/);
     expect((await correlate(rated, { scores: submission })).means[0]).toMatchObject({
       metric: 'external.team',
       by_dataset: 1,
     });
-    await expect(correlateToFiles(unrated, { metrics: 'meta.x,distinct_1', submission })).rejects.toThrow('--submit');
+    await expect(correlate(unrated, { metrics: 'meta.x,distinct_1', submission })).rejects.toThrow('--submit');
   });
 });
 
@@ -258,7 +257,7 @@ describe('the command', () => {
 
   test('saves the values of the JSON as Arrow', async () => {
     const out = join(scratch(), 'tables');
-    const { rows } = await correlateToFiles(example, { metrics: 'rouge_l', out });
+    const { rows } = await correlate(example, { metrics: 'rouge_l', out });
     const saved = tableFromIPC(readFileSync(join(out, 'correlations.arrow'))).toArray();
     expect(saved.map((row) => [row.metric, row.spearman, row.ci_low])).toEqual(
       rows.map((row) => [row.metric, row.spearman, row.ci[0]]),

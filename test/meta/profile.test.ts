@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
-import { profile } from '../../src/analysis/profile/profile.js';
-import { score } from '../../src/analysis/score.js';
+import { profile } from '../../src/commands/profile.js';
+import { score } from '../../src/commands/score.js';
 import { profileOutput } from '../../src/reports/views/profile.js';
 import { dialeval } from '../support/cli.js';
 import { ROOT, scratch, write } from '../support/files.js';

@@ -3,8 +3,7 @@ import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { chromium } from 'playwright-core';
-import { report } from '../../src/analysis/report/report.js';
-import { html } from '../../src/reports/formats/html.js';
+import { report } from '../../src/commands/report.js';
 import { dialeval, dialevalJson } from '../support/cli.js';
 import { ROOT, scratch, write } from '../support/files.js';
 import { times, words } from './simulation.js';
@@ -26,7 +25,7 @@ test(
   'a large run shows a sample of its conversations, says so, and measures them all',
   async () => {
     const rows = times(60_000, (i) => ({ system: `s${i % 2}`, dialog: `d${i % 600}`, response: words(1 + (i % 2)) }));
-    const { data } = await report(rows, { metrics: 'length' });
+    const data = JSON.parse(/id="data".*?>(.*?)<\/script>/.exec(await report(rows, { metrics: 'length' }))[1]);
     expect(data.notes.join()).toContain('50000 of 60000 turns');
     expect(data.systems.map(({ agents, standings }) => [agents[0].dialogs.length, standings[0].histogram])).toEqual([
       [250, [0, 30_000]],
@@ -141,7 +140,7 @@ test(
         ratings: { [text]: i },
       }));
       const { page, faults, texts } = await open(
-        write('odd.html', html(await report(rows, { metrics: 'rouge_l', title: `</title>${text}` }))),
+        write('odd.html', await report(rows, { metrics: 'rouge_l', title: `</title>${text}` })),
       );
       await page.getByLabel('Order').selectOption('As in the input');
       await page.locator('.dialogs summary').first().click();
@@ -159,7 +158,7 @@ test(
     'opens for a single unrated turn',
     async () => {
       const { faults, texts } = await open(
-        write('one.html', html(await report([{ response: '' }], { metrics: 'length,distinct_2' }))),
+        write('one.html', await report([{ response: '' }], { metrics: 'length,distinct_2' })),
       );
       expect(await texts('#ratings p')).toEqual(['This run has no human ratings.']);
       expect(faults).toEqual([]);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { score } from '../../src/analysis/score.js';
+import { score } from '../../src/commands/score.js';
 import { data, describeWithData } from '../support/files.js';
 
 const turns = (name, responses, references) =>
@@ -11,8 +11,8 @@ const turns = (name, responses, references) =>
   }));
 
 async function scored(input, metrics, options = {}) {
-  const { result } = await score(input, { metrics, signals: 'input', ...options });
-  return { ...result, rows: [...result.rows] };
+  const result = await score(input, { metrics, signals: 'input', ...options });
+  return { ...result, rows: result.rows };
 }
 
 describe('agreement', () => {

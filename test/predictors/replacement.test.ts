@@ -1,7 +1,7 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
-import { rerank } from '../../src/analysis/rerank.js';
-import { score } from '../../src/analysis/score.js';
+import { rerank } from '../../src/commands/rerank.js';
+import { score } from '../../src/commands/score.js';
 import { isChoice, PREDICTORS } from '../../src/models/predictors/labels.js';
 import { dialeval } from '../support/cli.js';
 import { fixture, scratch, write } from '../support/files.js';
@@ -13,8 +13,8 @@ const largest = (logits) => logits.indexOf(Math.max(...logits));
 
 async function predicted(...predictor) {
   const rows = CASES.map(({ text }) => ({ response: text }));
-  const { result } = await score(rows, { metrics: 'er', level: 'turn', signals: 'input', predictor, cache: false });
-  return { ...result, signals: [...result.rows].map(({ signals }) => signals) };
+  const result = await score(rows, { metrics: 'er', level: 'turn', signals: 'input', predictor, cache: false });
+  return { ...result, signals: result.rows.map(({ signals }) => signals) };
 }
 
 function withConfig(folder, changes) {
@@ -27,7 +27,7 @@ function withConfig(folder, changes) {
 
 describe('--predictor', () => {
   test('gets a note when no metric uses it', async () => {
-    const { result } = await score([{ response: 'Hi' }], { metrics: 'length', predictor: [`emotion=${CLASSIFIER}`] });
+    const result = await score([{ response: 'Hi' }], { metrics: 'length', predictor: [`emotion=${CLASSIFIER}`] });
     expect(result.notes).toEqual([expect.stringMatching(/--predictor was not used/)]);
   });
 
@@ -88,8 +88,8 @@ describe('--predictor', () => {
 test('a blank response agrees with nothing', async () => {
   const rows = [CASES[0], CASES[8]].map(({ text }) => ({ response: text, reference: CASES[0].text }));
   const predictor = [`intent=${CLASSIFIER}#wishing,wishing,wishing`];
-  const { result } = await score(rows, { metrics: 'intent', level: 'turn', signals: 'input', predictor });
-  expect([...result.rows].map(({ scores }) => scores.intent)).toEqual([1, 0]);
+  const result = await score(rows, { metrics: 'intent', level: 'turn', signals: 'input', predictor });
+  expect(result.rows.map(({ scores }) => scores.intent)).toEqual([1, 0]);
 });
 
 describe('rerank', () => {

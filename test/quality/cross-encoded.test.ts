@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
-import { beforeAll, expect, test } from '@jest/globals';
+import { beforeAll, expect } from '@jest/globals';
 import { score } from '../../src/index.js';
 import { packagePath } from '../../src/package.js';
 import { fixture } from '../support/files.js';
+import { testWithHub } from '../support/hub.js';
 
 const METRICS = ['quality', 'relevance', 'fluency', 'specificity'];
 const CONTEXT = ['You look tired.', "I didn't sleep. My neighbour's dog barked all night."];
@@ -53,7 +54,7 @@ beforeAll(async () => {
   scores = Object.fromEntries(result.rows.map((row) => [row.dialog, row.scores]));
 }, 600_000);
 
-test("the scores are the documented formulas of PyTorch's logits", () => {
+testWithHub("the scores are the documented formulas of PyTorch's logits", () => {
   const { quality, specificity } = JSON.parse(readFileSync(packagePath('weights/quality.json'), 'utf8'));
   const [[, , , fluency], [topic, relevance, fit]] = real.logits;
   const logistic = (logit) => expect.closeTo(1 / (1 + Math.exp(-logit)), 3);
@@ -67,31 +68,31 @@ test("the scores are the documented formulas of PyTorch's logits", () => {
   });
 });
 
-test.each(Object.keys(WORSE))('the true response has a higher quality than the %s one', (form) => {
+testWithHub.each(Object.keys(WORSE))('the true response has a higher quality than the %s one', (form) => {
   expect(scores.true.quality).toBeGreaterThan(scores[form].quality + 0.2);
 });
 
-test('each part notices its own fault', () => {
+testWithHub('each part notices its own fault', () => {
   expect(scores.other.relevance).toBeLessThan(scores.true.relevance - 0.5);
   expect(scores.other.fluency).toBeGreaterThan(scores.shuffled.fluency + 0.5);
   expect(scores.generic.specificity).toBeLessThan(scores.true.specificity - 0.5);
   expect(Object.values(scores.empty)).toEqual([0, 0, 0, 0]);
 });
 
-test('case and tokenisation change nothing', () => {
+testWithHub('case and tokenisation change nothing', () => {
   expect(scores.tokenised).toEqual(scores.true);
 });
 
-test('only fluency is defined without a prompt', () => {
+testWithHub('only fluency is defined without a prompt', () => {
   expect(scores.opening).toEqual({ quality: null, relevance: null, specificity: null, fluency: scores.true.fluency });
 });
 
-test.each(['long_shuffled', 'long_looped'])('the last third of 600 words counts: %s', (form) => {
+testWithHub.each(['long_shuffled', 'long_looped'])('the last third of 600 words counts: %s', (form) => {
   expect(LONG).toHaveLength(600);
   for (const metric of ['quality', 'fluency']) expect(scores[form][metric]).toBeLessThan(scores.long[metric] - 0.05);
 });
 
-test('notes give the terms of the weights and count long and blank responses', () => {
+testWithHub('notes give the terms of the weights and count long and blank responses', () => {
   expect(result.notes.join('\n')).toMatch(
     /non-commercial.*\n3 of 14 turns have more than 50 words.*\n2 of 14 .* blank/,
   );
@@ -100,20 +101,28 @@ test('notes give the terms of the weights and count long and blank responses', (
   );
 });
 
-test('responses in another language are noted', async () => {
-  const response = 'Das tut mir wirklich leid. Hast du schon mit deinem Nachbarn darüber gesprochen?';
-  const { notes } = await score(Array(20).fill({ response }), { metrics: ['fluency'], device: 'cpu' });
-  expect(notes.at(-1)).toContain('do not look like English');
-  expect(result.notes.join()).not.toContain('English');
-}, 60_000);
+testWithHub(
+  'responses in another language are noted',
+  async () => {
+    const response = 'Das tut mir wirklich leid. Hast du schon mit deinem Nachbarn darüber gesprochen?';
+    const { notes } = await score(Array(20).fill({ response }), { metrics: ['fluency'], device: 'cpu' });
+    expect(notes.at(-1)).toContain('do not look like English');
+    expect(result.notes.join()).not.toContain('English');
+  },
+  60_000,
+);
 
-test('a prompt that is cut is counted', async () => {
-  const rows = [judged[2], judged[1].slice(-2)].map(([context, response]) => ({ context, response }));
-  const { notes } = await score(rows, { metrics: ['relevance'], device: 'cpu' });
-  expect(notes.at(-1)).toContain('1 of 2 turns has a long prompt');
-}, 60_000);
+testWithHub(
+  'a prompt that is cut is counted',
+  async () => {
+    const rows = [judged[2], judged[1].slice(-2)].map(([context, response]) => ({ context, response }));
+    const { notes } = await score(rows, { metrics: ['relevance'], device: 'cpu' });
+    expect(notes.at(-1)).toContain('1 of 2 turns has a long prompt');
+  },
+  60_000,
+);
 
-test('a dialog scores the mean of its turns', async () => {
+testWithHub('a dialog scores the mean of its turns', async () => {
   const turns = ['true', 'other'].map((id) => ({ ...ROWS.find((row) => row.id === id), dialog: 'one' }));
   const { rows } = await score(turns, { metrics: ['quality'], level: 'dialog', device: 'cpu' });
   expect(rows[0].scores.quality).toBeCloseTo((scores.true.quality + scores.other.quality) / 2, 6);

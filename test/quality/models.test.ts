@@ -7,6 +7,7 @@ import { embeddingSignal } from '../../src/models/quality/sentences.js';
 import { UNOBSERVED } from '../../src/observer.js';
 import { packagePath } from '../../src/package.js';
 import { fixture } from '../support/files.js';
+import { describeWithHub } from '../support/hub.js';
 
 // Written by test/reference/quality.py.
 const EXPECTED = JSON.parse(readFileSync(fixture('quality/expected.json'), 'utf8'));
@@ -44,41 +45,42 @@ function baselines(rows, { encoder, language } = MODELS.tiny, set = []) {
   return score(rows, { ...options, metrics: ['am', 'fm', 'am_fm'], set: [...models, ...forBoth, ...set] });
 }
 
-describe.each(['tiny', 'real'])('with %s models, as transformers gives', (size) => {
-  const [models, expected] = [MODELS[size], EXPECTED[size]];
+for (const size of ['tiny', 'real'])
+  (size === 'real' ? describeWithHub : describe)(`with ${size} models, as transformers gives`, () => {
+    const [models, expected] = [MODELS[size], EXPECTED[size]];
 
-  test(
-    'am, fm and am_fm, for texts of one window and of several',
-    async () => {
-      const result = await baselines(ROWS, models);
-      expect(column(result, 'am')).toEqual(near(expected.am));
-      expect(column(result, 'fm')).toEqual(near(expected.fm));
-      const means = expected.am.map((am, row) => (Math.max(0, am) + Math.max(0, (expected.fm[row] + 10) / 10)) / 2);
-      expect(column(result, 'am_fm')).toEqual(near(means));
-    },
-    DOWNLOAD,
-  );
+    test(
+      'am, fm and am_fm, for texts of one window and of several',
+      async () => {
+        const result = await baselines(ROWS, models);
+        expect(column(result, 'am')).toEqual(near(expected.am));
+        expect(column(result, 'fm')).toEqual(near(expected.fm));
+        const means = expected.am.map((am, row) => (Math.max(0, am) + Math.max(0, (expected.fm[row] + 10) / 10)) / 2);
+        expect(column(result, 'am_fm')).toEqual(near(means));
+      },
+      DOWNLOAD,
+    );
 
-  test(
-    'an embedding',
-    async () => {
-      const signal = embeddingSignal(await resolveCheckpoint(models.encoder, runtime), 'embedding', ([only]) => only);
-      expect(await compute(signal, [[ROWS[0].response]])).toEqual([near(expected.embedding)]);
-    },
-    DOWNLOAD,
-  );
+    test(
+      'an embedding',
+      async () => {
+        const signal = embeddingSignal(await resolveCheckpoint(models.encoder, runtime), 'embedding', ([only]) => only);
+        expect(await compute(signal, [[ROWS[0].response]])).toEqual([near(expected.embedding)]);
+      },
+      DOWNLOAD,
+    );
 
-  test(
-    "the cross-encoder's logits, with no history, a short one and one that is cut",
-    async () => {
-      const signal = crossEncoderSignal(await resolveCheckpoint(models.backbone, runtime), models.adapter);
-      expect(await compute(signal, EXPECTED.judged)).toEqual(
-        expected.logits.map((logits, row) => near([...logits, Number(row === 2)])),
-      );
-    },
-    DOWNLOAD,
-  );
-});
+    test(
+      "the cross-encoder's logits, with no history, a short one and one that is cut",
+      async () => {
+        const signal = crossEncoderSignal(await resolveCheckpoint(models.backbone, runtime), models.adapter);
+        expect(await compute(signal, EXPECTED.judged)).toEqual(
+          expected.logits.map((logits, row) => near([...logits, Number(row === 2)])),
+        );
+      },
+      DOWNLOAD,
+    );
+  });
 
 test("a turn's baselines do not depend on the other rows", async () => {
   const [alone, among] = [await baselines([ROWS[1]]), await baselines([...ROWS, ...ROWS].reverse())];

@@ -1,4 +1,4 @@
-import { score as scoreInput } from '../../src/analysis/score.js';
+import { score } from '../../src/commands/score.js';
 import { contextOf } from '../../src/hierarchy/levels.js';
 import { UNOBSERVED } from '../../src/observer.js';
 import { readCorpus } from '../../src/readers/read.js';
@@ -28,4 +28,4 @@ export const plain = ({ turns }) =>
     dialogRatings: { ...turn.dialog.ratings },
   }));
 
-export const score = async (input, options) => (await scoreInput(input, options)).result;
+export { score };

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { validate } from '../../src/analysis/validate.js';
+import { validate } from '../../src/commands/validate.js';
 import { problemLines } from '../../src/reports/views/validation.js';
 import { dialeval } from '../support/cli.js';
 import { fixture, write } from '../support/files.js';

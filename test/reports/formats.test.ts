@@ -1,12 +1,12 @@
 import { expect, test } from '@jest/globals';
 import { parse } from 'csv-parse/sync';
-import { score } from '../../src/analysis/score.js';
+import { scoreLazily } from '../../src/commands/score.js';
 import { FORMATS } from '../../src/reports/formats/index.js';
 import { scoreOutput } from '../../src/reports/views/score.js';
 import { EXAMPLE } from '../support/scores.js';
 
 async function printed(input, options, format) {
-  return [...(await FORMATS[format]())(scoreOutput(await score(input, options)))].join('');
+  return [...(await FORMATS[format]())(scoreOutput(await scoreLazily(input, options)))].join('');
 }
 
 const NAMES = ['<script>', '=cmd()', 'a|b', '50% & _x_', '\x1b[31mred', 'two\nlines, "quoted"'];

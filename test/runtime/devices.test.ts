@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, describe, expect, jest, test } from '@jest/globals';
 import onnx from 'onnxruntime-node';
-import { score } from '../../src/analysis/score.js';
+import { score } from '../../src/commands/score.js';
 import { resolveCheckpoint } from '../../src/models/checkpoint.js';
 import { classifierHead, readoutSignal } from '../../src/models/encoder/readout.js';
 import { similaritySignal } from '../../src/models/encoder/similarity.js';
@@ -93,7 +93,7 @@ const encoderIn = (folder) => async (device) => {
         threads: 1,
         cache: false,
       };
-      return Array.from((await score(rows, options)).result.rows, ({ scores }) => scores[metric]);
+      return Array.from((await score(rows, options)).rows, ({ scores }) => scores[metric]);
     }),
   );
 

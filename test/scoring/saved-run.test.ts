@@ -5,11 +5,10 @@ import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { rowOf } from '../../src/hierarchy/builder.js';
 import { LEVELS } from '../../src/hierarchy/levels.js';
-import { loadRun } from '../../src/scoring/load.js';
 import { openRun } from '../../src/scoring/saved/open.js';
 import { BIN, dialeval } from '../support/cli.js';
 import { fixture, scratch, write } from '../support/files.js';
-import { EXAMPLE, nearly, scoreOf, valuesOf } from '../support/scores.js';
+import { EXAMPLE, nearly, scoreOf, valuesOf, runOf } from '../support/scores.js';
 
 const INPUT = fixture('saved-run-input.jsonl');
 const metrics = 'length,distinct_2,bleu_2,style_matching,emotional_entropy,rating.empathy,meta.latency';
@@ -24,7 +23,7 @@ async function saved(input, options = {}) {
 
 describe('a saved run', () => {
   test('holds the conversations whole', async () => {
-    expect(rowsIn(await openRun(await saved(INPUT)))).toEqual(rowsIn(await loadRun(INPUT, { metrics })));
+    expect(rowsIn(await openRun(await saved(INPUT)))).toEqual(rowsIn(await runOf(INPUT, { metrics })));
   });
 
   test.each(LEVELS)('gives the same result at %s level', async (level) => {
@@ -98,7 +97,7 @@ describe.each(readdirSync(fixture('saved-runs')).filter((name) => !name.endsWith
 
     test('has its conversations', async () => {
       expect(rowsIn(await openRun(fixture('saved-runs', name)))).toEqual(
-        rowsIn(await loadRun(INPUT, { metrics: 'length' })),
+        rowsIn(await runOf(INPUT, { metrics: 'length' })),
       );
     });
   },
@@ -166,4 +165,16 @@ describe('saving', () => {
     expect(dialeval(['score', EXAMPLE, '--baseline', out, '--out', out]).status).toBe(0);
     expect(await turnsIn(out)).toBe(48);
   });
+});
+
+test('a run keeps the version of a metric that made its statistics, when it is opened and saved again', async () => {
+  const [old, copy] = [await saved(INPUT), join(scratch(), 'copy')];
+  const manifestOf = (folder) => JSON.parse(readFileSync(join(folder, 'run.json'), 'utf8'));
+  const manifest = manifestOf(old);
+  const { id } = manifest.metrics[0];
+  manifest.metrics[0].version = 0;
+  manifest.signatures[id] = manifest.signatures[id].replace('version:1', 'version:0');
+  writeFileSync(join(old, 'run.json'), JSON.stringify(manifest));
+  await scoreOf(old, { out: copy });
+  expect(manifestOf(copy)).toMatchObject({ metrics: manifest.metrics, signatures: manifest.signatures });
 });

@@ -70,14 +70,31 @@ test('each group has the scores of that group alone', async () => {
   }
 });
 
-test('a group that splits dialogs has the scores of its turns alone', async () => {
+describe('a group that splits dialogs', () => {
   const rows = [
     { dialog: 'a', topic: 'x', response: 'one two three four', dialog_ratings: { fun: 1 } },
     { dialog: 'a', topic: 'y', response: 'one two three four', dialog_ratings: { fun: 1 } },
     { dialog: 'b', topic: 'y', response: 'five', dialog_ratings: { fun: 5 } },
   ];
-  const result = await scoreOf(rows, { metrics: 'repetition,rating.fun', by: 'meta.topic' });
-  expect(result.rows[1]).toMatchObject({ group: 'y', scores: { repetition: 0, 'rating.fun': 3 } });
+
+  test("leaves each turn's own value, and so the outcome of a gate on turns, as it is", async () => {
+    const result = await scoreOf(rows, {
+      metrics: 'repetition',
+      level: 'turn',
+      by: 'meta.topic',
+      gate: 'max(repetition)<=0.5',
+    });
+    expect(result.rows.map(({ scores }) => scores.repetition)).toEqual([0, 1, 0]);
+    expect(result.gates.map(({ group, passed }) => [group, passed])).toEqual([
+      ['x', true],
+      ['y', false],
+    ]);
+  });
+
+  test("counts each dialog's rating once", async () => {
+    const result = await scoreOf([...rows, rows[1]], { metrics: 'rating.fun', by: 'meta.topic' });
+    expect(result.rows.map(({ scores }) => scores['rating.fun'])).toEqual([1, 3]);
+  });
 });
 
 describe('a sample', () => {

@@ -7,6 +7,7 @@ import { mergeShards } from '../../src/scoring/merge.js';
 import { openRun } from '../../src/scoring/saved/open.js';
 import { dialeval } from '../support/cli.js';
 import { fixture, scratch, write } from '../support/files.js';
+import { describeWithHub } from '../support/hub.js';
 import { EXAMPLE, nearly, scoreOf } from '../support/scores.js';
 
 async function shard(part, options, input = EXAMPLE) {
@@ -15,7 +16,7 @@ async function shard(part, options, input = EXAMPLE) {
   return out;
 }
 
-describe('merged shards', () => {
+describeWithHub('merged shards', () => {
   const dialogs = readFileSync(EXAMPLE, 'utf8').trim().split('\n').map(JSON.parse);
   const input = write(
     'timed.jsonl',
@@ -77,7 +78,8 @@ describe('merge', () => {
       predictor: [`thinking=${fixture('predictors/regressor')}`],
     };
     const { notes } = await merge(shard('1/2', cutting, long), shard('2/2', cutting, long));
-    expect(notes.filter((note) => note.includes('cut off'))).toEqual([
+    expect(notes.map(({ message }) => message).filter((note) => /cut off|predicted by/.test(note))).toEqual([
+      expect.stringMatching(/^thinking is predicted by/),
       expect.stringMatching(/^Shard 1: .*: 1\.$/),
       expect.stringMatching(/^Shard 2: .*: 1\.$/),
     ]);

@@ -1,14 +1,14 @@
 import { expect } from '@jest/globals';
-import { score } from '../../src/analysis/score.js';
+import { planOf } from '../../src/commands/options/plan.js';
+import { score } from '../../src/commands/score.js';
+import { settle } from '../../src/commands/options/settings.js';
+import { UNOBSERVED } from '../../src/observer.js';
+import { loadRun } from '../../src/scoring/load.js';
 import { ROOT } from './files.js';
 
 export const EXAMPLE = `${ROOT}examples/support-bots.jsonl`;
 
-/** The result of `score`, with its rows as a list. */
-export async function scoreOf(input, options = {}) {
-  const { result } = await score(input, options);
-  return { ...result, rows: [...result.rows] };
-}
+export const scoreOf = score;
 
 /** One metric's value in each row. */
 export async function valuesOf(input, metric, options = {}) {
@@ -20,4 +20,9 @@ export function nearly(expected, digits) {
   return JSON.parse(JSON.stringify(expected), (_key, value) =>
     typeof value === 'number' ? expect.closeTo(value, digits) : value,
   );
+}
+
+/** The run that some input and options give. */
+export async function runOf(input, options, observer = UNOBSERVED) {
+  return loadRun(input, await planOf(await settle({}, options)), observer);
 }

@@ -1,35 +1,23 @@
 import { InputError } from '../../errors.js';
-import { LEVELS, type Corpus, type Level, type Turn } from '../../hierarchy/levels.js';
-import { type Observer, recording, UNOBSERVED } from '../../observer.js';
+import { type Level, type Turn } from '../../hierarchy/levels.js';
+import { type Observer, stopIfAborted } from '../../observer.js';
 import { quoted } from '../../readers/fields/names.js';
-import type { Input } from '../../readers/read.js';
-import { loadRun } from '../../scoring/load.js';
-import type { RunOptions } from '../../scoring/options.js';
-import { correlateDimension, type CeilingRow, type CorrelationRow, type MetricPairRow } from './correlations.js';
+import { groupsOf } from '../groups.js';
+import { type Provenance } from '../provenance.js';
+import { type CeilingRow, correlateDimension, type CorrelationRow, type MetricPairRow } from './correlations.js';
 import { dimensionNames, dimensionsOf } from './dimensions.js';
-import { externalScorers } from './external.js';
-import { datasetMeansOf, meansOf, type DatasetRow, type MeanRow } from './means.js';
-import { readScoreFiles } from './score-files.js';
-import { BASELINE, scorerOf, type Scorer } from './scorers.js';
-import { submissionOf, type SubmissionRow } from './submission.js';
-import { groupsOf, withinGroups } from '../groups.js';
-import { provenanceOf, type Provenance } from '../provenance.js';
+import { datasetMeansOf, type DatasetRow, type MeanRow, meansOf } from './means.js';
+import { type Scorer } from './scorers.js';
 
-export interface CorrelateOptions extends RunOptions {
+export interface AgreementSettings {
   /** By default, the level at which each rating was given. */
   level?: Level;
-  /** Joins the files into one data set. */
   pool?: boolean;
-  /** `meta.FIELD`. */
   by?: string;
-  /** A metric to hold constant, such as `length`. */
+  /** A metric to hold constant. */
   partial?: string;
   /** Tests every pair of metrics, and not only each against `length`. */
   pairs?: boolean;
-  /** Files of outside scores, or folders of them. */
-  scores?: string | readonly string[];
-  /** Asks for a DSTC10 submission: `METRIC` or `DIMENSION=METRIC`, or an empty list where there is one metric. */
-  submit?: string | readonly string[];
 }
 
 export interface CorrelateResult extends Provenance {
@@ -41,83 +29,39 @@ export interface CorrelateResult extends Provenance {
   means: MeanRow[];
   pairs: MetricPairRow[];
   ceilings: CeilingRow[];
-  submission?: SubmissionRow[];
 }
 
 type Agreement = Pick<CorrelateResult, 'rows' | 'datasets' | 'means' | 'pairs' | 'ceilings'>;
 
-/** How well metrics agree with human ratings. Each file is a data set, and `length` is always among the metrics. */
-export async function correlate(
-  input: Input,
-  options: CorrelateOptions = {},
-  observer: Observer = UNOBSERVED,
-): Promise<CorrelateResult> {
-  const { level, partial, submit } = options;
-  if (level !== undefined && !LEVELS.includes(level)) {
-    throw new InputError(`"${level}" is not a level (choose from ${LEVELS.join(', ')})`);
-  }
-  const noting = recording(observer);
-  const { notes } = noting;
-
-  const { files, runOptions } = await readScoreFiles(input, options, noting);
-  const held = partial === undefined || files.some(({ id }) => id === partial) ? [] : [partial];
-  const checkInput = ({ turns }: Corpus): void => {
-    if (submit === undefined) checkRatings(turns, level, UNOBSERVED);
-    externalScorers(files, turns, UNOBSERVED);
-  };
-  const run = await loadRun(
-    input,
-    { ...runOptions, alsoMetrics: [...held, BASELINE], dataSets: !options.pool, checkInput },
-    noting,
-  );
-  const { turns } = run.corpus;
-  if (submit === undefined) checkRatings(turns, level, noting);
-  const { metrics } = await withinGroups(run, options.by);
-  const scorers = [...externalScorers(files, turns, noting), ...metrics.map(scorerOf)];
-  const submission = submit === undefined ? undefined : submissionOf(turns, scorers, [submit].flat(), noting);
-  const agreement = agreementOf(turns, scorers, options, observer);
-  for (const note of cautions(agreement, options)) noting.note(note);
-
-  const { signatures, ...provenance } = provenanceOf(run);
-  for (const { id, file } of files) signatures[id] = `metric:${id}|scores:${file.digest.slice(0, 12)}`;
-  return {
-    schema: 1,
-    signatures,
-    ...(partial !== undefined && { partial }),
-    ...agreement,
-    ...(submission && { submission }),
-    ...provenance,
-    notes,
-  };
-}
-
-function agreementOf(
+/** How well each scorer agrees with the human ratings of some turns. */
+export async function agreementOf(
   all: readonly Turn[],
   scorers: readonly Scorer[],
-  options: CorrelateOptions,
+  options: AgreementSettings,
   observer: Observer,
-): Agreement {
+): Promise<Agreement> {
   const task = observer.start('Correlating', all.length, 'turns');
-  const groups = groupsOf(all, options.by).map(({ group, turns }) => {
-    const results = Array.from(dimensionsOf(turns, { ...options, group }), (dimension) =>
-      correlateDimension(dimension, scorers, options),
-    );
+  const agreement: Agreement = { rows: [], datasets: [], means: [], pairs: [], ceilings: [] };
+  for (const { group, turns } of groupsOf(all, options.by)) {
+    const rows: CorrelationRow[] = [];
+    for (const dimension of dimensionsOf(turns, { level: options.level, pool: options.pool, group })) {
+      const result = correlateDimension(dimension, scorers, options);
+      rows.push(...result.rows);
+      agreement.pairs.push(...result.pairs);
+      agreement.ceilings.push(result.ceiling);
+      await stopIfAborted(observer);
+    }
+    agreement.rows.push(...rows);
+    agreement.datasets.push(...datasetMeansOf(rows));
+    if (rows.length > 0) agreement.means.push(...meansOf(rows, scorers));
     task.advance(turns.length);
-    const rows = results.flatMap((result) => result.rows);
-    return { results, rows, means: rows.length > 0 ? meansOf(rows, scorers) : [] };
-  });
-  task.finish();
-  const results = groups.flatMap((group) => group.results);
-  return {
-    rows: groups.flatMap(({ rows }) => rows),
-    datasets: groups.flatMap(({ rows }) => datasetMeansOf(rows)),
-    means: groups.flatMap(({ means }) => means),
-    pairs: results.flatMap(({ pairs }) => pairs),
-    ceilings: results.map(({ ceiling }) => ceiling),
-  };
+  }
+  for (const note of cautions(agreement, options)) observer.note(note);
+  return agreement;
 }
 
-function checkRatings(turns: readonly Turn[], level: Level | undefined, observer: Observer): void {
+/** Refuses input with nothing to correlate at a level, and notes what is left out. */
+export function checkRatings(turns: readonly Turn[], level: Level | undefined, observer: Observer): void {
   const [ofTurns, ofDialogs] = [dimensionNames(turns, 'turn'), dimensionNames(turns, 'dialog')];
   if (ofTurns.length + ofDialogs.length === 0) {
     const remedy = 'add "ratings" to the rows, name columns with --rating-columns, or give --ratings FILE';
@@ -139,7 +83,7 @@ function hasNumber(ratings: Turn['ratings']): boolean {
   return Object.values(ratings).some((values) => values.length > 0);
 }
 
-function* cautions({ rows, means, ceilings }: Agreement, { pool }: CorrelateOptions): Generator<string> {
+function* cautions({ rows, means, ceilings }: Agreement, { pool }: AgreementSettings): Generator<string> {
   const metricsOf = (some: readonly { metric: string }[]): string =>
     [...new Set(some.map(({ metric }) => metric))].join(', ');
   const small = ceilings.filter(({ n }) => n < 3);

@@ -1,12 +1,11 @@
 import { InputError } from '../../errors.js';
 import type { Direction } from '../../metrics/metric.js';
 import type { Observer } from '../../observer.js';
+import { readRecords } from '../../readers/containers/records.js';
 import { expandPaths, sourceNames } from '../../readers/io/files.js';
 import type { Input } from '../../readers/read.js';
-import { readRecords } from '../../readers/containers/records.js';
-import type { RunOptions } from '../../scoring/options.js';
-import { isRunFolder } from '../../scoring/saved/folder.js';
-import { settingTexts } from '../../scoring/selection.js';
+import { splitInput } from '../../scoring/load.js';
+import { type MetricChoice } from '../../scoring/selection.js';
 import { SCORE_COLUMNS, type ScoreFile } from './external.js';
 import { BASELINE } from './scorers.js';
 
@@ -14,11 +13,12 @@ const PREFIX = 'external.';
 
 /** Reads the files of `--scores`, and takes what concerns them out of `--metrics` and `--set`. */
 export async function readScoreFiles(
+  scores: readonly string[],
   input: Input,
-  options: RunOptions & { scores?: string | readonly string[] },
+  choice: MetricChoice,
   observer: Observer,
-): Promise<{ files: ScoreFile[]; runOptions: RunOptions }> {
-  const paths = expandPaths([options.scores ?? []].flat(), {}, observer);
+): Promise<{ files: ScoreFile[]; choice: MetricChoice }> {
+  const paths = expandPaths(scores, {}, observer);
   const ids = sourceNames(paths).map((name) => PREFIX + name);
   const isExternal = (text: string): boolean => text.trim().startsWith(PREFIX);
   const checked = (id: string): string => {
@@ -26,16 +26,15 @@ export async function readScoreFiles(
     throw new InputError(`${id} is not among the files of --scores (${ids.join(', ') || 'none is given'})`);
   };
 
-  const named = [options.metrics ?? []].flat().flatMap((list) => list.split(','));
+  const { metrics: named = [], set: settings = [] } = choice;
   for (const id of named.filter(isExternal)) checked(id.trim());
-  const settings = settingTexts(options.set);
   const directions = new Map<string, Direction>();
   for (const setting of settings.filter(isExternal)) {
     const parts = /^(.+)\.direction=(higher|lower)$/.exec(setting.trim());
     if (!parts) throw new InputError(`--set ${setting}: outside scores take only direction=higher or direction=lower`);
     directions.set(checked(parts[1]), parts[2] as Direction);
   }
-  if (paths.length === 0) return { files: [], runOptions: options };
+  if (paths.length === 0) return { files: [], choice };
 
   const files: ScoreFile[] = [];
   for (const [place, id] of ids.entries()) {
@@ -43,8 +42,10 @@ export async function readScoreFiles(
     files.push({ id, direction: directions.get(id) ?? 'higher', file });
   }
   // Ranking others' scores should not set the default preset's model to work, but a saved run's metrics cost nothing.
-  const isSaved = [input].flat().every((item) => typeof item === 'string' && isRunFolder(item));
-  const isImplied = named.length === 0 && (options.preset !== undefined || isSaved);
-  const metrics = isImplied ? undefined : [...named.filter((id) => !isExternal(id)), BASELINE];
-  return { files, runOptions: { ...options, metrics, set: settings.filter((setting) => !isExternal(setting)) } };
+  const isSaved = splitInput(input).others === undefined;
+  const isImplied = named.length === 0 && (choice.preset !== undefined || isSaved);
+  const metrics = isImplied
+    ? undefined
+    : [...(choice.metrics ?? choice.defined ?? []).filter((id) => !isExternal(id)), BASELINE];
+  return { files, choice: { ...choice, metrics, set: settings.filter((setting) => !isExternal(setting)) } };
 }

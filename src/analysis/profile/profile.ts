@@ -1,22 +1,14 @@
 import { InputError } from '../../errors.js';
 import type { Speaker } from '../../hierarchy/levels.js';
-import { UNOBSERVED, type Observer } from '../../observer.js';
-import type { Input } from '../../readers/read.js';
-import { loadRun, scoreCorpus } from '../../scoring/load.js';
-import type { RunOptions } from '../../scoring/options.js';
+import { type Observer } from '../../observer.js';
+import { scoreCorpus } from '../../scoring/load.js';
+import type { RunPlan } from '../../scoring/plan.js';
 import type { Run, ScoredMetric } from '../../scoring/run.js';
 import { signatureDifferences } from '../../scoring/signature.js';
 import { groupsOf } from '../groups.js';
-import { profileMeasure, type MeasureProfile } from './measure.js';
+import { type Provenance } from '../provenance.js';
+import { type MeasureProfile, profileMeasure } from './measure.js';
 import { partnersOf } from './partners.js';
-import { provenanceOf, type Provenance } from '../provenance.js';
-
-export interface ProfileOptions extends RunOptions {
-  /** Profiles the partners' words too. */
-  partner?: boolean;
-  /** `meta.FIELD`. */
-  by?: string;
-}
 
 export interface ProfileRow extends MeasureProfile {
   group?: string;
@@ -29,37 +21,29 @@ export interface ProfileResult extends Provenance {
   rows: ProfileRow[];
 }
 
-/** How each per-turn measure varies between systems, agents, dialogs and turns. */
-export async function profile(
-  input: Input,
-  options: ProfileOptions = {},
-  observer: Observer = UNOBSERVED,
-): Promise<ProfileResult> {
-  const run = await loadRun(input, options, observer);
-  const provenance = provenanceOf(run);
-  const note = (message: string): void => {
-    provenance.notes.push(message);
-    observer.note(message);
-  };
-
-  const own = profileRows(run, 'agent', options.by);
+/** How each per-turn measure varies over the hierarchy. With `partners`, their words are scored by that plan too. */
+export async function profileRun(
+  run: Run,
+  by: string | undefined,
+  partners: RunPlan | undefined,
+  observer: Observer,
+): Promise<ProfileRow[]> {
+  const own = profileRows(run, 'agent', by);
   const measured = run.metrics.filter(({ id }) => own.some(({ metric }) => metric === id));
   const skipped = idsOf(run.metrics.filter((scored) => !measured.includes(scored)));
   if (own.length === 0)
     throw new InputError(`no single turn has a value for ${skipped} (choose others with --metrics)`);
-  if (skipped) note(`Skipped, as no single turn has a value: ${skipped}.`);
-  if (!options.partner) return { schema: 1, rows: own, ...provenance };
+  if (skipped) observer.note(`Skipped, as no single turn has a value: ${skipped}.`);
+  if (!partners) return own;
 
-  const partners = await scorePartners(run, measured, options, {
-    start: (...task) => observer.start(...task),
-    note: (message) => (run.notes.includes(message) ? undefined : note(`Partners: ${message}`)),
-  });
-  const others = profileRows(partners, 'partner', options.by);
-  const rows = own.flatMap((row) => [
+  const note = (message: string): void => {
+    if (!run.notes.some((known) => known.message === message)) observer.note(`Partners: ${message}`);
+  };
+  const others = profileRows(await scorePartners(run, measured, partners, { ...observer, note }), 'partner', by);
+  return own.flatMap((row) => [
     row,
     ...others.filter((each) => each.metric === row.metric && each.group === row.group),
   ]);
-  return { schema: 1, rows, ...provenance };
 }
 
 /** A row for each group and each metric that single turns have a value for. */
@@ -74,7 +58,7 @@ function profileRows({ corpus, metrics }: Run, side: Speaker, by?: string): Prof
 async function scorePartners(
   run: Run,
   measured: readonly ScoredMetric[],
-  options: ProfileOptions,
+  plan: RunPlan,
   observer: Observer,
 ): Promise<Run> {
   const corpus = partnersOf(run.corpus.turns);
@@ -93,11 +77,11 @@ async function scorePartners(
   const set = metrics.flatMap(({ id, options: values }) =>
     Object.entries(values).flatMap(([name, value]) => (value === null ? [] : `${id}.${name}=${value}`)),
   );
-  const same = { metrics: metrics.map(({ id }) => id), set, preset: undefined, sample: undefined, shard: undefined };
-  const partners = await scoreCorpus(corpus, { ...options, ...same }, observer);
+  const choice = { metrics: metrics.map(({ id }) => id), set, plugins: plan.choice.plugins };
+  const partners = await scoreCorpus(corpus, { ...plan, choice, subset: {} }, observer);
   for (const [place, { id, signature }] of metrics.entries()) {
     const differences = signatureDifferences(signature, partners.metrics[place].signature);
-    if (differences.length === 0 || options.ignoreSignatures) continue;
+    if (differences.length === 0 || plan.ignoreSignatures) continue;
     const remedy = "give the run's own lexicons and options, or pass --ignore-signatures";
     throw new InputError(`the partners' ${id} would be measured differently (${differences.join('; ')}): ${remedy}`);
   }

@@ -2,22 +2,23 @@ import { InputError } from '../../errors.js';
 import type { Turn } from '../../hierarchy/levels.js';
 import { unitsOf } from '../../hierarchy/units.js';
 import type { Direction, Reason } from '../../metrics/metric.js';
-import { type Observer, UNOBSERVED } from '../../observer.js';
-import { DEFAULT_SEED } from '../../scoring/options.js';
+import { type Observer } from '../../observer.js';
 import { pool } from '../../scoring/pool.js';
 import type { Run, ScoredMetric } from '../../scoring/run.js';
 import { SIGNIFICANCE } from '../../stats/holm.js';
 import { groupsOf } from '../groups.js';
+import type { Provenance } from '../provenance.js';
 import { uncertaintyOf } from '../significance/intervals.js';
+import { type PairBy } from '../significance/pairing.js';
 import { type Entrant, type Entry, type PairRow, testPairs } from './round-robin.js';
-import { type PairBy, pairByOf } from '../significance/pairing.js';
+import type { Submission } from './submissions.js';
 
 export interface LeaderboardOptions {
   /** The metric that orders the systems: by default the first that has a direction. */
   primary?: string;
   by?: string;
-  pairBy?: PairBy;
-  seed?: number;
+  pairBy: PairBy;
+  seed: number;
   /** In a shared task, whether a turn is a blank that stands for a row that was not submitted. */
   isMissing?: (turn: Turn) => boolean;
 }
@@ -42,26 +43,30 @@ export interface Leaderboard {
   /** Within a group, systems are in the order of the primary metric. */
   rows: LeaderboardRow[];
   pairs: PairRow[];
-  notes: string[];
+}
+
+export interface CompareResult extends Leaderboard, Provenance {
+  schema: 1;
+  /** Under `references`: how each file joined the gold file, or why it could not be used. */
+  submissions?: Submission[];
 }
 
 const SIGNS = { higher: 1, lower: -1, none: 0 };
 const signOf = ({ metric, options }: ScoredMetric): number => SIGNS[metric.direction(options)];
 
 /** Scores with intervals, a test for each pair of systems, and the ranks that follow from those tests. */
-export function leaderboard(run: Run, options: LeaderboardOptions = {}, observer: Observer = UNOBSERVED): Leaderboard {
+export async function leaderboard(run: Run, options: LeaderboardOptions, observer: Observer): Promise<Leaderboard> {
   const { metrics } = run;
-  const { seed = DEFAULT_SEED, isMissing } = options;
+  const { pairBy, seed, isMissing } = options;
   const primary = primaryOf(metrics, options.primary);
-  const pairBy = pairByOf(options.pairBy);
-  const notes = new Set<string>();
 
-  const boards = groupsOf(run.corpus.turns, options.by).map(({ group, turns }) => {
-    const entrants = enter(metrics, turns, options, notes);
+  const boards: Pick<Leaderboard, 'rows' | 'pairs'>[] = [];
+  for (const { group, turns } of groupsOf(run.corpus.turns, options.by)) {
+    const entrants = enter(metrics, turns, options, observer);
     // Those without a rank go last; a metric with no direction is shown from high to low.
     const merit = ({ entries }: Entrant): number => (signOf(metrics[primary]) || 1) * (entries[primary].value ?? 0);
     entrants.sort((a, b) => +b.entries[primary].competes - +a.entries[primary].competes || merit(b) - merit(a));
-    const pairs = testPairs(metrics, entrants, { group, pairBy, seed }, notes, observer);
+    const pairs = await testPairs(metrics, entrants, { group, pairBy, seed }, observer);
     const ranks = metrics.map((scored, place) => ranksOf(pairs[place], signOf(scored)));
     const rows = entrants.flatMap(({ system, turns, entries }) =>
       entries.map((entry, place): LeaderboardRow => ({
@@ -76,16 +81,13 @@ export function leaderboard(run: Run, options: LeaderboardOptions = {}, observer
         undefined: entry.undefined,
       })),
     );
-    return { rows, pairs: pairs.flat() };
-  });
-
-  for (const note of notes) observer.note(note);
+    boards.push({ rows, pairs: pairs.flat() });
+  }
   return {
     primary: metrics[primary].id,
     directions: Object.fromEntries(metrics.map(({ id, metric, options }) => [id, metric.direction(options)])),
     rows: boards.flatMap(({ rows }) => rows),
     pairs: boards.flatMap(({ pairs }) => pairs),
-    notes: [...notes],
   };
 }
 
@@ -99,8 +101,8 @@ function primaryOf(metrics: readonly ScoredMetric[], chosen: string | undefined)
 function enter(
   metrics: readonly ScoredMetric[],
   all: readonly Turn[],
-  { seed = DEFAULT_SEED, isMissing }: LeaderboardOptions,
-  notes: Set<string>,
+  { seed, isMissing }: LeaderboardOptions,
+  observer: Observer,
 ): Entrant[] {
   const missing = isMissing ? all.filter(isMissing) : [];
   const gameable = metrics.filter((scored) => signOf(scored) !== 0 && !blankIsWorst(scored, missing, all));
@@ -111,7 +113,7 @@ function enter(
         ? []
         : metrics.filter((scored) => gameable.includes(scored) || blanksCostTooLittle(scored, turns, submitted));
     if (unranked.length > 0) {
-      notes.add(
+      observer.note(
         `${system} is incomplete, and gets no rank in ${unranked.map(({ id }) => id).join(', ')}, where leaving out rows could pay`,
       );
     }

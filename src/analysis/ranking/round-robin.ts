@@ -1,5 +1,5 @@
 import type { Turn } from '../../hierarchy/levels.js';
-import type { Observer } from '../../observer.js';
+import { type Observer, stopIfAborted } from '../../observer.js';
 import type { Pooled } from '../../scoring/pool.js';
 import type { ScoredMetric } from '../../scoring/run.js';
 import { holm, SIGNIFICANCE } from '../../stats/holm.js';
@@ -51,13 +51,12 @@ interface Settings {
 }
 
 /** For each metric, a test of each pair of systems that compete in it. */
-export function testPairs(
+export async function testPairs(
   metrics: readonly ScoredMetric[],
   entrants: readonly Entrant[],
   { group, pairBy, seed }: Settings,
-  notes: Set<string>,
   observer: Observer,
-): PairRow[][] {
+): Promise<PairRow[][]> {
   const couples = entrants.flatMap((a, place) => entrants.slice(place + 1).map((b) => [a, b]));
   const task = observer.start('Testing', couples.length, 'pairs');
   const pairer = new Pairer(pairBy);
@@ -83,7 +82,7 @@ export function testPairs(
         const paired = tested.a.length;
         const partial = paired < Math.max(ofA.defined, ofB.defined);
         if (partial && share === 1)
-          notes.add(
+          observer.note(
             `${scored.id} is undefined on different turns for different systems, so each test rests on the turns that both have`,
           );
         const basis = { paired, paired_by: pairing.by, paired_delta: partial ? swaps.delta : undefined };
@@ -101,12 +100,12 @@ export function testPairs(
       }
     });
     task.advance(1);
+    await stopIfAborted(observer);
   }
-  task.finish();
 
   for (const [remark, names] of remarks) {
     const more = names.length > NAMED ? `; and ${names.length - NAMED} more` : '';
-    notes.add(`${names.slice(0, NAMED).join('; ')}${more}${group === undefined ? '' : ` (${group})`}: ${remark}`);
+    observer.note(`${names.slice(0, NAMED).join('; ')}${more}${group === undefined ? '' : ` (${group})`}: ${remark}`);
   }
   for (const rows of byMetric) holm(rows.map(({ p }) => p)).forEach((p, place) => (rows[place].p_adjusted = p));
   return byMetric;

@@ -5,10 +5,10 @@ import type { Corpus, Turn } from '../../hierarchy/levels.js';
 import type { TurnRow } from '../../hierarchy/rows.js';
 import { groupBy } from '../../hierarchy/units.js';
 import type { Observer } from '../../observer.js';
-import { expandPaths, sourceNames, stemOf } from '../../readers/io/files.js';
 import { quoted } from '../../readers/fields/names.js';
-import { applyRatings } from '../../readers/side-files/ratings.js';
+import { expandPaths, sourceNames, stemOf } from '../../readers/io/files.js';
 import { type Input, readCorpus, type ReadOptions } from '../../readers/read.js';
+import { applyRatings } from '../../readers/side-files/ratings.js';
 import {
   applyContexts,
   readReferences,
@@ -17,8 +17,9 @@ import {
   type References,
 } from '../../readers/side-files/references.js';
 import { isRunFolder } from '../../scoring/saved/folder.js';
-import { type Answers, answersOf, readSubmitted, type Submitted } from './answers.js';
+import { openRun } from '../../scoring/saved/open.js';
 import type { PairBy } from '../significance/pairing.js';
+import { type Answers, answersOf, readSubmitted, type Submitted } from './answers.js';
 
 /** The ids of each kind that a result lists. */
 const LISTED = 100;
@@ -111,7 +112,6 @@ function candidatesOf(input: Input, options: ReadOptions, observer: Observer): C
     const name = within.length > names[place].length ? within : names[place];
     const read = async (): Promise<Submitted> => {
       if (!isRunFolder(file)) return readSubmitted(file, name, options, observer);
-      const { openRun } = await import('../../scoring/saved/open.js');
       return { corpus: (await openRun(file)).corpus, repeated: [] };
     };
     return { name, file, read };

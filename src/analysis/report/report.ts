@@ -1,24 +1,21 @@
-import { LEVELS, type Dialog, type System, type Turn } from '../../hierarchy/levels.js';
+import { type Dialog, LEVELS, type System, type Turn } from '../../hierarchy/levels.js';
 import { countUnits, groupBy } from '../../hierarchy/units.js';
-import { UNOBSERVED, type Observer } from '../../observer.js';
+import { type RecordingObserver } from '../../observer.js';
 import { VERSION } from '../../package.js';
-import type { Input } from '../../readers/read.js';
-import { loadRun } from '../../scoring/load.js';
-import { DEFAULT_SEED, type RunOptions } from '../../scoring/options.js';
 import type { Run, ScoredMetric } from '../../scoring/run.js';
 import { seededRandom, shuffledIndices } from '../../stats/random.js';
 import { scoresOf } from '../agreement/correlations.js';
 import { dimensionsOf } from '../agreement/dimensions.js';
 import { scorerOf } from '../agreement/scorers.js';
 import { correlationsOf, raterAgreementOf } from '../agreement/statistics.js';
-import { leaderboard, type LeaderboardOptions } from '../ranking/leaderboard.js';
 import { profileMeasure } from '../profile/measure.js';
-import { provenanceOf, type Provenance } from '../provenance.js';
+import { type Provenance, provenanceOf } from '../provenance.js';
+import { leaderboard, type LeaderboardOptions } from '../ranking/leaderboard.js';
 import { Conversations, rounded, scoresOn } from './conversations.js';
 import type { ReportData, ReportDimension, ReportProfile } from './data.js';
 import { binsFor, correlationMatrix, histogramOf, turnValues } from './distributions.js';
 
-export interface ReportOptions extends RunOptions, Pick<LeaderboardOptions, 'primary' | 'pairBy'> {
+export interface ReportSettings extends Pick<LeaderboardOptions, 'primary' | 'pairBy' | 'seed'> {
   title?: string;
   /** Joins the files' ratings into one data set. */
   pool?: boolean;
@@ -34,23 +31,17 @@ const MOST_TURNS = 50_000;
 const MOST_POINTS = 600;
 
 /** All that the report shows. */
-export async function report(
-  input: Input,
-  options: ReportOptions = {},
-  observer: Observer = UNOBSERVED,
-): Promise<Report> {
-  const run = await loadRun(input, options, observer);
+export async function reportOn(run: Run, options: ReportSettings, observer: RecordingObserver): Promise<Report> {
   const { corpus, metrics } = run;
-  const { primary, pairBy, seed = DEFAULT_SEED } = options;
-  const board = leaderboard(run, { primary, pairBy, seed }, observer);
-  const notes = [...run.notes, ...board.notes];
+  const { primary, pairBy, seed } = options;
+  const board = await leaderboard(run, { primary, pairBy, seed }, observer);
 
   const shown = new Set(corpus.systems.flatMap((system) => dialogsToShow(system, run, seed)));
   const shownTurns = corpus.turns.filter(({ dialog }) => shown.has(dialog));
   if (shownTurns.length < corpus.turns.length) {
-    const note = `The conversations and the correlations between metrics are a sample: ${shownTurns.length} of ${corpus.turns.length} turns.`;
-    notes.push(note);
-    observer.note(note);
+    observer.note(
+      `The conversations and the correlations between metrics are a sample: ${shownTurns.length} of ${corpus.turns.length} turns.`,
+    );
   }
 
   const values = metrics.map((scored) => turnValues(scored, corpus.turns));
@@ -81,11 +72,12 @@ export async function report(
     },
   );
 
+  const provenance = provenanceOf(run, observer.notes);
   const data: ReportData = {
     title: options.title ?? 'Dialogue evaluation',
     version: VERSION,
     counts: countUnits(corpus),
-    notes,
+    notes: provenance.notes,
     metrics: metrics.map((scored, place) => ({
       id: scored.id,
       description: scored.metric.description,
@@ -100,7 +92,7 @@ export async function report(
     between: correlationMatrix(values, shownTurns),
     texts: conversations.texts,
   };
-  return { data, provenance: provenanceOf(run) };
+  return { data, provenance };
 }
 
 /** Whole dialogs: all of them, or in a large run the system's share of a seeded sample. */

@@ -1,4 +1,3 @@
-import { InputError } from '../../errors.js';
 import type { Dialog, Turn, Utterance } from '../../hierarchy/levels.js';
 
 export const PAIR_BY = ['auto', 'order'] as const;
@@ -31,12 +30,6 @@ export const ENOUGH_PAIRED = 0.9;
 
 const NONE = -1;
 const UNMATCHED: Match = { by: null, a: [], b: [] };
-
-export function pairByOf(choice = 'auto'): PairBy {
-  const known = PAIR_BY.find((name) => name === choice);
-  if (!known) throw new InputError(`--pair-by must be ${PAIR_BY.join(' or ')}, not "${choice}"`);
-  return known;
-}
 
 /** Pairs lists of turns. Each list's keys are made once, as numbers, so that thousands of pairings stay cheap. */
 export class Pairer {

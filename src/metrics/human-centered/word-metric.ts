@@ -1,7 +1,7 @@
 import { promptOf, type Turn, type Utterance } from '../../hierarchy/levels.js';
 import type { Lexicon } from '../../text/lexicon.js';
 import { wordsOf } from '../../text/words.js';
-import { defineMetric, meanOfTurns, type Details, type Direction, type Metric, type Value } from '../metric.js';
+import { defineMetric, type Details, type Direction, meanOfTurns, type Metric, type Value } from '../metric.js';
 import { choiceOption, type OptionSpecs, type OptionValues } from '../options.js';
 import { languageNotes } from './language.js';
 import type { LexiconEnvironment, Resource } from './resources.js';
@@ -91,7 +91,8 @@ export function metricOf(formula: Formula): Metric {
       return {
         signature,
         measure: options.pooling === 'mean' ? meanStatistics : tallies,
-        notes: (turns) => [...notes, ...(language?.(turns) ?? [])],
+        notes,
+        notesOn: language,
       };
     },
     value: (sums, options, single) =>

@@ -9,7 +9,7 @@ import { type Choice, isChoice, LABELS, type Mechanism } from '../../models/pred
 import { meanOf } from '../../stats/correlation.js';
 import { defineMetric, type Details, type Environment, type Metric } from '../metric.js';
 import { choiceOption } from '../options.js';
-import { labelsOf, measurerOf, type Part } from './predictions.js';
+import { labelsOf, measurerOf, type Part, PREDICTOR_MODELS } from './predictions.js';
 
 type Options = { average: 'weighted_f1' | 'accuracy' };
 
@@ -72,6 +72,7 @@ export function agreementMetric(id: string, names: readonly (Choice | Mechanism)
         'accuracy',
       ]),
     },
+    models: PREDICTOR_MODELS,
     range: () => [0, 1],
     direction: () => 'higher',
     requires: () => ['reference'],

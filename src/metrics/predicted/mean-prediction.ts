@@ -1,6 +1,6 @@
 import { isTrait, type Mechanism, type Trait } from '../../models/predictors/labels.js';
 import { defineMetric, meanOfTurns, type Metric } from '../metric.js';
-import { measurerOf, type Part } from './predictions.js';
+import { measurerOf, type Part, PREDICTOR_MODELS } from './predictions.js';
 
 const valueAndCount: Part = ([value]) => [value as number, 1];
 
@@ -12,6 +12,7 @@ export function meanPredictionMetric(name: Mechanism | Trait, description: strin
     kind: 'sums',
     description,
     options: {},
+    models: PREDICTOR_MODELS,
     range: () => (isTrait(name) ? [-Infinity, Infinity] : [0, 1]),
     direction: () => (isTrait(name) ? 'none' : 'higher'),
     prepare: (_, environment) => measurerOf(new Map([[name, valueAndCount]]), ['response'], environment),

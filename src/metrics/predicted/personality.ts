@@ -5,7 +5,7 @@
 import type { Trait } from '../../models/predictors/labels.js';
 import { meanOf } from '../../stats/correlation.js';
 import { defineMetric, type Details, type Metric, type Value } from '../metric.js';
-import { measurerOf, type Part } from './predictions.js';
+import { measurerOf, type Part, PREDICTOR_MODELS } from './predictions.js';
 
 const SUMS_PER_TRAIT = 6;
 /** Equal values leave a sum of squared deviations of no more than this share of the squares, by rounding. */
@@ -33,6 +33,7 @@ export function personalityMetric(id: string, traits: readonly Trait[], descript
     kind: 'sums',
     description,
     options: {},
+    models: PREDICTOR_MODELS,
     range: () => [-1, 1],
     direction: () => 'higher',
     requires: () => ['reference'],

@@ -2,9 +2,9 @@ import { isBlank, type Predictions, type Turn } from '../../hierarchy/levels.js'
 import { type Choice, isChoice, LABELS, type PredictorName, PREDICTORS } from '../../models/predictors/labels.js';
 import type { Predictor } from '../../models/predictors/predictor.js';
 import { loadReplacement, parseReplacements } from '../../models/predictors/replacement.js';
-import { shippedPredictors } from '../../models/predictors/shipped.js';
+import { BACKBONE, shippedPredictors } from '../../models/predictors/shipped.js';
 import type { SignatureFields } from '../../models/signal.js';
-import type { Environment, Measurer, ReadSignal, Reason } from '../metric.js';
+import type { Environment, Measurer, ModelNeeds, ReadSignal, Reason, Resources } from '../metric.js';
 import { formattingNotes } from './formatting.js';
 
 export type Side = 'response' | 'reference';
@@ -21,6 +21,17 @@ const textOf = (turn: Turn, side: Side): string | undefined =>
 const givenOf = (turn: Turn, side: Side): Predictions | undefined =>
   side === 'response' ? turn.signals : turn.referenceSignals;
 
+const needsShipped = (replaced: number, { signals }: Resources): boolean =>
+  signals !== 'input' && replaced < PREDICTORS.length;
+
+export const PREDICTOR_MODELS: ModelNeeds = {
+  usedBy: 'predictors',
+  needed(_, resources) {
+    const replacements = parseReplacements(resources.predictor ?? []).map(({ model }) => model);
+    return needsShipped(replacements.length, resources) ? [...replacements, BACKBONE] : replacements;
+  },
+};
+
 function predictorsOf(environment: Environment): Promise<Predictors> {
   const { resources, runtime } = environment;
   return environment.shared('predictors', async () => {
@@ -29,7 +40,7 @@ function predictorsOf(environment: Environment): Promise<Predictors> {
       predictors.set(replacement.name, await loadReplacement(replacement, runtime));
     }
     const others = PREDICTORS.filter((name) => !predictors.has(name));
-    if (resources.signals === 'input' || others.length === 0) return predictors;
+    if (!needsShipped(predictors.size, resources)) return predictors;
     const shipped = await shippedPredictors(runtime);
     for (const name of others) predictors.set(name, shipped(name));
     return predictors;
@@ -77,15 +88,14 @@ export async function measurerOf(
     return text === undefined ? undefined : predictor.read(read(predictor.signal, [text]));
   }
 
-  // The metrics of a run would all make the same predictions: the first one for each side does.
-  const giver = {};
-  const gives = (side: Side): boolean =>
-    sides.includes(side) && environment.shared(`giver of predictions for the ${side}`, () => giver) === giver;
-  const given = { response: gives('response'), reference: gives('reference') };
+  // The metrics of a run would all make the same predictions, so only the first to claim a side makes them.
+  const claimedSides = environment.shared('sides whose predictions are made', () => new Set<Side>());
+  const ownSides = sides.filter((side) => !claimedSides.has(side));
+  for (const side of ownSides) claimedSides.add(side);
   const cut = environment.shared('texts cut by predictors', () => new Set<string>());
 
   function predictAll(turn: Turn, side: Side, read: ReadSignal): Predictions | undefined {
-    if (!given[side]) return undefined;
+    if (!ownSides.includes(side)) return undefined;
     const entries = PREDICTORS.map((name) => [name, predict(name, turn, side, read)] as const);
     const known = entries.filter(([, value]) => value !== undefined);
     return known.length > 0 ? Object.fromEntries(known) : undefined;
@@ -111,14 +121,14 @@ export async function measurerOf(
       signals: predictAll(turn, 'response', read),
       referenceSignals: predictAll(turn, 'reference', read),
     }),
-    notes: (turns) => [
-      ...[...predictors.values()].flatMap(({ notes }) => notes),
+    notes: [...predictors.values()].flatMap(({ notes }) => notes),
+    notesOn: (turns) => [
       ...(cut.size > 0 ? [`Texts too long for a predictor, whose end was cut off: ${cut.size}.`] : []),
-      ...(given.reference ? formattingNotes(turns) : []),
+      ...(ownSides.includes('reference') ? formattingNotes(turns) : []),
       ...[...parts.keys()].flatMap((name) =>
         isChoice(name) && !predictors.has(name) ? strayLabelNotes(name, turns) : [],
       ),
-      ...(given.response ? sourceNotes(turns, environment) : []),
+      ...(ownSides.includes('response') ? sourceNotes(turns, environment) : []),
     ],
   };
 }

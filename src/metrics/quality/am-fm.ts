@@ -70,6 +70,7 @@ export const am = defineMetric<{ model: string; against: Against }>({
   direction: () => 'higher',
   requires: ({ against }) => [against],
   options: { model: ENCODER, against: AGAINST },
+  models: { usedBy: 'am', needed: ({ model }) => [model] },
   async prepare(options, environment) {
     const cosine = await adequacy(options.model, options.against, environment);
     return {
@@ -91,6 +92,7 @@ export const fm = defineMetric<{ model: string }>({
   direction: () => 'higher',
   requires: () => ['prompt'],
   options: { model: LANGUAGE_MODEL },
+  models: { usedBy: 'fm', needed: ({ model }) => [model] },
   async prepare(options, environment) {
     const likelihood = await fluency(options.model, environment);
     return {
@@ -114,6 +116,7 @@ export const amFm = defineMetric<{ am_model: string; fm_model: string; against: 
   direction: () => 'higher',
   requires: ({ against }) => (against === 'prompt' ? ['prompt'] : ['prompt', 'reference']),
   options: { am_model: ENCODER, fm_model: LANGUAGE_MODEL, against: AGAINST },
+  models: { usedBy: 'am_fm', needed: (options) => [options.am_model, options.fm_model] },
   async prepare(options, environment) {
     const cosine = await adequacy(options.am_model, options.against, environment);
     const likelihood = await fluency(options.fm_model, environment);

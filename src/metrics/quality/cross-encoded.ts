@@ -7,13 +7,13 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import type { Turn } from '../../hierarchy/levels.js';
 import { resolveCheckpoint } from '../../models/checkpoint.js';
-import { HEADS, crossEncoderSignal, type Logits } from '../../models/quality/cross-encoder.js';
+import { crossEncoderSignal, HEADS, type Logits } from '../../models/quality/cross-encoder.js';
 import type { Signal, Texts } from '../../models/signal.js';
 import { packagePath } from '../../package.js';
 import { functionWords } from '../human-centered/resources.js';
 import { defineMetric, type Environment, meanOfTurns, type Metric } from '../metric.js';
 import { hasWord, normalize } from './normalize.js';
-import { isLong, notesOn } from './notes.js';
+import { isLong, notesOn, TERMS } from './notes.js';
 import { type Surface, surfaceOf, weightsOf } from './surface.js';
 import { historyOf, windowsOf } from './view.js';
 
@@ -37,6 +37,7 @@ type View = 'paired' | 'alone';
 /** The signal's numbers for each window. */
 type Outputs = Partial<Record<View, (readonly number[])[]>>;
 
+const BACKBONE = 'roberta-base';
 /** The distinct letters of a response of about ten words. */
 const USUAL_LETTERS = 40;
 
@@ -86,10 +87,7 @@ interface Setup {
 async function setUp({ runtime }: Environment): Promise<Setup> {
   const mix = JSON.parse(readFileSync(packagePath('weights/quality.json'), 'utf8')) as Mix;
   return {
-    signal: crossEncoderSignal(
-      await resolveCheckpoint('roberta-base', runtime),
-      packagePath('weights/quality.safetensors'),
-    ),
+    signal: crossEncoderSignal(await resolveCheckpoint(BACKBONE, runtime), packagePath('weights/quality.safetensors')),
     mix,
     cut: new Set(),
     mixDigest: createHash('sha256').update(JSON.stringify(mix)).digest('hex').slice(0, 16),
@@ -127,6 +125,7 @@ function crossEncoded(definition: Definition): Metric {
     direction: () => 'higher',
     requires: () => (views.includes('paired') ? ['prompt'] : []),
     options: {},
+    models: { usedBy: 'quality', needed: () => [BACKBONE] },
     async prepare(_, environment) {
       const { signal, mix, mixDigest, cut } = await environment.shared('cross-encoder', () => setUp(environment));
       const { lexicon } = await functionWords(environment, undefined);
@@ -153,7 +152,8 @@ function crossEncoded(definition: Definition): Metric {
           const logits = logitsOf(outputs, weightsOf(windows));
           return [definition.score(logits, surfaceOf(response, history), mix), 1, 0, Number(isLong(turn))];
         },
-        notes: (turns) => environment.shared('cross-encoder notes', () => notesOn(turns, cut, lexicon)),
+        notes: [TERMS],
+        notesOn: (turns) => environment.shared('cross-encoder notes', () => notesOn(turns, cut, lexicon)),
       };
     },
     value: meanOfTurns,

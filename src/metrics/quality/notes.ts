@@ -15,9 +15,11 @@ const SCORES = 'quality, relevance, fluency and specificity';
 
 export const isLong = ({ response }: Turn): boolean => spaceSeparated(response).length > VALIDATED_WORDS;
 
-/** The terms of the cross-encoder's weights, and the turns that lie outside what it was validated on. */
+export const TERMS = `The weights behind ${SCORES} come from non-commercial data (EmpatheticDialogues, CC BY-NC 4.0).`;
+
+/** Notes on the turns that lie outside what the cross-encoder was validated on. */
 export function notesOn(turns: readonly Turn[], cut: ReadonlySet<Turn>, functionWords: Lexicon): string[] {
-  const notes = [`The weights behind ${SCORES} come from non-commercial data (EmpatheticDialogues, CC BY-NC 4.0).`];
+  const notes: string[] = [];
   const note = (applies: (turn: Turn) => boolean, what: string): void => {
     const count = turns.filter(applies).length;
     if (count > 0) notes.push(`${count} of ${turns.length} turns ${count === 1 ? 'has' : 'have'} ${what}.`);

@@ -29,6 +29,8 @@ interface EncoderSignal extends Signal {
   readonly branch: MakeBranch;
 }
 
+type EncoderJob = SignalJob & { readonly signal: EncoderSignal };
+
 /** A signal that is one branch of an encoder's pass. The signature's `model` and `weights` are filled in. */
 export function encoderSignal(encoder: EncoderSetup, signature: SignatureFields, branch: MakeBranch): Signal {
   const { checkpoint, prefixSpace, lowercase = false } = encoder;
@@ -37,7 +39,7 @@ export function encoderSignal(encoder: EncoderSetup, signature: SignatureFields,
     signature: { model: checkpoint.name, weights: checkpoint.digest, ...signature },
     pass: ['encoder', checkpoint.digest, prefixSpace, lowercase].join('|'),
     branch,
-    compute: (jobs, runtime) => runPass(encoder, jobs as readonly SignalJob<EncoderSignal>[], runtime),
+    compute: (jobs, runtime) => runPass(encoder, jobs as readonly EncoderJob[], runtime),
   };
   return signal;
 }
@@ -62,18 +64,14 @@ function tokenizing(tokenizer: Tokenizer, { prefixSpace, lowercase }: EncoderSet
   };
 }
 
-async function branchesOf(encoder: EncoderSetup, jobs: readonly SignalJob<EncoderSignal>[]): Promise<Branch[]> {
+async function branchesOf(encoder: EncoderSetup, jobs: readonly EncoderJob[]): Promise<Branch[]> {
   const tokenizer = await loadTokenizer(encoder.checkpoint);
   const tokenize = tokenizing(tokenizer, encoder);
   const branches = jobs.filter((job) => job.inputs.length).map((job) => job.signal.branch(job, tokenize, tokenizer));
   return branches.filter((branch) => branch.texts.length).sort((a, b) => Number(b.keepsOrder) - Number(a.keepsOrder));
 }
 
-async function runPass(
-  encoder: EncoderSetup,
-  jobs: readonly SignalJob<EncoderSignal>[],
-  runtime: Runtime,
-): Promise<void> {
+async function runPass(encoder: EncoderSetup, jobs: readonly EncoderJob[], runtime: Runtime): Promise<void> {
   const { checkpoint } = encoder;
   if (checkpoint.format === 'onnx') {
     throw new InputError(`${checkpoint.name} has only an ONNX export, which hides its layers: use its safetensors`);
@@ -111,16 +109,12 @@ async function runPass(
     let lastBudget = session.tokenBudget;
     const task = runtime.observer.start(checkpoint.name, countTokens(texts), 'tokens');
     const batching = { budget: session.tokenBudget, tokensOf: (text: Text) => text.ids.length };
-    try {
-      await inBatches(texts, batching, async (batch, budget) => {
-        await catchUp(budget);
-        await run(batch, budget);
-        task.advance(countTokens(batch));
-        lastBudget = budget;
-      });
-      await catchUp(lastBudget);
-    } finally {
-      task.finish();
-    }
+    await inBatches(texts, batching, async (batch, budget) => {
+      await catchUp(budget);
+      await run(batch, budget);
+      task.advance(countTokens(batch));
+      lastBudget = budget;
+    });
+    await catchUp(lastBudget);
   });
 }

@@ -9,7 +9,7 @@ import type { Observer } from '../../observer.js';
 import { hasChecksum } from '../model-file.js';
 import { cachedFile, isWhole, linkSnapshot, recordRevision, repositoryFolder } from './layout.js';
 import { shortName } from './pins.js';
-import { fileUrl, RetryableError, refusal, send, withRetries, type RemoteFile } from './requests.js';
+import { fileUrl, refusal, type RemoteFile, RetryableError, send, withRetries } from './requests.js';
 import { hubCacheFolder } from './settings.js';
 
 const MEGABYTE = 1e6;
@@ -23,6 +23,7 @@ export async function download(remote: RemoteFile, observer: Observer): Promise<
     recordRevision(repository, revision, commit);
     return path;
   } catch (error) {
+    observer.signal?.throwIfAborted();
     if (error instanceof EnvironmentError) throw error;
     const readOnlyCopy = cachedFile(repository, name, remote);
     if (readOnlyCopy) return readOnlyCopy;
@@ -37,37 +38,32 @@ async function fill(path: string, remote: RemoteFile, observer: Observer): Promi
   const folder = repositoryFolder(remote.repository);
   const blob = join(folder, 'blobs', remote.etag);
   const partial = `${blob}.dialeval.incomplete`;
-  const { show, finish } = progressOf(remote, observer);
+  const show = progressOf(remote, observer);
   let release: (() => Promise<void>) | undefined;
   try {
     release = await lockBlob(folder, remote.etag, () => show(sizeOf(partial)));
     if (isWhole(path, remote)) return;
     if (!isWhole(blob, remote)) {
       mkdirSync(dirname(blob), { recursive: true });
-      await complete(partial, remote, show);
+      await complete(partial, remote, show, observer.signal);
       renameSync(partial, blob);
     }
     linkSnapshot(blob, path);
   } finally {
-    finish();
     await release?.().catch(() => undefined);
   }
 }
 
-/** `show` takes the bytes that are on disk. A file under a megabyte shows nothing. */
-function progressOf(remote: RemoteFile, observer: Observer): { show: (bytes: number) => void; finish: () => void } {
+/** Gives a function that takes the bytes that are on disk. A file under a megabyte shows nothing. */
+function progressOf(remote: RemoteFile, observer: Observer): (bytes: number) => void {
   const megabytes = Math.floor(remote.size / MEGABYTE);
   const label = `Downloading ${shortName(remote.repository)} (${remote.name})`;
   const task = megabytes > 0 ? observer.start(label, megabytes, 'MB') : undefined;
   let shown = 0;
-  return {
-    show(bytes) {
-      const step = Math.min(Math.floor(bytes / MEGABYTE), megabytes) - shown;
-      if (step <= 0) return;
-      task?.advance(step);
-      shown += step;
-    },
-    finish: () => task?.finish(),
+  return (bytes) => {
+    const step = Math.max(0, Math.min(Math.floor(bytes / MEGABYTE), megabytes) - shown);
+    task?.advance(step);
+    shown += step;
   };
 }
 
@@ -87,20 +83,29 @@ function lockBlob(folder: string, etag: string, whileWaiting: () => void): Promi
 }
 
 /** Receives what a partial file lacks, and checks the whole. */
-async function complete(partial: string, remote: RemoteFile, show: (bytes: number) => void): Promise<void> {
+async function complete(
+  partial: string,
+  remote: RemoteFile,
+  show: (bytes: number) => void,
+  signal?: AbortSignal,
+): Promise<void> {
   const url = fileUrl(remote, remote.commit);
-  await withRetries(url, async (dispatcher) => {
-    const kept = sizeOf(partial);
-    if (kept < remote.size || kept === 0) await receive(dispatcher, url, remote, partial, kept, show);
-    if (sizeOf(partial) < remote.size) throw new RetryableError('the connection closed early');
-    if (hasChecksum(partial, remote.etag)) return;
-    rmSync(partial);
-    if (kept > 0) throw new RetryableError('the part kept from an earlier try was damaged');
-    throw new EnvironmentError(
-      `${remote.name} of ${remote.repository} arrived from ${url.origin} with the wrong checksum, and was not ` +
-        'kept: try again, and check HF_ENDPOINT and any proxy',
-    );
-  });
+  await withRetries(
+    url,
+    async (dispatcher) => {
+      const kept = sizeOf(partial);
+      if (kept < remote.size || kept === 0) await receive(dispatcher, url, remote, partial, kept, show);
+      if (sizeOf(partial) < remote.size) throw new RetryableError('the connection closed early');
+      if (hasChecksum(partial, remote.etag)) return;
+      rmSync(partial);
+      if (kept > 0) throw new RetryableError('the part kept from an earlier try was damaged');
+      throw new EnvironmentError(
+        `${remote.name} of ${remote.repository} arrived from ${url.origin} with the wrong checksum, and was not ` +
+          'kept: try again, and check HF_ENDPOINT and any proxy',
+      );
+    },
+    signal,
+  );
 }
 
 /** Adds the rest of a file to the part that was kept. A server that ignores the range sends it all again. */

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { packagePath } from '../../package.js';
-import type { ModelConfig } from '../checkpoint.js';
+import type { ModelConfig } from '../model-file.js';
 
 export interface PinnedFile {
   readonly size: number;

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pRetry from 'p-retry';
-import { EnvHttpProxyAgent, request, type Dispatcher } from 'undici';
+import { type Dispatcher, EnvHttpProxyAgent, request } from 'undici';
 import { codeOf, EnvironmentError, messageOf } from '../../errors.js';
 import { VERSION } from '../../package.js';
 import { COMMIT } from './layout.js';
@@ -63,16 +63,19 @@ export function describeFile(repository: string, revision: string, name: string)
 export async function withRetries<Result>(
   url: URL,
   exchange: (dispatcher: Dispatcher) => Promise<Result>,
+  signal?: AbortSignal,
 ): Promise<Result> {
   let dispatcher: Dispatcher | undefined;
   try {
     const agent = (dispatcher = new EnvHttpProxyAgent({ headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS }));
     return await pRetry(() => exchange(agent), {
+      signal,
       retries: RETRIES,
       minTimeout: 200,
       shouldRetry: (error) => error instanceof RetryableError || PASSING_CODES.test(codeOf(error) ?? ''),
       async onFailedAttempt(error) {
-        if (error instanceof RetryableError && error.retriesLeft > 0) await sleep(1000 * error.waitSeconds);
+        if (error instanceof RetryableError && error.retriesLeft > 0)
+          await sleep(1000 * error.waitSeconds, undefined, { signal });
       },
     });
   } catch (error) {

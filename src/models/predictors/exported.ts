@@ -31,20 +31,16 @@ async function classify(checkpoint: Checkpoint, job: SignalJob, runtime: Runtime
   await withSession(await checkpoint.path(checkpoint.weightFiles[0]), runtime, async (session) => {
     const output = session.outputNames.includes('logits') ? 'logits' : session.outputNames[0];
     const task = runtime.observer.start(checkpoint.name, texts.length, 'texts');
-    try {
-      // One text at a time: a quantised export scales by the whole batch, which would make texts depend on each other.
-      for (const [index, text] of texts.entries()) {
-        const { data, dims } = (await session.run(feedsOf(text, session, checkpoint)))[output];
-        if (dims.length !== 2 || !(data instanceof Float32Array)) {
-          throw new InputError(
-            `${checkpoint.name} gives no float32 logits for a whole text: export it for text classification`,
-          );
-        }
-        job.deliver(index, [...finite([...data], checkpoint), Number(text.truncated)]);
-        task.advance(1);
+    // One text at a time: a quantised export scales by the whole batch, which would make texts depend on each other.
+    for (const [index, text] of texts.entries()) {
+      const { data, dims } = (await session.run(feedsOf(text, session, checkpoint)))[output];
+      if (dims.length !== 2 || !(data instanceof Float32Array)) {
+        throw new InputError(
+          `${checkpoint.name} gives no float32 logits for a whole text: export it for text classification`,
+        );
       }
-    } finally {
-      task.finish();
+      job.deliver(index, [...finite([...data], checkpoint), Number(text.truncated)]);
+      task.advance(1);
     }
   });
 }

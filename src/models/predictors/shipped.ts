@@ -7,6 +7,7 @@ import type { Runtime } from '../signal.js';
 import { indexOfLargest, isChoice, isTrait, LABELS, type PredictorName, PREDICTORS } from './labels.js';
 import type { Predictor } from './predictor.js';
 
+export const BACKBONE = 'roberta-base';
 const WEIGHTS = packagePath('weights/predictors.safetensors');
 
 const TERMS =
@@ -19,7 +20,7 @@ const TERMS =
  */
 export async function shippedReadout(runtime: Runtime): Promise<Readout> {
   return {
-    checkpoint: await resolveCheckpoint('roberta-base', runtime),
+    checkpoint: await resolveCheckpoint(BACKBONE, runtime),
     prefixSpace: true,
     signature: { adapter: sha256Of(WEIGHTS).slice(0, 16) },
     adapter() {

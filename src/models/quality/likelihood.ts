@@ -76,29 +76,25 @@ async function compute(checkpoint: Checkpoint, job: SignalJob, runtime: Runtime)
     const batching = { budget: Math.min(session.tokenBudget, MOST_TOKENS), tokensOf: ({ ids }: Window) => ids.length };
     let total = 0;
     let tokens = 0;
-    try {
-      await inBatches(windows, batching, async (batch) => {
-        const packing = pack(batch);
-        const places = batch.flatMap(({ ids, from }, text) => [
-          ...countFrom(packing.starts[text] + from - 1, ids.length - from),
-        ]);
-        const next = batch.flatMap(({ ids, from }) => ids.slice(from));
-        const { scores } = await session.run({
-          ...layout.feeds(packing),
-          places: indexFeed(places),
-          next: indexFeed(next),
-        });
-        let place = 0;
-        for (const { input, ids, from, isLast } of batch) {
-          for (let token = from; token < ids.length; token++, tokens++) total += scores.data[place++];
-          if (!isLast) continue;
-          job.deliver(input, finite([total, tokens], checkpoint));
-          task.advance(1);
-          total = tokens = 0;
-        }
+    await inBatches(windows, batching, async (batch) => {
+      const packing = pack(batch);
+      const places = batch.flatMap(({ ids, from }, text) => [
+        ...countFrom(packing.starts[text] + from - 1, ids.length - from),
+      ]);
+      const next = batch.flatMap(({ ids, from }) => ids.slice(from));
+      const { scores } = await session.run({
+        ...layout.feeds(packing),
+        places: indexFeed(places),
+        next: indexFeed(next),
       });
-    } finally {
-      task.finish();
-    }
+      let place = 0;
+      for (const { input, ids, from, isLast } of batch) {
+        for (let token = from; token < ids.length; token++, tokens++) total += scores.data[place++];
+        if (!isLast) continue;
+        job.deliver(input, finite([total, tokens], checkpoint));
+        task.advance(1);
+        total = tokens = 0;
+      }
+    });
   });
 }

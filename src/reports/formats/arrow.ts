@@ -1,4 +1,3 @@
-import type { SaveOptions } from '../../scoring/saved/save.js';
 import type { FileTable } from '../../scoring/saved/table-file.js';
 import type { Cell, Table } from '../table.js';
 
@@ -7,7 +6,7 @@ export async function saveTables(
   folder: string,
   tables: Record<string, Table>,
   result: { signatures?: Record<string, string> },
-  options: SaveOptions = {},
+  parquet = false,
 ): Promise<void> {
   const { saveResult } = await import('../../scoring/saved/save.js');
   const fileTable = (table: Table): FileTable<readonly Cell[]> => ({
@@ -19,6 +18,6 @@ export async function saveTables(
     folder,
     Object.fromEntries(Object.entries(tables).map(([name, table]) => [name, fileTable(table)])),
     result,
-    options,
+    parquet,
   );
 }

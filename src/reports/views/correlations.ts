@@ -1,12 +1,13 @@
+import type { CorrelateResult } from '../../analysis/agreement/correlate.js';
 import type { CeilingRow, CorrelationRow, MetricPairRow } from '../../analysis/agreement/correlations.js';
 import type { DimensionKey } from '../../analysis/agreement/dimensions.js';
 import type { DatasetRow, MeanRow } from '../../analysis/agreement/means.js';
 import { BASELINE } from '../../analysis/agreement/scorers.js';
-import type { CorrelateResult } from '../../analysis/agreement/correlate.js';
+import type { SubmissionRow } from '../../analysis/agreement/submission.js';
 import { groupBy } from '../../hierarchy/units.js';
 import { SIGNIFICANCE } from '../../stats/holm.js';
 import { boundColumns, fieldColumns, showInterval, showP, threeDecimals } from '../fields.js';
-import { tableOf, type RecordColumn } from '../records.js';
+import { type RecordColumn, tableOf } from '../records.js';
 import type { Output, Table } from '../table.js';
 
 const keyColumns = <Row extends DimensionKey>(): RecordColumn<Row>[] =>
@@ -150,4 +151,13 @@ function* footerOf({ rows, pairs, ceilings }: CorrelateResult): Generator<string
   }
   if (ceilings.some((row) => row.spearman !== null))
     yield "One rater: rho of a single rating with the other raters' mean.";
+}
+
+/** A submission in DSTC10's form, which has these two columns and no others. */
+export function submissionOutput(rows: readonly SubmissionRow[]): Output {
+  const columns = [
+    ...fieldColumns<SubmissionRow>('text', ['dialogue_id']),
+    ...fieldColumns<SubmissionRow>('number', ['score']),
+  ];
+  return { json: {}, tables: [tableOf('Submission', rows, columns)] };
 }

@@ -1,5 +1,4 @@
-import type { CompareResult } from '../../analysis/compare.js';
-import type { LeaderboardRow } from '../../analysis/ranking/leaderboard.js';
+import type { CompareResult, LeaderboardRow } from '../../analysis/ranking/leaderboard.js';
 import type { PairRow } from '../../analysis/ranking/round-robin.js';
 import type { Submission } from '../../analysis/ranking/submissions.js';
 import { groupBy } from '../../hierarchy/units.js';

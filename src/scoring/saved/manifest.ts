@@ -1,6 +1,8 @@
 import type { Fields, Predictions, Ratings, Source, Speaker } from '../../hierarchy/levels.js';
+import type { CustomDefinition } from '../../metrics/custom.js';
 import type { TurnPredictions } from '../../metrics/metric.js';
 import type { OptionValues } from '../../metrics/options.js';
+import type { Note } from '../../observer.js';
 import type { Sample, Shard } from '../run.js';
 
 /** What a saved run holds. A change to these shapes needs a new version, and `openRun` has to read all the old ones. */
@@ -18,7 +20,7 @@ export interface Manifest {
   /** Also in the metadata of each file, so that files of two runs are never read as one. */
   id: string;
   signatures: Record<string, string>;
-  metrics: { id: string; version: number; options: OptionValues }[];
+  metrics: { id: string; version: number; options: OptionValues; custom?: CustomDefinition }[];
   counts: Record<string, number>;
   inputs: Source[];
   preset?: string;
@@ -27,6 +29,8 @@ export interface Manifest {
   sample?: Sample;
   shard?: Omit<Shard, 'positions'>;
   notes: readonly string[];
+  /** The kind of each note. Format 1 has none. */
+  note_kinds?: readonly Note['kind'][];
   /** Each file's size in bytes. */
   files: Record<string, number>;
 }

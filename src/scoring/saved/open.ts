@@ -1,11 +1,12 @@
+import type { RecordBatch, Vector } from 'apache-arrow';
 import { readFileSync, statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
-import type { RecordBatch, Vector } from 'apache-arrow';
 import { DialevalError, InputError, messageOf } from '../../errors.js';
 import { CorpusBuilder } from '../../hierarchy/builder.js';
 import { contextOf } from '../../hierarchy/levels.js';
 import type { Said } from '../../hierarchy/rows.js';
-import type { TurnPredictions } from '../../metrics/metric.js';
+import { savedCustomMetric } from '../../metrics/custom.js';
+import type { Metric, TurnPredictions } from '../../metrics/metric.js';
 import { defaultsOf } from '../../metrics/options.js';
 import { findMetric } from '../../metrics/registry.js';
 import { emptyScored, record, type Run, type ScoredMetric } from '../run.js';
@@ -26,12 +27,16 @@ export async function openRun(folder: string): Promise<Run> {
   }
 }
 
+function metricOf({ id, custom }: Manifest['metrics'][number]): Metric {
+  return custom ? savedCustomMetric(id, custom) : findMetric(id);
+}
+
 function readManifest(folder: string): Manifest {
   const manifest = JSON.parse(readFileSync(savedPath(folder, RUN_MANIFEST), 'utf8')) as Manifest;
   if (manifest.format !== FORMAT_NAME) throw new Error(`${RUN_MANIFEST} was not written by dialeval`);
   const newer =
     manifest.format_version > FORMAT_VERSION ||
-    manifest.metrics.some(({ id, version }) => version > findMetric(id).version);
+    manifest.metrics.some((saved) => saved.version > metricOf(saved).version);
   if (newer) {
     throw new InputError(`this run was saved by a newer dialeval, ${manifest.dialeval_version} (upgrade to open it)`, {
       file: folder,
@@ -62,9 +67,10 @@ const column = (batch: RecordBatch, name: string): Vector => batch.getChild(name
 
 async function read(folder: string, manifest: Manifest): Promise<Run> {
   const { inputs, counts, signatures, preset, resources, device, sample, shard, notes } = manifest;
-  const metrics = manifest.metrics.map(({ id, options }) => {
-    const metric = findMetric(id);
-    return emptyScored(metric, { ...defaultsOf(metric.options), ...options }, signatures[id], counts.turns);
+  const metrics = manifest.metrics.map((saved) => {
+    const metric = metricOf(saved);
+    const options = { ...defaultsOf(metric.options), ...saved.options };
+    return emptyScored({ metric, version: saved.version, options, signature: signatures[saved.id] }, counts.turns);
   });
   const vocabularies = new Map(metrics.map(({ id }) => [id, [] as string[]]));
   for await (const batch of batches(folder, VOCABULARY, manifest)) {
@@ -99,7 +105,7 @@ async function read(folder: string, manifest: Manifest): Promise<Run> {
     device,
     sample,
     shard: shard && { ...shard, positions },
-    notes,
+    notes: notes.map((message, place) => ({ kind: manifest.note_kinds?.[place] ?? 'turns', message })),
   };
 }
 

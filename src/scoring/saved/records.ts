@@ -56,7 +56,7 @@ function recordOf({ corpus, metrics, predictions, shard }: Run, turn: Turn): Tur
 export function recordsTable(run: Run, metadata: Record<string, string>): FileTable<Turn> {
   const statistics = run.metrics.map((scored): FileColumn<Turn> => ({
     name: `statistics.${scored.id}`,
-    metadata: { version: String(scored.metric.version) },
+    metadata: { version: String(scored.version) },
     ...(scored.kind === 'sums'
       ? { type: 'numbers', get: ({ index }) => (scored.columns.reasons.get(index) ? [] : scored.columns.get(index)) }
       : { type: 'indices', get: ({ index }) => scored.columns.idsOf(index) }),

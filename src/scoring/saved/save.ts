@@ -3,6 +3,7 @@ import { statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { LEVELS } from '../../hierarchy/levels.js';
 import { countUnits } from '../../hierarchy/units.js';
+import { definitionOf } from '../../metrics/custom.js';
 import { VERSION } from '../../package.js';
 import { type Run, signaturesOf } from '../run.js';
 import { FORMAT_NAME, RESULT_MANIFEST, RUN_MANIFEST, saveFiles } from './folder.js';
@@ -11,20 +12,15 @@ import { recordsTable, vocabularyTable } from './records.js';
 import { type FileTable, writeArrow } from './table-file.js';
 import { valueTable } from './value-tables.js';
 
-export interface SaveOptions {
-  /** Also save each table as Parquet. */
-  parquet?: boolean;
-}
-
-/** Saves a run in a folder, whole or not at all. */
-export async function saveRun(folder: string, run: Run, options: SaveOptions = {}): Promise<void> {
+/** Saves a run in a folder, whole or not at all. `parquet` saves each table as Parquet too. */
+export async function saveRun(folder: string, run: Run, parquet = false): Promise<void> {
   const { corpus, metrics, preset, resources, device, sample, shard, notes } = run;
   const id = randomUUID();
   const signatures = signaturesOf(run);
   const metadata = { run: id, format_version: String(FORMAT_VERSION), signatures: JSON.stringify(signatures) };
   const tables = Object.fromEntries(LEVELS.map((level) => [`${level}s`, valueTable(run, level, metadata)]));
 
-  await saveTablesAnd(folder, tables, options, (staging) => {
+  await saveTablesAnd(folder, tables, parquet, (staging) => {
     writeArrow(join(staging, RECORDS), recordsTable(run, metadata));
     writeArrow(join(staging, VOCABULARY), vocabularyTable(run, metadata));
     const files = [...Object.keys(tables).map((name) => `${name}.arrow`), RECORDS, VOCABULARY];
@@ -34,7 +30,12 @@ export async function saveRun(folder: string, run: Run, options: SaveOptions = {
       dialeval_version: VERSION,
       id,
       signatures,
-      metrics: metrics.map((scored) => ({ id: scored.id, version: scored.metric.version, options: scored.options })),
+      metrics: metrics.map(({ id, version, options, metric }) => ({
+        id,
+        version,
+        options,
+        custom: definitionOf(metric),
+      })),
       counts: { ...countUnits(corpus), skipped: corpus.sources.reduce((sum, { skipped }) => sum + skipped, 0) },
       inputs: [...corpus.sources],
       preset,
@@ -42,7 +43,8 @@ export async function saveRun(folder: string, run: Run, options: SaveOptions = {
       device,
       sample,
       shard: shard && { index: shard.index, count: shard.count, digest: shard.digest },
-      notes,
+      notes: notes.map(({ message }) => message),
+      note_kinds: notes.map(({ kind }) => kind),
       files: Object.fromEntries(files.map((name) => [name, statSync(join(staging, name)).size])),
     };
     writeJson(join(staging, RUN_MANIFEST), manifest);
@@ -54,9 +56,9 @@ export async function saveResult<Row>(
   folder: string,
   tables: Record<string, FileTable<Row>>,
   result: object,
-  options: SaveOptions,
+  parquet: boolean,
 ): Promise<void> {
-  await saveTablesAnd(folder, tables, options, (staging) =>
+  await saveTablesAnd(folder, tables, parquet, (staging) =>
     writeJson(join(staging, RESULT_MANIFEST), { format: FORMAT_NAME, ...result }),
   );
 }
@@ -64,7 +66,7 @@ export async function saveResult<Row>(
 function saveTablesAnd<Row>(
   folder: string,
   tables: Record<string, FileTable<Row>>,
-  { parquet }: SaveOptions,
+  parquet: boolean,
   writeRest: (staging: string) => void,
 ): Promise<void> {
   const write = async (staging: string): Promise<void> => {

@@ -1,0 +1,182 @@
+/** What each command is called, takes and prints. Its code is imported only when it runs, which keeps start-up short. */
+import { OPTION_TABLES, type OptionTable } from '../commands/options/tables.js';
+import type { CallOptions } from '../commands/options/types.js';
+import { EnvironmentError, InputError } from '../errors.js';
+import type { Format } from '../reports/formats/index.js';
+import { present, print } from './present.js';
+import { tell } from './terminal.js';
+
+/** The flags and config files, merged. The command's function checks them again, and so needs no more of their type. */
+export type CommandSettings = CallOptions & { format?: Format; out?: string; pairs?: boolean };
+
+export interface CommandSpec {
+  readonly description: string;
+  readonly argument?: readonly [name: string, help: string];
+  readonly options?: OptionTable;
+  readonly run?: (input: string[], settings: CommandSettings) => Promise<void>;
+  /** The first is the default. */
+  readonly subcommands?: Record<string, CommandSpec>;
+}
+
+const INPUT = ['<input...>', 'files, folders, saved runs, or - for standard input'] as const;
+const MODELS = ['[model...]', 'Hub names or folders'] as const;
+
+const modelViews = (): Promise<typeof import('../reports/views/models.js')> => import('../reports/views/models.js');
+
+export const COMMANDS: Record<string, CommandSpec> = {
+  score: {
+    description: 'score dialogue results',
+    argument: INPUT,
+    options: OPTION_TABLES.score,
+    async run(input, settings) {
+      const scoring = await (await import('../commands/score.js')).scoreLazily(input, settings);
+      await present((await import('../reports/views/score.js')).scoreOutput(scoring), settings.format);
+      if (!scoring.result.passed) process.exitCode = 1;
+    },
+  },
+  correlate: {
+    description: 'measure how well metrics agree with human ratings',
+    argument: INPUT,
+    options: OPTION_TABLES.correlate,
+    async run(input, settings) {
+      const result = await (await import('../commands/correlate.js')).correlate(input, settings);
+      const { correlationOutput } = await import('../reports/views/correlations.js');
+      await present(correlationOutput(result, settings.pairs), settings.format);
+    },
+  },
+  compare: {
+    description: 'rank systems or submissions, with intervals and paired tests',
+    argument: [INPUT[0], `${INPUT[1]}; with --references, a file is a submission`],
+    options: OPTION_TABLES.compare,
+    async run(input, settings) {
+      const result = await (await import('../commands/compare.js')).compare(input, settings);
+      await present((await import('../reports/views/leaderboard.js')).compareOutput(result), settings.format);
+    },
+  },
+  validate: {
+    description: 'check input and show what it holds; loads no model',
+    argument: INPUT,
+    options: OPTION_TABLES.validate,
+    async run(input, settings) {
+      const validation = await (await import('../commands/validate.js')).validate(input, settings);
+      const { problemLines, validationOutput } = await import('../reports/views/validation.js');
+      for (const line of problemLines(validation.problems)) tell('error', line);
+      await present(validationOutput(validation), settings.format);
+      if (!validation.valid) throw new InputError('the input is not valid');
+    },
+  },
+  report: {
+    description: 'write one HTML page about a run, which works offline',
+    argument: ['<run...>', 'a saved run, or input to score'],
+    options: OPTION_TABLES.report,
+    async run(input, settings) {
+      const page = await (await import('../commands/report.js')).report(input, settings);
+      if (settings.out === undefined) await print([page]);
+    },
+  },
+  profile: {
+    description: 'show how a measure varies between systems, agents, dialogs and turns',
+    argument: INPUT,
+    options: OPTION_TABLES.profile,
+    async run(input, settings) {
+      const result = await (await import('../commands/profile.js')).profile(input, settings);
+      await present((await import('../reports/views/profile.js')).profileOutput(result), settings.format);
+    },
+  },
+  explain: {
+    description: 'show the words and classes behind the human-centered metrics',
+    argument: INPUT,
+    options: OPTION_TABLES.explain,
+    async run(input, settings) {
+      const result = await (await import('../commands/explain.js')).explain(input, settings);
+      await present((await import('../reports/views/explanations.js')).explanationOutput(result), settings.format);
+    },
+  },
+  rerank: {
+    description: "order candidate responses by how near they are to a speaker's personality",
+    argument: ['<input>', 'rows of {"history": [past responses], "candidates": [responses]}, or - for standard input'],
+    options: OPTION_TABLES.rerank,
+    async run([file], settings) {
+      const result = await (await import('../commands/rerank.js')).rerank(file, settings);
+      await present((await import('../reports/views/rerank.js')).rerankOutput(result), settings.format);
+    },
+  },
+  merge: {
+    description: 'join the saved runs of "score --shard i/n" into one',
+    argument: ['<run...>', 'the folders of all the shards'],
+    options: OPTION_TABLES.merge,
+    run: async (folders, settings) => (await import('../commands/merge.js')).merge(folders, settings),
+  },
+  metrics: {
+    description: 'list the metrics and presets',
+    argument: ['[id...]', 'show these metrics, with their options'],
+    options: OPTION_TABLES.metrics,
+    async run(ids, settings) {
+      const metrics = await (await import('../commands/metrics.js')).metrics(ids, settings);
+      await present(
+        (await import('../reports/views/metrics.js')).metricsOutput(metrics, ids.length > 0),
+        settings.format,
+      );
+    },
+  },
+  models: {
+    description: 'list, download and verify models',
+    subcommands: {
+      list: {
+        description: 'show what is downloaded or shipped, and under which terms',
+        options: OPTION_TABLES.show,
+        async run(_, { format }) {
+          const { listModels } = await import('../scoring/models.js');
+          await present((await modelViews()).listOutput(listModels()), format);
+        },
+      },
+      fetch: {
+        description: 'download models for use with --offline; by default those of the default preset',
+        argument: MODELS,
+        options: OPTION_TABLES.models,
+        async run(names, settings) {
+          const result = await (await import('../commands/models.js')).fetchModels(names, settings);
+          await present((await modelViews()).checkedOutput(result), settings.format);
+        },
+      },
+      verify: {
+        description: 'check downloaded models against their checksums, without the network',
+        argument: MODELS,
+        options: OPTION_TABLES.models,
+        async run(names, settings) {
+          const result = await (await import('../commands/models.js')).verifyModels(names, settings);
+          await present((await modelViews()).checkedOutput(result), settings.format);
+          const problems = result.rows.flatMap((row) => row.problems);
+          if (problems.length > 0) throw new EnvironmentError(problems.join('\n'));
+        },
+      },
+    },
+  },
+  cache: {
+    description: 'show or clear the score cache',
+    subcommands: {
+      show: { description: 'show where it is, and how full', options: OPTION_TABLES.show, run: showCache },
+      clear: {
+        description: 'empty it; downloaded models stay',
+        options: OPTION_TABLES.show,
+        async run(input, settings) {
+          (await import('../scoring/cache/folder.js')).clearCache();
+          await showCache(input, settings);
+        },
+      },
+    },
+  },
+  doctor: {
+    description: 'show what this machine can run, and check each device against the CPU',
+    options: OPTION_TABLES.show,
+    async run(_, { format }) {
+      const diagnosis = await (await import('../models/doctor.js')).doctor();
+      await present((await import('../reports/views/doctor.js')).doctorOutput(diagnosis), format);
+    },
+  },
+};
+
+async function showCache(_: string[], { format }: CommandSettings): Promise<void> {
+  const { describeCache } = await import('../scoring/cache/folder.js');
+  await present((await modelViews()).cacheOutput(describeCache()), format);
+}

@@ -1,0 +1,32 @@
+import { recording, type RecordingObserver, type Task } from '../observer.js';
+import { type Settings, settle } from './options/settings.js';
+import type { OptionTable } from './options/tables.js';
+import type { CallOptions } from './options/types.js';
+
+const PROGRESS_INTERVAL_MS = 100;
+
+/** What every command starts with: its settings, and an observer that reports to the caller and keeps the notes. */
+export async function begin<Options extends CallOptions>(
+  table: OptionTable,
+  options: Options,
+): Promise<{ settings: Settings<Options>; observer: RecordingObserver }> {
+  const settings = await settle(table, options);
+  const { onProgress, onNote, signal } = options;
+  signal?.throwIfAborted();
+
+  function start(label: string, total: number, unit: string): Task {
+    let done = 0;
+    let reported = -Infinity;
+    function advance(amount: number): void {
+      done += amount;
+      if (onProgress && ((done >= total && amount > 0) || performance.now() - reported >= PROGRESS_INTERVAL_MS)) {
+        onProgress({ label, done, total, unit });
+        reported = performance.now();
+      }
+      signal?.throwIfAborted();
+    }
+    advance(0);
+    return { advance };
+  }
+  return { settings, observer: recording({ note: (message) => onNote?.(message), start, signal }) };
+}

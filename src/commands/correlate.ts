@@ -1,0 +1,86 @@
+import { agreementOf, checkRatings, type CorrelateResult } from '../analysis/agreement/correlate.js';
+import { externalScorers } from '../analysis/agreement/external.js';
+import { readScoreFiles } from '../analysis/agreement/score-files.js';
+import { BASELINE, type Scorer, scorerOf } from '../analysis/agreement/scorers.js';
+import { submissionOf } from '../analysis/agreement/submission.js';
+import { withinGroups } from '../analysis/groups.js';
+import { provenanceOf } from '../analysis/provenance.js';
+import { InputError } from '../errors.js';
+import type { Level, Turn } from '../hierarchy/levels.js';
+import { type Observer, stopIfAborted, UNOBSERVED } from '../observer.js';
+import type { Input } from '../readers/read.js';
+import { saveTables } from '../reports/formats/arrow.js';
+import { csv } from '../reports/formats/csv.js';
+import { correlationTables, submissionOutput } from '../reports/views/correlations.js';
+import { loadRun } from '../scoring/load.js';
+import { begin } from './begin.js';
+import { planOf } from './options/plan.js';
+import { OPTION_TABLES } from './options/tables.js';
+import type { RunOptions, SaveOptions } from './options/types.js';
+import { checkSaveOptions, writeOutput } from './write.js';
+
+export interface CorrelateOptions extends RunOptions, SaveOptions {
+  /** The units to correlate; by default, those that were rated. */
+  level?: Level;
+  /** Joins the files into one data set. */
+  pool?: boolean;
+  /** `meta.FIELD`: the results for each value of a field. */
+  by?: string;
+  /** A metric to hold constant, such as `length`. */
+  partial?: string;
+  /** Tests every pair of metrics, and not only each against `length`. */
+  pairs?: boolean;
+  /** Files of outside scores, or folders of them. */
+  scores?: string | readonly string[];
+  /** A file for a DSTC10 submission. The input then needs no ratings. */
+  submission?: string;
+  /** The submission's metric, as `METRIC` or `DIMENSION=METRIC`. It may be left out where there is one metric. */
+  submit?: string | readonly string[];
+  /** No flag, and not read from a config file. `i/n` correlates one of n parts of the input. */
+  shard?: string;
+}
+
+/** How well metrics agree with human ratings. Each file is a data set, and `length` is always among the metrics. */
+export async function correlate(input: Input, options: CorrelateOptions = {}): Promise<CorrelateResult> {
+  const { settings, observer } = await begin(OPTION_TABLES.correlate, options);
+  const { level, pool, by, partial, pairs, submission, submit } = settings;
+  if (submit && submission === undefined) throw new InputError('--submit needs --submission FILE to write to');
+  checkSaveOptions(settings);
+
+  const plan = await planOf(settings);
+  const { files, choice } = await readScoreFiles(settings.scores ?? [], input, plan.choice, observer);
+  const held = partial === undefined || files.some(({ id }) => id === partial) ? [] : [partial];
+  const outsideScorers = (turns: readonly Turn[], watcher: Observer): Scorer[] => {
+    if (submission === undefined) checkRatings(turns, level, watcher);
+    return externalScorers(files, turns, watcher);
+  };
+  const run = await loadRun(
+    input,
+    {
+      ...plan,
+      reading: { ...plan.reading, dataSets: !pool },
+      choice: { ...choice, required: [...held, BASELINE] },
+      checkInput: ({ turns }) => outsideScorers(turns, UNOBSERVED),
+    },
+    observer,
+  );
+
+  const { turns } = run.corpus;
+  const scorers = [...outsideScorers(turns, observer), ...withinGroups(run, by).metrics.map(scorerOf)];
+  const submitted = submission === undefined ? [] : submissionOf(turns, scorers, submit ?? [], observer);
+  const agreement = await agreementOf(turns, scorers, { level, pool, by, partial, pairs }, observer);
+  const { signatures, ...provenance } = provenanceOf(run, observer.notes);
+  for (const { id, file } of files) signatures[id] = `metric:${id}|scores:${file.digest.slice(0, 12)}`;
+  const result: CorrelateResult = {
+    schema: 1,
+    signatures,
+    ...(partial !== undefined && { partial }),
+    ...agreement,
+    ...provenance,
+  };
+
+  await stopIfAborted(observer);
+  if (settings.out !== undefined) await saveTables(settings.out, correlationTables(result), result, settings.parquet);
+  if (submission !== undefined) await writeOutput('--submission', submission, csv(submissionOutput(submitted)));
+  return result;
+}

@@ -1,0 +1,27 @@
+import { explainable, type ExplainResult, explainRun, targetOf } from '../analysis/explain.js';
+import type { Level } from '../hierarchy/levels.js';
+import type { Input } from '../readers/read.js';
+import { loadRun } from '../scoring/load.js';
+import { begin } from './begin.js';
+import { planOf } from './options/plan.js';
+import { OPTION_TABLES } from './options/tables.js';
+import type { RunOptions } from './options/types.js';
+
+export interface ExplainOptions extends RunOptions {
+  /** `LEVEL=NAME`, such as `dialog=d7`. A unit has to meet all of them. */
+  where?: readonly string[];
+  /** What to explain; by default the lowest level that `where` names, or else `system`. */
+  level?: Level;
+  /** How many terms to list for a category, in each direction; 5 by default. */
+  top?: number;
+}
+
+/** The words and classes behind the lexicon-based metrics of some turns, dialogs, agents or systems. */
+export async function explain(input: Input, options: ExplainOptions = {}): Promise<ExplainResult> {
+  const { settings, observer } = await begin(OPTION_TABLES.explain, options);
+  const { where = [], level, top = 5 } = settings;
+  const target = targetOf(where, level);
+  const plan = await planOf(settings);
+  const run = await loadRun(input, { ...plan, choice: explainable(plan.choice) }, observer);
+  return explainRun(run, target, plan.scoring.resources, top);
+}

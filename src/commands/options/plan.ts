@@ -1,0 +1,81 @@
+/** Sorts a command's settings into the few values that each layer needs. */
+import type { Resources } from '../../metrics/metric.js';
+import type { ReadOptions } from '../../readers/options.js';
+import type { RunPlan } from '../../scoring/plan.js';
+import type { MetricChoice } from '../../scoring/selection.js';
+import { parseShard } from '../../scoring/subset.js';
+import { loadPlugins } from './plugins.js';
+import type { Settings } from './settings.js';
+import { flagOf } from './tables.js';
+import type { InputOptions, MetricOptions, RunOptions } from './types.js';
+
+export const seedOf = ({ seed = 0 }: { seed?: number }): number => seed;
+
+export function readingOf(settings: Settings<InputOptions>): ReadOptions {
+  const { inputFormat, encoding, map, ratingColumns, dialogRatingColumns, agentSpeaker } = settings;
+  const { references, contexts, ratings, skipInvalid } = settings;
+  return {
+    inputFormat,
+    encoding,
+    map,
+    ratingColumns,
+    dialogRatingColumns,
+    agentSpeaker,
+    references,
+    contexts,
+    ratings,
+    skipInvalid,
+  };
+}
+
+export function resourcesOf({
+  signals,
+  predictor,
+  emotionLexicon,
+  functionWords,
+  lexicon,
+}: Settings<MetricOptions>): Resources {
+  return { signals, predictor, emotionLexicon, functionWords, lexicon };
+}
+
+export async function choiceOf({
+  metrics,
+  preset,
+  set,
+  plugin,
+  lexicon = [],
+}: Settings<MetricOptions>): Promise<MetricChoice> {
+  const plugins = await loadPlugins(plugin);
+  return {
+    metrics: metrics?.flatMap((ids) => ids.split(',').map((id) => id.trim())).filter(Boolean),
+    preset,
+    set,
+    plugins,
+    defined: [...lexicon.map((pair) => `lexicon.${pair.split('=')[0]}`), ...plugins.map(({ id }) => id)],
+  };
+}
+
+/** `required` names the metrics that the command needs, whichever the user chose. */
+export async function planOf(
+  settings: Settings<RunOptions & { shard?: string }>,
+  required: readonly string[] = [],
+): Promise<RunPlan> {
+  const { device = 'auto', precision, offline = false, threads, sample, shard } = settings;
+  const resources = resourcesOf(settings);
+  const given = Object.entries({ ...resources, precision }).filter(([, value]) => value !== undefined);
+  return {
+    reading: readingOf(settings),
+    choice: { ...(await choiceOf(settings)), required },
+    subset: {
+      sample: sample === undefined ? undefined : { dialogs: sample, seed: seedOf(settings) },
+      shard: shard === undefined ? undefined : parseShard(shard),
+    },
+    scoring: {
+      resources,
+      models: { device, precision: precision ?? 'fp32', offline, threads },
+      useCache: !settings.noCache,
+      resourceFlags: given.map(([name]) => flagOf(name)),
+    },
+    ignoreSignatures: settings.ignoreSignatures ?? false,
+  };
+}

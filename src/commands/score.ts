@@ -1,0 +1,132 @@
+import { type CheckPlan, parseTolerance, runChecks } from '../analysis/checks/checks.js';
+import { minCoverageOf } from '../analysis/checks/coverage.js';
+import { parseGate } from '../analysis/checks/gate-syntax.js';
+import { groupsOf, withinGroups } from '../analysis/groups.js';
+import { provenanceOf } from '../analysis/provenance.js';
+import { readingNotes } from '../analysis/reading-notes.js';
+import { rowsOf, type ScoreResult, type Scoring } from '../analysis/score.js';
+import { InputError } from '../errors.js';
+import type { Level } from '../hierarchy/levels.js';
+import { stopIfAborted } from '../observer.js';
+import type { Input } from '../readers/read.js';
+import { junit } from '../reports/formats/junit.js';
+import { summary } from '../reports/formats/summary.js';
+import { scoreOutput } from '../reports/views/score.js';
+import { loadRun } from '../scoring/load.js';
+import type { Run } from '../scoring/run.js';
+import { openRun } from '../scoring/saved/open.js';
+import type { MetricChoice } from '../scoring/selection.js';
+import { begin } from './begin.js';
+import { planOf, seedOf } from './options/plan.js';
+import type { Settings } from './options/settings.js';
+import { OPTION_TABLES } from './options/tables.js';
+import type { RunOptions, SaveOptions } from './options/types.js';
+import { checkSaveOptions, writeOutput } from './write.js';
+
+export interface ScoreOptions extends RunOptions, SaveOptions {
+  /** What a row stands for; `system` by default. */
+  level?: Level;
+  /** `meta.FIELD`: one set of rows for each value of a field. Gates then hold for every group. */
+  by?: string;
+  /** Adds 95% intervals, at the levels of agent and system. */
+  intervals?: boolean;
+  /** `i/n`, with i from 1: scores one of n parts. */
+  shard?: string;
+  /** Bounds, such as `bertscore>=0.85`, `max(repetition)<=0.5` or `v2:p05(length)>3`. */
+  gate?: string | readonly string[];
+  /** The folder of a saved run to check for regressions from. */
+  baseline?: string;
+  /** The drop that is let through, in the metric's own units: a number for all metrics, or `METRIC=NUMBER`. */
+  tolerance?: number | string | readonly (number | string)[];
+  /** The least share of turns that a check may rest on; 0.9 by default. */
+  minCoverage?: number | string;
+  /** `order` pairs turns by row number where ids and texts cannot. */
+  pairBy?: 'auto' | 'order';
+  /** A file for the checks, as JUnit XML. */
+  junit?: string;
+  /** A file for the scores and checks, as Markdown. */
+  summary?: string;
+}
+
+/** Scores at one level. A failed check does not reject: it makes `passed` false. */
+export async function score(input: Input, options: ScoreOptions = {}): Promise<ScoreResult> {
+  const { result } = await scoreLazily(input, options);
+  return { ...result, rows: [...result.rows] };
+}
+
+/** As `score`, but the rows of turns and dialogs are made as they are read, so that a million are never held at once. */
+export async function scoreLazily(input: Input, options: ScoreOptions = {}): Promise<Scoring> {
+  const { settings, observer } = await begin(OPTION_TABLES.score, options);
+  const { level = 'system', by, intervals } = settings;
+  const hasFewRows = level === 'agent' || level === 'system';
+  if (intervals && !hasFewRows) {
+    throw new InputError(
+      `intervals resample whole dialogs, so a ${level} has none (use --level agent or --level system)`,
+    );
+  }
+  checkSaveOptions(settings);
+  const checks = await planChecks(settings);
+  const plan = await planOf(
+    settings,
+    checks.gates.map(({ metric }) => metric),
+  );
+  const choice = likeBaseline(plan.choice, checks.baseline);
+  const run = await loadRun(input, { ...plan, choice, checkInput: ({ turns }) => groupsOf(turns, by) }, observer);
+
+  const groups = groupsOf(run.corpus.turns, by);
+  for (const note of readingNotes(run, groups, level)) observer.note(note);
+  const provenance = provenanceOf(run, observer.notes);
+  const verdict = runChecks(checks, run);
+  for (const note of verdict.baseline?.notes ?? []) observer.note(note);
+  const grouped = withinGroups(run, by);
+  const rows = { [Symbol.iterator]: () => rowsOf(grouped, groups, level, intervals ? checks.seed : undefined) };
+  const scoring: Scoring = {
+    run,
+    result: {
+      schema: 1,
+      level,
+      ...(by && { by }),
+      ...provenance,
+      ...(run.device && { device: run.device }),
+      rows: hasFewRows ? [...rows] : rows,
+      ...verdict,
+    },
+  };
+  await stopIfAborted(observer);
+  await writeFiles(scoring, settings);
+  return scoring;
+}
+
+/** Does all that can fail before any scoring. The baseline is read whole, so the new run may be saved in its place. */
+async function planChecks(settings: Settings<ScoreOptions>): Promise<CheckPlan> {
+  const { gate = [], tolerance = [], baseline, by, pairBy = 'auto', ignoreSignatures = false } = settings;
+  if (tolerance.length > 0 && baseline === undefined) throw new InputError('--tolerance needs --baseline RUN');
+  return {
+    gates: gate.map(parseGate),
+    tolerances: new Map(tolerance.map(String).map(parseTolerance)),
+    minCoverage: minCoverageOf(settings.minCoverage),
+    pairBy,
+    ignoreSignatures,
+    seed: seedOf(settings),
+    by,
+    baseline: baseline === undefined ? undefined : await openRun(baseline),
+  };
+}
+
+/** Where the user chose no metrics, those of the baseline are scored, under its preset. */
+function likeBaseline(choice: MetricChoice, baseline: Run | undefined): MetricChoice {
+  if (!baseline || choice.metrics || choice.preset !== undefined) return choice;
+  return {
+    ...choice,
+    metrics: [...baseline.metrics.map(({ id }) => id), ...(choice.defined ?? [])],
+    preset: baseline.preset,
+  };
+}
+
+async function writeFiles(scoring: Scoring, files: Settings<ScoreOptions>): Promise<void> {
+  const { run, result } = scoring;
+  // Arrow takes a while to load, and most runs save nothing.
+  if (files.out !== undefined) await (await import('../scoring/saved/save.js')).saveRun(files.out, run, files.parquet);
+  if (files.junit !== undefined) await writeOutput('--junit', files.junit, junit(result));
+  if (files.summary !== undefined) await writeOutput('--summary', files.summary, summary(result, scoreOutput(scoring)));
+}
