@@ -1,4 +1,5 @@
 import { describeLocation, InputError, type Location } from '../errors.js';
+import { mapTexts } from './call.js';
 import {
   type Agent,
   contextOf,
@@ -11,6 +12,7 @@ import {
   type Speaker,
   type System,
   type Turn,
+  turnsUpTo,
   type Utterance,
 } from './levels.js';
 import { joinAgentMessages, joinAgentUtterances } from './messages.js';
@@ -34,6 +36,9 @@ interface SystemEntry {
 const NO_FIELDS = Object.freeze({});
 const NO_TEXTS: readonly string[] = Object.freeze([]);
 
+/** Shorter texts in metadata are mostly ids, which would only fill the table of texts. */
+const LONG_TEXT = 48;
+
 const orNone = <Fields extends object>(fields: Fields | undefined): Fields =>
   fields && Object.keys(fields).length > 0 ? fields : (NO_FIELDS as Fields);
 
@@ -44,6 +49,7 @@ export class CorpusBuilder {
   readonly turns: Turn[] = [];
   private readonly sources = new Set<Source>();
   private readonly texts = new Map<string, string>();
+  private recentCopies: object[][] = [];
 
   /** With `dataSets`, each file stands alone: equal ids in two files are two dialogs, and no duplicate. */
   constructor(private readonly dataSets = false) {}
@@ -111,22 +117,26 @@ export class CorpusBuilder {
 
   private addTurnRow(dialog: DraftDialog, row: TurnRow, source: Source, location: Location): void {
     const number = row.turn ?? (dialog.turns.at(-1)?.number ?? 0) + 1;
-    const place = dialog.turns.findLastIndex((turn) => turn.number <= number);
+    const place = turnsUpTo(dialog, number) - 1;
     const before = dialog.turns[place] as Turn | undefined;
     if (before?.number === number) throw duplicate(before, `turn ${number} of dialog "${dialog.name}"`, location);
     if (row.dialogRatings) dialog.ratings = agreedRatings(dialog, row.dialogRatings, location);
     if (row.closing?.length) dialog.closing = row.closing;
 
-    const context = this.history(joinAgentUtterances(row.context ?? []), before);
+    const context = this.history(joinAgentUtterances(row.context ?? []), row.earlier, before);
     const turn = this.turn(dialog, number, context, row.response, row, row, source);
     if (dialog.turns.length === 0) dialog.turns = [turn];
     else dialog.turns.splice(place + 1, 0, turn);
   }
 
-  /** Links a context, reusing the earlier turn's utterances as far as they are the same. */
-  private history(context: readonly Said[], earlier: Turn | undefined): Utterance | undefined {
-    const shared = earlier && context.length > 0 ? contextOf(earlier) : [];
-    let last: Utterance | undefined;
+  /** Links a context onto `start`, reusing the earlier turn's utterances as far as they are the same. */
+  private history(
+    context: readonly Said[],
+    start: Utterance | undefined,
+    before: Turn | undefined,
+  ): Utterance | undefined {
+    const shared = before && !start && context.length > 0 ? contextOf(before) : [];
+    let last = start;
     context.forEach(({ speaker, text }, place) => {
       const twin = shared.at(place);
       const same = twin && twin.previous === last && twin.speaker === speaker && twin.text === text;
@@ -140,7 +150,7 @@ export class CorpusBuilder {
     number: number,
     context: Utterance | undefined,
     response: string,
-    { references, ratings, meta, signals, referenceSignals }: Annotations,
+    { references, ratings, meta, call, signals, referenceSignals }: Annotations,
     { id, line }: Row,
     source: Source,
   ): Turn {
@@ -153,7 +163,8 @@ export class CorpusBuilder {
       response: this.intern(response),
       references: references?.length ? references.map((text) => this.intern(text)) : NO_TEXTS,
       ratings: orNone(ratings),
-      meta: orNone(meta),
+      meta: this.withInternedTexts(orNone(meta)),
+      call: this.withInternedTexts(orNone(call)),
       signals,
       referenceSignals,
       source,
@@ -173,6 +184,17 @@ export class CorpusBuilder {
     return known ?? text;
   }
 
+  /** Logs repeat long instructions and passages on every row. Turns that share an object go on sharing its copy. */
+  private withInternedTexts<Value extends object>(value: Value): Value {
+    if (value === NO_FIELDS) return value;
+    const known = this.recentCopies.find(([original]) => original === value);
+    const copy =
+      (known?.[1] as Value | undefined) ??
+      mapTexts(value, (text) => (text.length < LONG_TEXT ? text : this.intern(text)));
+    this.recentCopies = [[value, copy], this.recentCopies[0] ?? []];
+    return copy;
+  }
+
   private agentEntry(systemName: string, name: string): AgentEntry {
     let owner = this.systems.get(systemName);
     if (!owner) this.systems.set(systemName, (owner = { system: { name: systemName, agents: [] }, agents: new Map() }));
@@ -187,7 +209,7 @@ export class CorpusBuilder {
 
 /** A turn as the row that builds it again. */
 export function rowOf(turn: Turn): TurnRow {
-  const { dialog, line, id, response, references, ratings, meta, signals, referenceSignals } = turn;
+  const { dialog, line, id, response, references, ratings, meta, call, signals, referenceSignals } = turn;
   const last = turn === dialog.turns.at(-1);
   return {
     system: dialog.agent.system.name,
@@ -197,13 +219,14 @@ export function rowOf(turn: Turn): TurnRow {
     turn: turn.number,
     dialogRatings: dialog.ratings,
     closing: last ? dialog.closing : undefined,
-    context: contextOf(turn),
+    earlier: turn.context,
     line,
     id,
     response,
     references,
     ratings,
     meta,
+    call,
     signals,
     referenceSignals,
   };

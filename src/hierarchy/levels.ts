@@ -1,4 +1,5 @@
 import type { Location } from '../errors.js';
+import type { Call } from './call.js';
 
 export const LEVELS = ['turn', 'dialog', 'agent', 'system'] as const;
 export type Level = (typeof LEVELS)[number];
@@ -47,6 +48,7 @@ export interface Turn {
   readonly references: readonly string[];
   readonly ratings: Ratings;
   readonly meta: Fields<unknown>;
+  readonly call: Call;
   /** Predictions that came with the input, for the response and for the first reference. */
   readonly signals: Predictions | undefined;
   readonly referenceSignals: Predictions | undefined;
@@ -116,6 +118,30 @@ export function contextOf(turn: Turn): Utterance[] {
   const utterances: Utterance[] = [];
   for (let said = turn.context; said; said = said.previous) utterances.push(said);
   return utterances.reverse();
+}
+
+/** How many of a dialog's turns have a number up to this one. */
+export function turnsUpTo({ turns }: Dialog, number: number): number {
+  let [low, high] = [0, turns.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (turns[middle].number <= number) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** What was said before a turn, without repeating the turn before it where the context goes on from that one. */
+export function historyOf(turn: Turn): { continues?: Turn; utterances: Utterance[] } {
+  const before = turn.dialog.turns[turnsUpTo(turn.dialog, turn.number) - 2] as Turn | undefined;
+  const utterances: Utterance[] = [];
+  for (let said = turn.context; said; said = said.previous) {
+    const isBefore =
+      before && said.speaker === 'agent' && said.previous === before.context && said.text === before.response;
+    if (isBefore && before.index < turn.index) return { continues: before, utterances: utterances.reverse() };
+    utterances.push(said);
+  }
+  return { utterances: utterances.reverse() };
 }
 
 /** What the partner said since the agent last spoke, as one text. */

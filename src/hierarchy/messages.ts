@@ -1,4 +1,5 @@
 import { InputError, type Location } from '../errors.js';
+import type { Call } from './call.js';
 import { field, type Ratings } from './levels.js';
 import type { Message, Said } from './rows.js';
 
@@ -28,6 +29,7 @@ export function joinAgentMessages(messages: readonly Message[], location: Locati
     references: joinReferences(first.references ?? [], second.references ?? [], location),
     ratings: joinRatings(first.ratings ?? {}, second.ratings ?? {}),
     meta: { ...first.meta, ...second.meta },
+    call: joinCalls(first, second),
   }));
 }
 
@@ -50,6 +52,16 @@ function joinReferences(first: readonly string[], second: readonly string[], loc
     );
   }
   return first.map((reference, place) => joinTexts(reference, second[place]));
+}
+
+/** A turn in which the agent said something has not failed, whatever went wrong on the way. */
+function joinCalls(first: Message, second: Message): Call {
+  const { error, ...call } = { ...first.call, ...second.call };
+  if (first.call?.knowledge && second.call?.knowledge)
+    call.knowledge = [...new Set([...first.call.knowledge, ...second.call.knowledge])];
+  if (first.call?.toolCalls && second.call?.toolCalls)
+    call.toolCalls = [...first.call.toolCalls, ...second.call.toolCalls];
+  return error === undefined || (first.text + second.text).trim() ? call : { ...call, error };
 }
 
 function joinRatings(first: Ratings, second: Ratings): Ratings {

@@ -1,4 +1,5 @@
-import type { Fields, Predictions, Ratings, Speaker } from './levels.js';
+import type { Call } from './call.js';
+import type { Fields, Predictions, Ratings, Speaker, Utterance } from './levels.js';
 
 /** What every reader makes of its format. The builder fills in what is left out. */
 export type Row = TurnRow | DialogRow;
@@ -13,6 +14,7 @@ export interface Annotations {
   references?: readonly string[];
   ratings?: Ratings;
   meta?: Fields<unknown>;
+  call?: Call;
   signals?: Predictions;
   referenceSignals?: Predictions;
 }
@@ -32,6 +34,8 @@ interface RowBase {
 export interface TurnRow extends RowBase, Annotations {
   turn?: number;
   context?: readonly Said[];
+  /** Utterances of another turn that come before `context`. They are shared, not copied, so long dialogs stay cheap. */
+  earlier?: Utterance;
   response: string;
   /** What the partner said after the dialog's last turn. */
   closing?: readonly string[];

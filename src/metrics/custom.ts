@@ -1,6 +1,7 @@
 import { unescape } from 'node:querystring';
 import { inspect } from 'node:util';
 import { InputError, messageOf } from '../errors.js';
+import { knowledgeOf } from '../hierarchy/call.js';
 import { contextOf, locationOf, promptOf, type Turn } from '../hierarchy/levels.js';
 import { type Direction, meanOfTurns, type Metric, type SumsMetric } from './metric.js';
 
@@ -14,6 +15,10 @@ export interface PluginTurn {
   /** All that was said before the response, oldest first. */
   context: { role: 'user' | 'assistant'; content: string }[];
   references: string[];
+  /** What the response should rest on: the row's knowledge, and the results of its tools. */
+  knowledge: string[];
+  /** The system prompt; empty if there is none. */
+  instructions: string;
   /** The row's other fields. */
   meta: Record<string, unknown>;
 }
@@ -106,6 +111,8 @@ function pluginTurnOf(turn: Turn): PluginTurn {
       })));
     },
     references: [...turn.references],
+    knowledge: knowledgeOf(turn.call),
+    instructions: turn.call.instructions ?? '',
     meta: structuredClone(turn.meta),
   };
 }

@@ -20,6 +20,10 @@ export interface ReadOptions extends FileOptions {
   contexts?: string;
   /** A file of ratings. */
   ratings?: string;
+  /** The path to the list of rows inside a document, such as `data.results`. */
+  rows?: string;
+  /** Keeps reasoning and stop tokens in the responses. */
+  raw?: boolean;
   skipInvalid?: boolean;
   /** Each file is a data set of its own, so that equal ids in two files are no duplicate. */
   dataSets?: boolean;

@@ -1,4 +1,4 @@
-import type { Corpus } from '../hierarchy/levels.js';
+import type { Corpus, Fields } from '../hierarchy/levels.js';
 import type { CountsMetric, Metric, Reason, SumsMetric, TurnPredictions } from '../metrics/metric.js';
 import type { OptionValues } from '../metrics/options.js';
 import type { Note } from '../observer.js';
@@ -57,6 +57,8 @@ export interface Run {
   /** What the models ran on, if any ran. */
   readonly device?: string;
   readonly sample?: Sample;
+  /** In a sample, how many turns each system had in the whole input. */
+  readonly sampledFrom?: Fields<number>;
   readonly shard?: Shard;
   readonly notes: readonly Note[];
 }

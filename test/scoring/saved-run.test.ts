@@ -77,9 +77,9 @@ describe('a saved run', () => {
     truncateSync(join(cut, 'turns.arrow'), 100);
     cpSync(join(newer, 'records.arrow'), join(mixed, 'records.arrow'));
     const manifest = join(newer, 'run.json');
-    writeFileSync(manifest, readFileSync(manifest, 'utf8').replace('"format_version": 1', '"format_version": 99'));
+    writeFileSync(manifest, readFileSync(manifest, 'utf8').replace('"format_version": 2', '"format_version": 99'));
     await expect(openRun(cut)).rejects.toThrow(/damaged: turns\.arrow/);
-    await expect(openRun(mixed)).rejects.toThrow(/belongs to another run/);
+    await expect(openRun(mixed)).rejects.toThrow(/damaged: records\.arrow/);
     await expect(openRun(newer)).rejects.toThrow(/newer dialeval/);
   });
 });

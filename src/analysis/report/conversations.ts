@@ -1,4 +1,4 @@
-import { contextOf, type Dialog, type Ratings, type Turn } from '../../hierarchy/levels.js';
+import { type Dialog, historyOf, type Ratings, type Turn } from '../../hierarchy/levels.js';
 import { pool } from '../../scoring/pool.js';
 import type { ScoredMetric } from '../../scoring/run.js';
 import { meanOf } from '../../stats/correlation.js';
@@ -34,7 +34,7 @@ export class Conversations {
   }
 
   private turn(turn: Turn, earlier: Turn | undefined): ReportTurn {
-    const context = contextOf(turn);
+    const context = historyOf(turn).utterances;
     const shown = context.findLastIndex(({ speaker, text }) => speaker === 'agent' && text === earlier?.response);
     return {
       number: turn.number,

@@ -13,7 +13,7 @@ export const seedOf = ({ seed = 0 }: { seed?: number }): number => seed;
 
 export function readingOf(settings: Settings<InputOptions>): ReadOptions {
   const { inputFormat, encoding, map, ratingColumns, dialogRatingColumns, agentSpeaker } = settings;
-  const { references, contexts, ratings, skipInvalid } = settings;
+  const { references, contexts, ratings, rows, raw, skipInvalid } = settings;
   return {
     inputFormat,
     encoding,
@@ -24,6 +24,8 @@ export function readingOf(settings: Settings<InputOptions>): ReadOptions {
     references,
     contexts,
     ratings,
+    rows,
+    raw,
     skipInvalid,
   };
 }

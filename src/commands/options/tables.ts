@@ -53,14 +53,17 @@ const SAVE = under('Output:', {
 
 const INPUT = under('Input:', {
   references: { value: 'file', help: 'references by id, or one per line; they win over those in the input' },
-  contexts: { value: 'file', help: 'contexts, one per line, with ||| between utterances' },
+  contexts: {
+    value: 'file',
+    help: 'contexts, one per line with ||| between utterances, or the requests that the input answers',
+  },
   ratings: { value: 'file', help: 'human ratings, joined by system and id, or by dialog and turn' },
   // A column's name may hold a comma, so only one before the next `ROLE=` separates.
   map: {
     value: 'role=column',
     list: 'pairs',
     separator: /,(?=\s*\w+=)/,
-    help: 'the column for a role, as in response=reply',
+    help: 'the column or path for a role, as in response=reply or response=data.choices[0].text',
   },
   ratingColumns: { value: 'a,b', list: 'adds', separator: COMMA, help: 'columns that hold ratings' },
   dialogRatingColumns: {
@@ -72,6 +75,8 @@ const INPUT = under('Input:', {
   agentSpeaker: { value: 'name', help: 'the speaker to score: a name, first or second' },
   inputFormat: { value: 'name', choices: INPUT_FORMATS, help: 'the format, in place of the detected one' },
   encoding: { value: 'name', help: 'the encoding, in place of the detected one, such as utf-8 or windows-1252' },
+  rows: { value: 'path', help: 'the list of rows inside a document, as in data.results' },
+  raw: { help: 'keep reasoning and stop tokens in the responses' },
   skipInvalid: { help: 'leave out the rows that cannot be read, and count them' },
 });
 

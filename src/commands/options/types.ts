@@ -32,7 +32,7 @@ export interface FileOptions {
 
 /** How the input is read. */
 export interface InputOptions extends FileOptions {
-  /** `ROLE=COLUMN`, such as `response=reply`. `ROLE=` says that no column has the role. */
+  /** `ROLE=COLUMN` or `ROLE=PATH`, such as `response=reply` or `response=data.choices[0].text`. `ROLE=` says that no column has the role. */
   map?: readonly string[];
   /** Columns that rate the row's turn, or its dialog where the row is a whole one. */
   ratingColumns?: readonly string[];
@@ -46,6 +46,10 @@ export interface InputOptions extends FileOptions {
   contexts?: string;
   /** A file of ratings. */
   ratings?: string;
+  /** The path to the list of rows inside a document, such as `data.results`. */
+  rows?: string;
+  /** Keeps reasoning and stop tokens in the responses. */
+  raw?: boolean;
   /** Leaves out the rows that cannot be read, and counts them. */
   skipInvalid?: boolean;
 }

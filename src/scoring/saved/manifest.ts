@@ -1,16 +1,21 @@
+import { createHash } from 'node:crypto';
+import type { Call } from '../../hierarchy/call.js';
 import type { Fields, Predictions, Ratings, Source, Speaker } from '../../hierarchy/levels.js';
 import type { CustomDefinition } from '../../metrics/custom.js';
 import type { TurnPredictions } from '../../metrics/metric.js';
 import type { OptionValues } from '../../metrics/options.js';
 import type { Note } from '../../observer.js';
-import type { Sample, Shard } from '../run.js';
+import type { Run, Sample, Shard } from '../run.js';
 
 /** What a saved run holds. A change to these shapes needs a new version, and `openRun` has to read all the old ones. */
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 
 /** The two files that a run is opened from. The four tables of values are for notebooks, and are never read back. */
 export const RECORDS = 'records.arrow';
 export const VOCABULARY = 'vocabulary.arrow';
+
+/** The name in the vocabulary, in place of a metric's id, of the texts that records refer to. */
+export const SHARED_TEXTS = '';
 
 /** `run.json`. */
 export interface Manifest {
@@ -27,12 +32,28 @@ export interface Manifest {
   resources: readonly string[];
   device?: string;
   sample?: Sample;
+  sampled_from?: Run['sampledFrom'];
   shard?: Omit<Shard, 'positions'>;
   notes: readonly string[];
   /** The kind of each note. Format 1 has none. */
   note_kinds?: readonly Note['kind'][];
   /** Each file's size in bytes. */
   files: Record<string, number>;
+  /** The SHA-256 of each file and, under `settings`, the `settingsDigest`. Format 1 has none. */
+  checksums?: Record<string, string>;
+}
+
+/** The digest of the parts of a manifest that values and checks are computed from. */
+export function settingsDigest({ metrics, counts, preset, sample, sampled_from, shard }: Manifest): string {
+  const settings = [
+    metrics.map(({ id, options, custom }) => [id, options, custom]),
+    counts,
+    preset,
+    sample,
+    sampled_from,
+    shard,
+  ];
+  return createHash('sha256').update(JSON.stringify(settings)).digest('hex');
 }
 
 /** One turn, as JSON in the column `record`. What is empty is left out. */
@@ -54,7 +75,9 @@ export interface TurnRecord {
   response: string;
   references?: readonly string[];
   ratings?: Ratings;
+  /** From format 2 on, each text in `meta` and `call` is the number of a shared text, so that it is saved once. */
   meta?: Fields<unknown>;
+  call?: Call;
   signals?: Predictions;
   referenceSignals?: Predictions;
   predicted?: TurnPredictions;

@@ -3,15 +3,24 @@ import { readFileSync, statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { DialevalError, InputError, messageOf } from '../../errors.js';
 import { CorpusBuilder } from '../../hierarchy/builder.js';
-import { contextOf } from '../../hierarchy/levels.js';
-import type { Said } from '../../hierarchy/rows.js';
+import { mapTexts } from '../../hierarchy/call.js';
+import { type Utterance } from '../../hierarchy/levels.js';
 import { savedCustomMetric } from '../../metrics/custom.js';
 import type { Metric, TurnPredictions } from '../../metrics/metric.js';
 import { defaultsOf } from '../../metrics/options.js';
 import { findMetric } from '../../metrics/registry.js';
+import { sha256Of } from '../../models/model-file.js';
 import { emptyScored, record, type Run, type ScoredMetric } from '../run.js';
 import { FORMAT_NAME, isRunFolder, RUN_MANIFEST, savedPath } from './folder.js';
-import { FORMAT_VERSION, type Manifest, RECORDS, type TurnRecord, VOCABULARY } from './manifest.js';
+import {
+  FORMAT_VERSION,
+  type Manifest,
+  RECORDS,
+  settingsDigest,
+  SHARED_TEXTS,
+  type TurnRecord,
+  VOCABULARY,
+} from './manifest.js';
 
 /** Reads a saved run whole. It needs no model and no lexicon. */
 export async function openRun(folder: string): Promise<Run> {
@@ -42,9 +51,13 @@ function readManifest(folder: string): Manifest {
       file: folder,
     });
   }
-  for (const [name, size] of Object.entries(manifest.files)) {
-    if (statSync(savedPath(folder, name)).size !== size)
-      throw new Error(`${name} is not the ${size} bytes that were saved`);
+  const { files, checksums } = manifest;
+  const hasChecksums = checksums !== undefined || manifest.format_version !== 1;
+  if (hasChecksums && checksums?.settings !== settingsDigest(manifest)) throw new Error(`${RUN_MANIFEST} was changed`);
+  for (const [name, size] of Object.entries(files)) {
+    const path = savedPath(folder, name);
+    if (statSync(path).size !== size) throw new Error(`${name} is not the ${size} bytes that were saved`);
+    if (hasChecksums && sha256Of(path) !== checksums?.[name]) throw new Error(`${name} is not as it was saved`);
   }
   return manifest;
 }
@@ -72,11 +85,14 @@ async function read(folder: string, manifest: Manifest): Promise<Run> {
     const options = { ...defaultsOf(metric.options), ...saved.options };
     return emptyScored({ metric, version: saved.version, options, signature: signatures[saved.id] }, counts.turns);
   });
-  const vocabularies = new Map(metrics.map(({ id }) => [id, [] as string[]]));
+  const vocabularies = new Map([SHARED_TEXTS, ...metrics.map(({ id }) => id)].map((id) => [id, [] as string[]]));
   for await (const batch of batches(folder, VOCABULARY, manifest)) {
     const [ids, items] = ['metric', 'item'].map((name) => column(batch, name).toArray() as string[]);
     ids.forEach((id, row) => vocabularies.get(id)?.push(items[row]));
   }
+
+  const texts = (vocabularies.get(SHARED_TEXTS) ?? []).map((json) => JSON.parse(json) as string);
+  const textOf = (saved: string): string => (manifest.checksums ? texts[Number(saved)] : saved);
 
   const builder = new CorpusBuilder();
   const predictions: (TurnPredictions | undefined)[] = [];
@@ -87,9 +103,14 @@ async function read(folder: string, manifest: Manifest): Promise<Run> {
     const records = Array.from(column(batch, 'record'), (text) => JSON.parse(text as string) as TurnRecord);
     for (const saved of records) {
       const before = saved.continues === undefined ? undefined : turns[saved.continues];
-      const earlier: Said[] = before ? [...contextOf(before), { speaker: 'agent', text: before.response }] : [];
-      const context = [...earlier, ...saved.utterances.map(([speaker, text]) => ({ speaker, text }))];
-      builder.add({ ...saved, context }, inputs[saved.source], turns.length + 1);
+      const earlier: Utterance | undefined = before && {
+        speaker: 'agent',
+        text: before.response,
+        previous: before.context,
+      };
+      const context = saved.utterances.map(([speaker, text]) => ({ speaker, text }));
+      const [meta, call] = [mapTexts(saved.meta, textOf), mapTexts(saved.call, textOf)];
+      builder.add({ ...saved, earlier, context, meta, call }, inputs[saved.source], turns.length + 1);
       predictions.push(saved.predicted);
       if (saved.position !== undefined) positions.push(saved.position);
     }
@@ -104,6 +125,7 @@ async function read(folder: string, manifest: Manifest): Promise<Run> {
     resources,
     device,
     sample,
+    sampledFrom: manifest.sampled_from,
     shard: shard && { ...shard, positions },
     notes: notes.map((message, place) => ({ kind: manifest.note_kinds?.[place] ?? 'turns', message })),
   };

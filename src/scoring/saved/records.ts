@@ -1,25 +1,17 @@
-import { contextOf, type Turn, type Utterance } from '../../hierarchy/levels.js';
+import { mapTexts } from '../../hierarchy/call.js';
+import { historyOf, type Turn } from '../../hierarchy/levels.js';
 import type { Run, ScoredCounts } from '../run.js';
-import type { TurnRecord } from './manifest.js';
+import { SHARED_TEXTS, type TurnRecord } from './manifest.js';
 import type { FileColumn, FileTable } from './table-file.js';
 
-/** What was said before a turn, without repeating the turn before it where the context goes on from that one. */
-export function historyOf(turn: Turn): { continues?: Turn; utterances: Utterance[] } {
-  const context = contextOf(turn);
-  const { turns } = turn.dialog;
-  const before = turns[turns.indexOf(turn) - 1] as Turn | undefined;
-  const place = context.findLastIndex(
-    ({ speaker, text, previous }) => speaker === 'agent' && previous === before?.context && text === before?.response,
-  );
-  return before && place >= 0 && before.index < turn.index
-    ? { continues: before, utterances: context.slice(place + 1) }
-    : { utterances: context };
-}
+/** The texts that records refer to, with their numbers. Making the records fills it. */
+export type SharedTexts = Map<string, number>;
 
 const unlessEmpty = <Value extends object>(value: Value): Value | undefined =>
   Object.keys(value).length > 0 ? value : undefined;
 
-function recordOf({ corpus, metrics, predictions, shard }: Run, turn: Turn): TurnRecord {
+function recordOf({ corpus, metrics, predictions, shard }: Run, turn: Turn, texts: SharedTexts): TurnRecord {
+  const numberOf = (text: string): string => String(texts.get(text) ?? texts.set(text, texts.size).size - 1);
   const { dialog, index } = turn;
   const { continues, utterances } = historyOf(turn);
   const reasons = metrics.flatMap(({ id, columns }) => {
@@ -42,7 +34,8 @@ function recordOf({ corpus, metrics, predictions, shard }: Run, turn: Turn): Tur
     response: turn.response,
     references: unlessEmpty(turn.references),
     ratings: unlessEmpty(turn.ratings),
-    meta: unlessEmpty(turn.meta),
+    meta: mapTexts(unlessEmpty(turn.meta), numberOf),
+    call: mapTexts(unlessEmpty(turn.call), numberOf),
     signals: turn.signals,
     referenceSignals: turn.referenceSignals,
     predicted: predictions?.[index],
@@ -53,7 +46,7 @@ function recordOf({ corpus, metrics, predictions, shard }: Run, turn: Turn): Tur
 }
 
 /** Each turn whole, with its mergeable statistics: sums as they are, and counted items as rows of the vocabulary. */
-export function recordsTable(run: Run, metadata: Record<string, string>): FileTable<Turn> {
+export function recordsTable(run: Run, texts: SharedTexts, metadata: Record<string, string>): FileTable<Turn> {
   const statistics = run.metrics.map((scored): FileColumn<Turn> => ({
     name: `statistics.${scored.id}`,
     metadata: { version: String(scored.version) },
@@ -62,15 +55,19 @@ export function recordsTable(run: Run, metadata: Record<string, string>): FileTa
       : { type: 'indices', get: ({ index }) => scored.columns.idsOf(index) }),
   }));
   return {
-    columns: [{ name: 'record', type: 'text', get: (turn) => JSON.stringify(recordOf(run, turn)) }, ...statistics],
+    columns: [
+      { name: 'record', type: 'text', get: (turn) => JSON.stringify(recordOf(run, turn, texts)) },
+      ...statistics,
+    ],
     metadata,
     rows: () => run.corpus.turns,
   };
 }
 
-/** The counted items of each metric, in the order of their indices. */
+/** The counted items of each metric, in the order of their indices, and then the shared texts as JSON. */
 export function vocabularyTable(
   { metrics }: Run,
+  texts: SharedTexts,
   metadata: Record<string, string>,
 ): FileTable<readonly [string, string]> {
   const counted = metrics.filter((scored): scored is ScoredCounts => scored.kind === 'counts');
@@ -82,6 +79,7 @@ export function vocabularyTable(
     metadata,
     *rows() {
       for (const { id, columns } of counted) for (const item of columns.vocabulary) yield [id, item];
+      for (const text of texts.keys()) yield [SHARED_TEXTS, JSON.stringify(text)];
     },
   };
 }

@@ -4,11 +4,12 @@ import { join } from 'node:path';
 import { LEVELS } from '../../hierarchy/levels.js';
 import { countUnits } from '../../hierarchy/units.js';
 import { definitionOf } from '../../metrics/custom.js';
+import { sha256Of } from '../../models/model-file.js';
 import { VERSION } from '../../package.js';
 import { type Run, signaturesOf } from '../run.js';
 import { FORMAT_NAME, RESULT_MANIFEST, RUN_MANIFEST, saveFiles } from './folder.js';
-import { FORMAT_VERSION, type Manifest, RECORDS, VOCABULARY } from './manifest.js';
-import { recordsTable, vocabularyTable } from './records.js';
+import { FORMAT_VERSION, type Manifest, RECORDS, settingsDigest, VOCABULARY } from './manifest.js';
+import { recordsTable, type SharedTexts, vocabularyTable } from './records.js';
 import { type FileTable, writeArrow } from './table-file.js';
 import { valueTable } from './value-tables.js';
 
@@ -21,8 +22,9 @@ export async function saveRun(folder: string, run: Run, parquet = false): Promis
   const tables = Object.fromEntries(LEVELS.map((level) => [`${level}s`, valueTable(run, level, metadata)]));
 
   await saveTablesAnd(folder, tables, parquet, (staging) => {
-    writeArrow(join(staging, RECORDS), recordsTable(run, metadata));
-    writeArrow(join(staging, VOCABULARY), vocabularyTable(run, metadata));
+    const texts: SharedTexts = new Map();
+    writeArrow(join(staging, RECORDS), recordsTable(run, texts, metadata));
+    writeArrow(join(staging, VOCABULARY), vocabularyTable(run, texts, metadata));
     const files = [...Object.keys(tables).map((name) => `${name}.arrow`), RECORDS, VOCABULARY];
     const manifest: Manifest = {
       format: FORMAT_NAME,
@@ -42,12 +44,17 @@ export async function saveRun(folder: string, run: Run, parquet = false): Promis
       resources,
       device,
       sample,
+      sampled_from: run.sampledFrom,
       shard: shard && { index: shard.index, count: shard.count, digest: shard.digest },
       notes: notes.map(({ message }) => message),
       note_kinds: notes.map(({ kind }) => kind),
       files: Object.fromEntries(files.map((name) => [name, statSync(join(staging, name)).size])),
     };
-    writeJson(join(staging, RUN_MANIFEST), manifest);
+    const checksums = Object.fromEntries(files.map((name) => [name, sha256Of(join(staging, name))]));
+    writeJson(join(staging, RUN_MANIFEST), {
+      ...manifest,
+      checksums: { ...checksums, settings: settingsDigest(manifest) },
+    });
   });
 }
 

@@ -1,5 +1,5 @@
-import { closeSync, fsyncSync, openSync, writeFileSync } from 'node:fs';
 import * as arrow from 'apache-arrow';
+import { closeSync, fsyncSync, openSync, writeFileSync } from 'node:fs';
 
 /** Tables on disk, written a batch at a time. */
 
@@ -25,6 +25,8 @@ export interface FileColumn<Row> {
   /** `undefined` and `null` are both saved as null. */
   get(row: Row): unknown;
   readonly metadata?: Record<string, string>;
+  /** For `text` and `texts`: Arrow keeps each distinct text once, in a dictionary. */
+  readonly repeats?: boolean;
 }
 
 export interface FileTable<Row> {
@@ -60,15 +62,20 @@ class FileSink extends arrow.AsyncByteQueue {
 /** Writes the Arrow IPC file format. */
 export function writeArrow<Row>(path: string, table: FileTable<Row>): void {
   const mapOf = (metadata: Record<string, string> = {}): Map<string, string> => new Map(Object.entries(metadata));
+  const encoders = table.columns.map((column): Encoder =>
+    column.repeats
+      ? dictionaryEncoder(table, column)
+      : { type: TYPES[column.type], encode: (values) => encode(column.type, values) },
+  );
   const fields = table.columns.map(
-    ({ name, type, metadata }) => new arrow.Field<arrow.DataType>(name, TYPES[type], true, mapOf(metadata)),
+    ({ name, metadata }, at) => new arrow.Field(name, encoders[at].type, true, mapOf(metadata)),
   );
   const schema = new arrow.Schema(fields, mapOf(table.metadata));
   const file = openSync(path, 'w');
   try {
     const writer = new arrow.RecordBatchFileWriter().reset(new FileSink(file), schema);
     for (const batch of batchesOf(table)) {
-      const children = batch.map((values, at) => encode(table.columns[at].type, values));
+      const children = batch.map((values, at) => encoders[at].encode(values));
       const data = arrow.makeData({ type: new arrow.Struct(fields), length: batch[0].length, children });
       writer.write(new arrow.RecordBatch(schema, data));
     }
@@ -77,6 +84,43 @@ export function writeArrow<Row>(path: string, table: FileTable<Row>): void {
   } finally {
     closeSync(file);
   }
+}
+
+interface Encoder {
+  readonly type: arrow.DataType;
+  encode(values: readonly unknown[]): arrow.Data;
+}
+
+/** The dictionary is whole before the first batch, since not every reader of Arrow files takes one that grows. */
+function dictionaryEncoder<Row>(table: FileTable<Row>, column: FileColumn<Row>): Encoder {
+  const places = new Map<unknown, number>();
+  for (const row of table.rows()) {
+    for (const text of [column.get(row) ?? []].flat()) if (!places.has(text)) places.set(text, places.size);
+  }
+  const dictionary = arrow.makeVector(encode('text', [...places.keys()]) as arrow.Data<arrow.Utf8>);
+  const type = new arrow.Dictionary(TYPES.text, new arrow.Int32());
+  function indicesOf(texts: readonly unknown[]): arrow.Data {
+    const builder = arrow.makeBuilder({ type: new arrow.Int32(), nullValues: [null] });
+    for (const text of texts) builder.append(places.get(text) ?? null);
+    const { values: data, nullBitmap, nullCount } = builder.finish().flush();
+    return arrow.makeData({ type, length: texts.length, data, nullBitmap, nullCount, dictionary });
+  }
+  if (column.type === 'text') return { type, encode: indicesOf };
+  const listType = listOf(type);
+  return {
+    type: listType,
+    encode: (lists) => listData(listType, offsetsOf(lists as string[][]), indicesOf(lists.flat())),
+  };
+}
+
+function offsetsOf(lists: readonly ArrayLike<unknown>[]): Int32Array {
+  const offsets = new Int32Array(lists.length + 1);
+  lists.forEach(({ length }, row) => (offsets[row + 1] = offsets[row] + length));
+  return offsets;
+}
+
+function listData(type: arrow.List, valueOffsets: Int32Array, child: arrow.Data): arrow.Data {
+  return arrow.makeData({ type, length: valueOffsets.length - 1, valueOffsets, child });
 }
 
 function encode(type: ColumnType, values: readonly unknown[]): arrow.Data {
@@ -88,10 +132,9 @@ function encode(type: ColumnType, values: readonly unknown[]): arrow.Data {
 
 /** Lists of numbers are most of a run, and a builder would take them one number at a time. */
 function encodeRagged(type: 'numbers' | 'indices', lists: readonly ArrayLike<number>[]): arrow.Data {
-  const valueOffsets = new Int32Array(lists.length + 1);
-  lists.forEach(({ length }, row) => (valueOffsets[row + 1] = valueOffsets[row] + length));
+  const valueOffsets = offsetsOf(lists);
   const data = new (type === 'numbers' ? Float64Array : Uint32Array)(valueOffsets[lists.length]);
   lists.forEach((list, row) => data.set(list, valueOffsets[row]));
   const child = arrow.makeData({ type: TYPES[type].valueType as arrow.Float64, data });
-  return arrow.makeData({ type: TYPES[type], length: lists.length, valueOffsets, child });
+  return listData(TYPES[type], valueOffsets, child);
 }

@@ -1,0 +1,47 @@
+export interface ToolCall {
+  readonly name: string;
+  readonly arguments?: unknown;
+  readonly result?: unknown;
+}
+
+/** What a row demands of its response. */
+export interface Expectations {
+  readonly contains?: readonly string[];
+  readonly not_contains?: readonly string[];
+  /** Regular expressions. */
+  readonly matches?: readonly string[];
+  /** Tools that have to be called. */
+  readonly tool?: readonly string[];
+  readonly json?: boolean;
+}
+
+/** What a log says of the call to a chatbot's model that gave a response. What it does not say is left out. */
+export interface Call {
+  /** The system prompt. */
+  readonly instructions?: string;
+  /** What the response should rest on, such as retrieved passages. */
+  readonly knowledge?: readonly string[];
+  readonly toolCalls?: readonly ToolCall[];
+  readonly expect?: Expectations;
+  /** Why the call failed. Only a failed turn has this, and its response is blank. */
+  readonly error?: string;
+}
+
+/** All that the response should rest on: its knowledge, and the results of its tools as text. */
+export function knowledgeOf({ knowledge = [], toolCalls = [] }: Call): string[] {
+  const results = toolCalls.map(({ result }) => result ?? '');
+  return [
+    ...knowledge,
+    ...results.map((result) => (typeof result === 'string' ? result : JSON.stringify(result))),
+  ].filter((text) => text.trim());
+}
+
+/** A copy of some JSON with each text in it replaced. The names of fields stay. */
+export function mapTexts<Value>(value: Value, replace: (text: string) => string): Value {
+  if (typeof value === 'string') return replace(value) as Value;
+  if (Array.isArray(value)) return value.map((item: unknown) => mapTexts(item, replace)) as Value;
+  if (typeof value !== 'object' || value === null) return value;
+  if ('toJSON' in value && typeof value.toJSON === 'function')
+    return mapTexts((value.toJSON as () => Value)(), replace);
+  return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, mapTexts(item, replace)])) as Value;
+}
