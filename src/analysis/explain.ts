@@ -75,7 +75,7 @@ export async function explainRun(
 
 /** A choice of only what lexicons give, so that no model is loaded. */
 export function explainable(choice: MetricChoice): MetricChoice {
-  const lexicons = { ...choice, defined: choice.defined?.filter(findFormula) };
+  const lexicons = { ...choice, fromFlags: choice.fromFlags?.filter(findFormula) };
   if (choice.metrics === undefined && choice.preset === undefined) return { ...lexicons, preset: 'lexical' };
   const selection = selectMetrics(lexicons);
   const ids = selection.map(({ metric }) => metric.id).filter(findFormula);

@@ -124,7 +124,7 @@ export const COMMANDS: Record<string, CommandSpec> = {
     subcommands: {
       list: {
         description: 'show what is downloaded or shipped, and under which terms',
-        options: OPTION_TABLES.show,
+        options: OPTION_TABLES.formatOnly,
         async run(_, { format }) {
           const { listModels } = await import('../scoring/models.js');
           await present((await modelViews()).listOutput(listModels()), format);
@@ -155,10 +155,10 @@ export const COMMANDS: Record<string, CommandSpec> = {
   cache: {
     description: 'show or clear the score cache',
     subcommands: {
-      show: { description: 'show where it is, and how full', options: OPTION_TABLES.show, run: showCache },
+      show: { description: 'show where it is, and how full', options: OPTION_TABLES.formatOnly, run: showCache },
       clear: {
         description: 'empty it; downloaded models stay',
-        options: OPTION_TABLES.show,
+        options: OPTION_TABLES.formatOnly,
         async run(input, settings) {
           (await import('../scoring/cache/folder.js')).clearCache();
           await showCache(input, settings);
@@ -168,7 +168,7 @@ export const COMMANDS: Record<string, CommandSpec> = {
   },
   doctor: {
     description: 'show what this machine can run, and check each device against the CPU',
-    options: OPTION_TABLES.show,
+    options: OPTION_TABLES.formatOnly,
     async run(_, { format }) {
       const diagnosis = await (await import('../models/doctor.js')).doctor();
       await present((await import('../reports/views/doctor.js')).doctorOutput(diagnosis), format);

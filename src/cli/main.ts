@@ -1,8 +1,12 @@
 import { CommanderError } from 'commander';
 import { Console } from 'node:console';
 import { DialevalError, InputError, messageOf } from '../errors.js';
+import { placeInPlugin } from '../metrics/custom.js';
 import { buildProgram } from './program.js';
 import { tell } from './terminal.js';
+
+/** A plugin's address in a stack ends in its digest. */
+const PLUGIN_FRAME = /\?[0-9a-f]{16}:\d+/;
 
 /** Runs a command line. Exit code 1 is left to a failed gate, so nothing may end the process in Node's own way. */
 export async function main(args: readonly string[]): Promise<void> {
@@ -23,11 +27,18 @@ export async function main(args: readonly string[]): Promise<void> {
     process.exitCode = report(error);
   }
   process.off('exit', unfinished);
+  // A timer or a connection that a plugin left open must not keep the job waiting.
+  setTimeout(() => process.exit(), 1000).unref();
 }
 
 /** Says what went wrong, and gives the exit code. */
 function report(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  if (error instanceof Error && !(error instanceof DialevalError) && PLUGIN_FRAME.test(error.stack ?? '')) {
+    return report(
+      new InputError(`a plugin threw "${error.message}"${placeInPlugin(error)} (is an await missing in it?)`),
+    );
+  }
   const exitCode =
     error instanceof DialevalError ? error.exitCode : error instanceof Error && 'syscall' in error ? 3 : 4;
   tell(

@@ -1,5 +1,5 @@
 import { Command, Option } from 'commander';
-import { itemsOf, settle } from '../commands/options/settings.js';
+import { itemsOf, mergeOptions } from '../commands/options/settings.js';
 import { flagOf, type OptionSpec } from '../commands/options/tables.js';
 import { VERSION } from '../package.js';
 import { COMMANDS, type CommandSettings, type CommandSpec } from './commands.js';
@@ -21,7 +21,10 @@ function commandOf(name: string, { description, argument, options = {}, run, sub
   if (!run) return command;
   return command.action(async () => {
     const flags = Object.entries(command.opts()).filter(([flag]) => command.getOptionValueSource(flag) === 'cli');
-    await run(command.args, await settle<CommandSettings>(options, { ...Object.fromEntries(flags), ...terminal }));
+    await run(
+      command.args,
+      await mergeOptions<CommandSettings>(options, { ...Object.fromEntries(flags), ...terminal }),
+    );
   });
 }
 

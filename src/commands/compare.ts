@@ -10,10 +10,10 @@ import { saveTables } from '../reports/formats/arrow.js';
 import { compareTables } from '../reports/views/leaderboard.js';
 import { loadRun, scoreCorpus } from '../scoring/load.js';
 import type { RunPlan } from '../scoring/plan.js';
-import { begin } from './begin.js';
 import { planOf, seedOf } from './options/plan.js';
 import { OPTION_TABLES } from './options/tables.js';
 import type { RunOptions, SaveOptions } from './options/types.js';
+import { startCommand } from './start.js';
 import { checkSaveOptions } from './write.js';
 
 export interface CompareOptions extends RunOptions, SaveOptions {
@@ -27,7 +27,7 @@ export interface CompareOptions extends RunOptions, SaveOptions {
 
 /** Ranks systems, with intervals and paired tests. With `references`, each input file is a submission to a shared task. */
 export async function compare(input: Input, options: CompareOptions = {}): Promise<CompareResult> {
-  const { settings, observer } = await begin(OPTION_TABLES.compare, options);
+  const { settings, observer } = await startCommand(OPTION_TABLES.compare, options);
   const { primary, by, references, pairBy = 'auto' } = settings;
   checkSaveOptions(settings);
   const plan: RunPlan = {

@@ -13,10 +13,10 @@ import { saveTables } from '../reports/formats/arrow.js';
 import { csv } from '../reports/formats/csv.js';
 import { correlationTables, submissionOutput } from '../reports/views/correlations.js';
 import { loadRun } from '../scoring/load.js';
-import { begin } from './begin.js';
 import { planOf } from './options/plan.js';
 import { OPTION_TABLES } from './options/tables.js';
 import type { RunOptions, SaveOptions } from './options/types.js';
+import { startCommand } from './start.js';
 import { checkSaveOptions, writeOutput } from './write.js';
 
 export interface CorrelateOptions extends RunOptions, SaveOptions {
@@ -42,7 +42,7 @@ export interface CorrelateOptions extends RunOptions, SaveOptions {
 
 /** How well metrics agree with human ratings. Each file is a data set, and `length` is always among the metrics. */
 export async function correlate(input: Input, options: CorrelateOptions = {}): Promise<CorrelateResult> {
-  const { settings, observer } = await begin(OPTION_TABLES.correlate, options);
+  const { settings, observer } = await startCommand(OPTION_TABLES.correlate, options);
   const { level, pool, by, partial, pairs, submission, submit } = settings;
   if (submit && submission === undefined) throw new InputError('--submit needs --submission FILE to write to');
   checkSaveOptions(settings);

@@ -2,10 +2,10 @@ import { explainable, type ExplainResult, explainRun, targetOf } from '../analys
 import type { Level } from '../hierarchy/levels.js';
 import type { Input } from '../readers/read.js';
 import { loadRun } from '../scoring/load.js';
-import { begin } from './begin.js';
 import { planOf } from './options/plan.js';
 import { OPTION_TABLES } from './options/tables.js';
 import type { RunOptions } from './options/types.js';
+import { startCommand } from './start.js';
 
 export interface ExplainOptions extends RunOptions {
   /** `LEVEL=NAME`, such as `dialog=d7`. A unit has to meet all of them. */
@@ -18,7 +18,7 @@ export interface ExplainOptions extends RunOptions {
 
 /** The words and classes behind the lexicon-based metrics of some turns, dialogs, agents or systems. */
 export async function explain(input: Input, options: ExplainOptions = {}): Promise<ExplainResult> {
-  const { settings, observer } = await begin(OPTION_TABLES.explain, options);
+  const { settings, observer } = await startCommand(OPTION_TABLES.explain, options);
   const { where = [], level, top = 5 } = settings;
   const target = targetOf(where, level);
   const plan = await planOf(settings);

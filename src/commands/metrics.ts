@@ -1,9 +1,9 @@
 import type { Metric } from '../metrics/metric.js';
 import { findMetric, METRICS } from '../metrics/registry.js';
-import { begin } from './begin.js';
 import { loadPlugins } from './options/plugins.js';
 import { OPTION_TABLES } from './options/tables.js';
 import type { CallOptions, MetricOptions } from './options/types.js';
+import { startCommand } from './start.js';
 
 export interface MetricsOptions extends CallOptions {
   /** Metrics of your own, to list with the others. */
@@ -12,7 +12,7 @@ export interface MetricsOptions extends CallOptions {
 
 /** The metrics with these ids, or all of them. */
 export async function metrics(ids: readonly string[], options: MetricsOptions = {}): Promise<Metric[]> {
-  const { settings } = await begin(OPTION_TABLES.metrics, options);
+  const { settings } = await startCommand(OPTION_TABLES.metrics, options);
   const plugins = await loadPlugins(settings.plugin);
   return ids.length > 0 ? ids.map((id) => findMetric(id, plugins)) : [...METRICS, ...plugins];
 }

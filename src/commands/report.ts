@@ -3,10 +3,10 @@ import { stopIfAborted } from '../observer.js';
 import type { Input } from '../readers/read.js';
 import { html } from '../reports/formats/html.js';
 import { loadRun } from '../scoring/load.js';
-import { begin } from './begin.js';
 import { planOf, seedOf } from './options/plan.js';
 import { OPTION_TABLES } from './options/tables.js';
 import type { RunOptions } from './options/types.js';
+import { startCommand } from './start.js';
 import { writeOutput } from './write.js';
 
 export interface ReportOptions extends RunOptions {
@@ -24,7 +24,7 @@ export interface ReportOptions extends RunOptions {
 
 /** One HTML page about a saved run, or about input that is scored first. The page works offline. */
 export async function report(input: Input, options: ReportOptions = {}): Promise<string> {
-  const { settings, observer } = await begin(OPTION_TABLES.report, options);
+  const { settings, observer } = await startCommand(OPTION_TABLES.report, options);
   const { out, title, primary, pool, pairBy = 'auto' } = settings;
   const run = await loadRun(input, await planOf(settings), observer);
   const page = html(await reportOn(run, { title, primary, pool, pairBy, seed: seedOf(settings) }, observer));

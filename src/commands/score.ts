@@ -16,11 +16,11 @@ import { loadRun } from '../scoring/load.js';
 import type { Run } from '../scoring/run.js';
 import { openRun } from '../scoring/saved/open.js';
 import type { MetricChoice } from '../scoring/selection.js';
-import { begin } from './begin.js';
 import { planOf, seedOf } from './options/plan.js';
 import type { Settings } from './options/settings.js';
 import { OPTION_TABLES } from './options/tables.js';
 import type { RunOptions, SaveOptions } from './options/types.js';
+import { startCommand } from './start.js';
 import { checkSaveOptions, writeOutput } from './write.js';
 
 export interface ScoreOptions extends RunOptions, SaveOptions {
@@ -56,7 +56,7 @@ export async function score(input: Input, options: ScoreOptions = {}): Promise<S
 
 /** As `score`, but the rows of turns and dialogs are made as they are read, so that a million are never held at once. */
 export async function scoreLazily(input: Input, options: ScoreOptions = {}): Promise<Scoring> {
-  const { settings, observer } = await begin(OPTION_TABLES.score, options);
+  const { settings, observer } = await startCommand(OPTION_TABLES.score, options);
   const { level = 'system', by, intervals } = settings;
   const hasFewRows = level === 'agent' || level === 'system';
   if (intervals && !hasFewRows) {
@@ -118,7 +118,7 @@ function likeBaseline(choice: MetricChoice, baseline: Run | undefined): MetricCh
   if (!baseline || choice.metrics || choice.preset !== undefined) return choice;
   return {
     ...choice,
-    metrics: [...baseline.metrics.map(({ id }) => id), ...(choice.defined ?? [])],
+    metrics: [...baseline.metrics.map(({ id }) => id), ...(choice.fromFlags ?? [])],
     preset: baseline.preset,
   };
 }

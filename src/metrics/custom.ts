@@ -1,3 +1,4 @@
+import { addAbortListener } from 'node:events';
 import { unescape } from 'node:querystring';
 import { inspect } from 'node:util';
 import { InputError, messageOf } from '../errors.js';
@@ -45,8 +46,10 @@ export interface CustomDefinition {
   description: string;
 }
 
+export const isCustom = ({ id }: Metric): boolean => id.startsWith(CUSTOM);
+
 export function definitionOf(metric: Metric): CustomDefinition | undefined {
-  if (!metric.id.startsWith(CUSTOM)) return undefined;
+  if (!isCustom(metric)) return undefined;
   const range = metric.range({}).map((bound) => (Number.isFinite(bound) ? bound : null));
   return { direction: metric.direction({}), range, description: metric.description };
 }
@@ -73,12 +76,14 @@ export function savedCustomMetric(id: string, { direction, range, description }:
 /** `origin` names the plugin in messages, and `digest` stands for its code in the signature. */
 export function pluginMetric(plugin: Plugin, origin: string, digest: string): Metric {
   const { id, direction = 'none', range = [-Infinity, Infinity], description = 'A metric of your own' } = plugin;
-  async function measure(turn: Turn): Promise<number[] | string> {
+  const code = String(plugin.version ?? digest);
+  async function measure(turn: Turn, signal: AbortSignal | undefined): Promise<number[] | string> {
     const failure = (what: string): InputError => new InputError(`${id} of ${origin} ${what}`, locationOf(turn));
     let value: unknown;
     try {
-      value = await plugin.score(pluginTurnOf(turn));
+      value = await unlessAborted(plugin.score(pluginTurnOf(turn)), signal);
     } catch (error) {
+      signal?.throwIfAborted();
       throw failure(
         `threw "${messageOf(error)}"${placeInPlugin(error)} (mend the plugin, or have it return null for such a turn)`,
       );
@@ -94,8 +99,22 @@ export function pluginMetric(plugin: Plugin, origin: string, digest: string): Me
   }
   return {
     ...savedCustomMetric(id, { direction, range, description }),
-    prepare: () => ({ signature: { plugin: plugin.version ?? digest }, measure }),
+    plugin: code,
+    prepare: (_, { runtime }) => ({
+      signature: { plugin: code },
+      measure: (turn) => measure(turn, runtime.observer.signal),
+    }),
   };
+}
+
+/** Stops waiting for a plugin once the caller has aborted. */
+async function unlessAborted<Value>(value: Value | Promise<Value>, signal: AbortSignal | undefined): Promise<Value> {
+  if (!signal) return value;
+  let listener: Disposable | undefined;
+  const aborted = new Promise<never>(
+    (_, reject) => (listener = addAbortListener(signal, () => reject(new Error('aborted')))),
+  );
+  return Promise.race([value, aborted]).finally(() => listener?.[Symbol.dispose]());
 }
 
 /** Copies, so that a plugin cannot change what other metrics see. The context is copied only if it is read. */

@@ -99,6 +99,8 @@ interface MetricBase<Options, Statistics> {
   /** Pools also the turns that lack a requirement, which then only decides whether the input supports the metric. */
   readonly measuresEveryTurn?: boolean;
   readonly models?: ModelNeeds<Options>;
+  /** For a plugin that is loaded, what stands for its code in the signature. */
+  readonly plugin?: string;
   /** Metrics of one family share their options: `--set bertscore.idf=true` holds for `bertscore_p` too. */
   readonly family?: string;
   readonly options: OptionSpecs<Options>;

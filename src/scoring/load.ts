@@ -92,7 +92,7 @@ async function scoreNew(
     corpus,
     ...measured,
     preset: plan.choice.preset,
-    resources: plan.scoring.resourceFlags,
+    resourceFlags: plan.scoring.resourceFlags,
     sample: subset?.sample,
     shard: subset?.shard,
     notes: [],

@@ -1,4 +1,5 @@
 import { InputError } from '../errors.js';
+import { definitionOf } from '../metrics/custom.js';
 import { recording, UNOBSERVED } from '../observer.js';
 import { assemble, checkSignatures, type NamedRun } from './assemble.js';
 import type { Run, Shard } from './run.js';
@@ -10,6 +11,8 @@ const COMMON: Record<string, (part: NamedShard) => unknown> = {
   'numbers of shards': ({ shard }) => shard.count,
   input: ({ run, shard }) => [shard.digest, run.corpus.sources.map(({ digest }) => digest)],
   metrics: ({ run }) => run.metrics.map(({ id }) => id).sort(),
+  'directions or ranges of custom metrics': ({ run }) =>
+    run.metrics.flatMap(({ metric }) => JSON.stringify(definitionOf(metric)) ?? []).sort(),
   samples: ({ run }) => run.sample,
 };
 

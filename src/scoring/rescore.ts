@@ -1,10 +1,12 @@
 import { InputError } from '../errors.js';
+import { isCustom } from '../metrics/custom.js';
 import type { Observer } from '../observer.js';
 import { assemble, type NamedRun } from './assemble.js';
 import { measure, supported } from './measure.js';
 import type { RunPlan } from './plan.js';
 import type { Run, ScoredMetric } from './run.js';
 import type { Selected } from './selection.js';
+import { parseSignature } from './signature.js';
 import { subsetOf } from './subset.js';
 
 /** A saved run with the selected metrics: its own statistics where they fit, and new ones from its texts otherwise. */
@@ -19,18 +21,18 @@ export async function rescore(
   const earlier = ({ metric }: Selected): ScoredMetric | undefined => run.metrics.find(({ id }) => id === metric.id);
   const kept = (selected: Selected): ScoredMetric | undefined => {
     const scored = earlier(selected);
-    const hasNewSource =
-      plan.choice.plugins?.includes(selected.metric) || (plan.reading.ratings && scored?.id.startsWith('rating.'));
-    if (!scored || given.length > 0 || hasNewSource) return undefined;
+    if (!scored || given.length > 0 || (plan.reading.ratings && scored.id.startsWith('rating.'))) return undefined;
+    const { plugin } = selected.metric;
+    if (plugin !== undefined && plugin !== parseSignature(scored.signature).get('plugin')) return undefined;
     const same = Object.entries(selected.options).every(
       ([key, value]) => key === 'direction' || value === scored.options[key],
     );
-    return same ? { ...scored, options: selected.options } : undefined;
+    return same ? ({ ...scored, metric: selected.metric, options: selected.options } as ScoredMetric) : undefined;
   };
   const wanted = corpus.turns.length > 0 ? supported(selection, corpus.turns, observer) : selection;
   const anew = wanted.filter((selected) => !kept(selected));
 
-  const lacking = run.resources.filter((flag) => !given.includes(flag)).join(', ');
+  const lacking = run.resourceFlags.filter((flag) => !given.includes(flag)).join(', ');
   if (lacking && given.length > 0 && anew.some(earlier)) {
     throw new InputError(
       `${given.join(', ')} has this run scored anew, but it was saved with ${lacking} (give that again too)`,
@@ -39,7 +41,7 @@ export async function rescore(
       },
     );
   }
-  if (lacking && anew.some(({ metric }) => !plan.choice.plugins?.includes(metric))) {
+  if (lacking && anew.some(({ metric }) => !isCustom(metric))) {
     observer.note(
       `${name} was saved with ${lacking}. Computed now, without that: ${anew.map(({ metric }) => metric.id).join(', ')}.`,
     );
@@ -54,7 +56,7 @@ export async function rescore(
       given.length > 0 ? (fresh.predictions ?? run.predictions) : updated(run.predictions, fresh.predictions),
     device: fresh.device ?? run.device,
     preset: plan.choice.preset ?? run.preset,
-    resources: given.length > 0 ? given : run.resources,
+    resourceFlags: given.length > 0 ? given : run.resourceFlags,
   };
 
   const subset = subsetOf(corpus, plan.subset);

@@ -53,7 +53,7 @@ export interface Run {
   /** The preset that chose the options, if any. */
   readonly preset?: string;
   /** The flags, such as `--emotion-lexicon`, without which its values cannot be computed again. */
-  readonly resources: readonly string[];
+  readonly resourceFlags: readonly string[];
   /** What the models ran on, if any ran. */
   readonly device?: string;
   readonly sample?: Sample;

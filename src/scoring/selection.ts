@@ -1,5 +1,5 @@
 import { InputError } from '../errors.js';
-import { definitionOf } from '../metrics/custom.js';
+import { isCustom } from '../metrics/custom.js';
 import type { Metric } from '../metrics/metric.js';
 import { defaultsOf, type OptionValue, type OptionValues } from '../metrics/options.js';
 import { findPreset } from '../metrics/presets.js';
@@ -17,7 +17,7 @@ export interface MetricChoice {
   /** The metrics of the user's plugins. */
   readonly plugins?: readonly Metric[];
   /** Ids that flags such as `--plugin` and `--lexicon` define, which are scored unless `metrics` is given. */
-  readonly defined?: readonly string[];
+  readonly fromFlags?: readonly string[];
   /** Ids that the command needs, whichever the user chose. */
   readonly required?: readonly string[];
 }
@@ -49,8 +49,8 @@ export function selectMetrics(choice: MetricChoice, saved?: readonly ScoredMetri
   const implied = choice.metrics
     ? []
     : (preset?.metrics ?? saved?.map(({ id }) => id) ?? findPreset('default').metrics);
-  const byName = new Set([...(choice.metrics ?? choice.defined ?? []), ...(choice.required ?? [])]);
-  const custom = [...(choice.plugins ?? []), ...(saved ?? []).map(({ metric }) => metric).filter(definitionOf)];
+  const byName = new Set([...(choice.metrics ?? choice.fromFlags ?? []), ...(choice.required ?? [])]);
+  const custom = [...(choice.plugins ?? []), ...(saved ?? []).map(({ metric }) => metric).filter(isCustom)];
   const metrics = [...new Set([...implied, ...byName])].map((id) => findMetric(id, custom));
 
   const own = (choice.set ?? []).map((text) => parseSetting(text, custom));

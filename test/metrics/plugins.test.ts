@@ -119,6 +119,10 @@ describe('is exit 2', () => {
   test.each([
     [scoring('process.exit(0)'), 'ended early'],
     [scoring('return new Promise(() => {})'), 'ended early'],
+    [
+      scoring('setTimeout(() => { throw new Error("late") }); return new Promise((done) => setTimeout(done, 50, 0))'),
+      'threw "late" at plugin.mjs:3',
+    ],
     ['export default {', 'cannot be loaded'],
     ['export const metric = {};', 'export default {'],
     ['export default [];', 'export default {'],
@@ -131,7 +135,25 @@ describe('is exit 2', () => {
   });
 });
 
-test('what a plugin logs stays out of the result', () => {
-  const file = module("export default { id: 'custom.x', score: () => (console.log('hello'), 1) };");
+test("a saved run's values stay while its plugin is the same", async () => {
+  const out = join(scratch(), 'run');
+  const giving = (value, version) => ({ plugin: { id: ID, version, score: () => value }, metrics: ID });
+  await score(INPUT, { ...giving(1, 'a'), out });
+  expect([valuesIn(await score(out, giving(2, 'a'))), valuesIn(await score(out, giving(2, 'b')))]).toEqual([[1], [2]]);
+});
+
+test('a plugin that never answers can be aborted', async () => {
+  const options = {
+    plugin: { id: ID, score: () => new Promise(() => {}) },
+    metrics: ID,
+    signal: AbortSignal.timeout(200),
+  };
+  await expect(score(INPUT, options)).rejects.toMatchObject({ name: 'TimeoutError' });
+});
+
+test('what a plugin logs stays out of the result, and its timers do not keep the command running', () => {
+  const file = module(
+    "setInterval(() => {}, 1000); export default { id: 'custom.x', score: () => (console.log('hello'), 1) };",
+  );
   expect(dialevalJson(['score', INPUT, '--plugin', file, '-m', 'custom.x']).rows[0].scores).toEqual({ 'custom.x': 1 });
 });

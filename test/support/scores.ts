@@ -1,7 +1,7 @@
 import { expect } from '@jest/globals';
 import { planOf } from '../../src/commands/options/plan.js';
 import { score } from '../../src/commands/score.js';
-import { settle } from '../../src/commands/options/settings.js';
+import { mergeOptions } from '../../src/commands/options/settings.js';
 import { UNOBSERVED } from '../../src/observer.js';
 import { loadRun } from '../../src/scoring/load.js';
 import { ROOT } from './files.js';
@@ -24,5 +24,5 @@ export function nearly(expected, digits) {
 
 /** The run that some input and options give. */
 export async function runOf(input, options, observer = UNOBSERVED) {
-  return loadRun(input, await planOf(await settle({}, options)), observer);
+  return loadRun(input, await planOf(await mergeOptions({}, options)), observer);
 }

@@ -46,6 +46,6 @@ export async function readScoreFiles(
   const isImplied = named.length === 0 && (choice.preset !== undefined || isSaved);
   const metrics = isImplied
     ? undefined
-    : [...(choice.metrics ?? choice.defined ?? []).filter((id) => !isExternal(id)), BASELINE];
+    : [...(choice.metrics ?? choice.fromFlags ?? []).filter((id) => !isExternal(id)), BASELINE];
   return { files, choice: { ...choice, metrics, set: settings.filter((setting) => !isExternal(setting)) } };
 }

@@ -1,5 +1,6 @@
 import { InputError } from '../../errors.js';
 import type { Speaker } from '../../hierarchy/levels.js';
+import { isCustom } from '../../metrics/custom.js';
 import { type Observer } from '../../observer.js';
 import { scoreCorpus } from '../../scoring/load.js';
 import type { RunPlan } from '../../scoring/plan.js';
@@ -67,18 +68,24 @@ async function scorePartners(
   const answersAgent = corpus.turns.some(({ context }) => context);
   const fits = ({ id, metric, options: values }: ScoredMetric): boolean =>
     !/^(rating|meta)\./.test(id) &&
+    (!isCustom(metric) || metric.plugin !== undefined) &&
     (metric.requires?.(values) ?? []).every((need) => need === 'prompt' && answersAgent);
   const metrics = measured.filter(fits);
   const unfit = idsOf(measured.filter((scored) => !fits(scored)));
   if (metrics.length === 0)
     throw new InputError(`${unfit} cannot be measured on the partners' words (leave out --partner)`);
-  if (unfit) observer.note(`Skipped, as their words have no references, ratings or prompts to go by: ${unfit}.`);
+  if (unfit)
+    observer.note(`Skipped, as their words have no references, ratings, prompts or plugin to go by: ${unfit}.`);
 
   const set = metrics.flatMap(({ id, options: values }) =>
     Object.entries(values).flatMap(([name, value]) => (value === null ? [] : `${id}.${name}=${value}`)),
   );
   const choice = { metrics: metrics.map(({ id }) => id), set, plugins: plan.choice.plugins };
-  const partners = await scoreCorpus(corpus, { ...plan, choice, subset: {} }, observer);
+  const partners = await scoreCorpus(corpus, { ...plan, choice, subset: {} }, observer).catch((error: unknown) => {
+    throw error instanceof InputError
+      ? new InputError(`on the partner's words, ${error.problem}`, error.location)
+      : error;
+  });
   for (const [place, { id, signature }] of metrics.entries()) {
     const differences = signatureDifferences(signature, partners.metrics[place].signature);
     if (differences.length === 0 || plan.ignoreSignatures) continue;

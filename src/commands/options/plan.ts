@@ -53,7 +53,7 @@ export async function choiceOf({
     preset,
     set,
     plugins,
-    defined: [...lexicon.map((pair) => `lexicon.${pair.split('=')[0]}`), ...plugins.map(({ id }) => id)],
+    fromFlags: [...lexicon.map((pair) => `lexicon.${pair.split('=')[0]}`), ...plugins.map(({ id }) => id)],
   };
 }
 

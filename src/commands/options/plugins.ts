@@ -1,7 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
-import { normalize } from 'node:path';
+import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { inspect } from 'node:util';
 import { InputError, messageOf } from '../../errors.js';
@@ -42,7 +42,8 @@ const digestOf = (code: string): string =>
 /** The metrics of the `plugin` option. This is the only place where a user's code is loaded. */
 export async function loadPlugins(given: readonly (string | Plugin)[] = []): Promise<Metric[]> {
   const metrics: Metric[] = [];
-  for (const item of new Set(given.map((each) => (typeof each === 'string' ? normalize(each) : each)))) {
+  const distinct = new Map(given.map((item) => [typeof item === 'string' ? resolve(item) : item, item]));
+  for (const item of distinct.values()) {
     const origin = typeof item === 'string' ? item : 'the plugin option';
     const { exported, digest } =
       typeof item === 'string' ? await importFile(item) : { exported: item, digest: undefined };
@@ -80,7 +81,7 @@ function checkPlugin(plugin: unknown, origin: string): asserts plugin is Plugin 
   // A misspelt "direction" would take the metric out of every baseline check.
   for (const name of Object.keys(plugin).filter((key) => !Object.hasOwn(FIELDS, key))) {
     const meant = Object.keys(FIELDS).find(
-      (field) => !(field in plugin) && field.length > 5 && distance(name, field) <= 2,
+      (field) => !(field in plugin) && field !== 'id' && distance(name, field) <= 2,
     );
     if (meant) throw new InputError(`a plugin has no field "${name}" (did you mean "${meant}"?)`, { file: origin });
   }

@@ -15,12 +15,14 @@ export type Settings<Options> = { [Name in keyof Options]: AsList<Options[Name]>
  * The one merge of config files and options, for the command line and the library alike. Each file gives the options that
  * the command has. Later files, and then the options themselves, replace those values or add to them.
  */
-export async function settle<Options extends CallOptions>(
+export async function mergeOptions<Options extends CallOptions>(
   table: OptionTable,
   options: Options,
 ): Promise<Settings<Options>> {
   if (!isObject(options)) throw new InputError(`the options must be an object, not ${inspect(options)}`);
   const { onProgress, onNote, signal, ...given } = options;
+  if (signal !== undefined && typeof signal?.throwIfAborted !== 'function')
+    throw new InputError('the option "signal" must be an AbortSignal, such as controller.signal');
   const { config = [], ...own } = checked(given);
   const layers: Json[] = [];
   for (const file of config as string[]) {
@@ -56,8 +58,8 @@ function checked(options: Json, file?: string): Json {
         throw new InputError(`there is no option "${name}" (${remedy})`, location);
       }
       const spec = ALL_OPTIONS[name];
-      const isOwnList = file === undefined && Array.isArray(value);
-      const parsed = name === 'plugin' && file === undefined ? [value].flat() : valueOf(spec, value, isOwnList);
+      const keepsItemsWhole = file === undefined && Array.isArray(value);
+      const parsed = name === 'plugin' && file === undefined ? [value].flat() : valueOf(spec, value, keepsItemsWhole);
       if (parsed !== undefined) return [name, parsed];
       throw new InputError(`the option "${name}" must be ${expectedBy(spec)}, not ${inspect(value)}`, location);
     }),
@@ -66,13 +68,15 @@ function checked(options: Json, file?: string): Json {
 }
 
 /** Gives `undefined` for a value that the option does not take. The items of a program's own list are never split. */
-function valueOf(spec: OptionSpec, given: unknown, isOwnList: boolean): unknown {
+function valueOf(spec: OptionSpec, given: unknown, keepsItemsWhole: boolean): unknown {
   const isText = (item: unknown): boolean => typeof item === 'string' || Number.isFinite(item);
   if (spec.list) {
     const items =
-      spec.list === 'pairs' && isObject(given) ? Object.entries(given).map((pair) => pair.join('=')) : [given].flat();
+      spec.list === 'pairs' && isObject(given)
+        ? Object.entries(given).flatMap((pair) => (pair[1] === undefined ? [] : pair.join('=')))
+        : [given].flat();
     if (!items.every(isText)) return undefined;
-    return items.map(String).flatMap((text) => (isOwnList ? text : itemsOf(spec, text)));
+    return items.map(String).flatMap((text) => (keepsItemsWhole ? text : itemsOf(spec, text)));
   }
   if (spec.value === undefined) return typeof given === 'boolean' ? given : undefined;
   if (!isText(given)) return undefined;

@@ -195,10 +195,10 @@ export const OPTION_TABLES = {
     ...FORMAT,
   },
   merge: SAVE,
-  metrics: { plugin: METRICS.plugin, ...FORMAT },
+  metrics: { plugin: METRICS.plugin, ...CONFIG, ...FORMAT },
   models: { ...METRICS, ...CONFIG, ...FORMAT },
   /** For the commands that only show something. */
-  show: FORMAT,
+  formatOnly: FORMAT,
 } satisfies Record<string, OptionTable>;
 
 /** What a config file may hold. Where commands share a name, the first one's option stands for it. */

@@ -122,7 +122,7 @@ async function read(folder: string, manifest: Manifest): Promise<Run> {
     metrics,
     predictions: predictions.some(Boolean) ? predictions : undefined,
     preset,
-    resources,
+    resourceFlags: resources,
     device,
     sample,
     sampledFrom: manifest.sampled_from,

@@ -15,7 +15,7 @@ import { valueTable } from './value-tables.js';
 
 /** Saves a run in a folder, whole or not at all. `parquet` saves each table as Parquet too. */
 export async function saveRun(folder: string, run: Run, parquet = false): Promise<void> {
-  const { corpus, metrics, preset, resources, device, sample, shard, notes } = run;
+  const { corpus, metrics, preset, resourceFlags, device, sample, shard, notes } = run;
   const id = randomUUID();
   const signatures = signaturesOf(run);
   const metadata = { run: id, format_version: String(FORMAT_VERSION), signatures: JSON.stringify(signatures) };
@@ -41,7 +41,7 @@ export async function saveRun(folder: string, run: Run, parquet = false): Promis
       counts: { ...countUnits(corpus), skipped: corpus.sources.reduce((sum, { skipped }) => sum + skipped, 0) },
       inputs: [...corpus.sources],
       preset,
-      resources,
+      resources: resourceFlags,
       device,
       sample,
       sampled_from: run.sampledFrom,

@@ -1,16 +1,16 @@
 import { recording, type RecordingObserver, type Task } from '../observer.js';
-import { type Settings, settle } from './options/settings.js';
+import { mergeOptions, type Settings } from './options/settings.js';
 import type { OptionTable } from './options/tables.js';
 import type { CallOptions } from './options/types.js';
 
 const PROGRESS_INTERVAL_MS = 100;
 
 /** What every command starts with: its settings, and an observer that reports to the caller and keeps the notes. */
-export async function begin<Options extends CallOptions>(
+export async function startCommand<Options extends CallOptions>(
   table: OptionTable,
   options: Options,
 ): Promise<{ settings: Settings<Options>; observer: RecordingObserver }> {
-  const settings = await settle(table, options);
+  const settings = await mergeOptions(table, options);
   const { onProgress, onNote, signal } = options;
   signal?.throwIfAborted();
 
