@@ -79,7 +79,9 @@ export function explainable(choice: MetricChoice): MetricChoice {
   if (choice.metrics === undefined && choice.preset === undefined) return { ...lexicons, preset: 'lexical' };
   const selection = selectMetrics(lexicons);
   const ids = selection.map(({ metric }) => metric.id).filter(findFormula);
-  const other = selection.find(({ metric, byName }) => (byName || ids.length === 0) && !ids.includes(metric.id));
+  const other = selection.find(
+    ({ metric, askedBy }) => (askedBy === 'name' || ids.length === 0) && !ids.includes(metric.id),
+  );
   if (other) {
     const known = HUMAN_CENTERED_METRICS.map(({ id }) => id).join(', ');
     throw new InputError(`${other.metric.id} does not come from a lexicon: explain takes ${known} and lexicon.NAME`);

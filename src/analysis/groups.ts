@@ -1,7 +1,7 @@
 import { InputError } from '../errors.js';
 import { field, type Turn } from '../hierarchy/levels.js';
 import { groupBy, unitsOf } from '../hierarchy/units.js';
-import { emptyScored, record, type Run } from '../scoring/run.js';
+import { copyRecord, emptyScored, type Run } from '../scoring/run.js';
 import { parseSignature } from '../scoring/signature.js';
 
 export interface Group {
@@ -50,7 +50,7 @@ export function withinGroups(run: Run, by?: string): Run {
     const copy = emptyScored(scored, turns.length);
     for (const turn of turns) {
       const { index } = carriers.has(turn) ? turn.dialog.turns[0] : turn;
-      record(copy, turn.index, scored.columns.reasons.get(index) ?? scored.columns.get(index));
+      copyRecord(scored, index, copy, turn.index);
     }
     return copy;
   });

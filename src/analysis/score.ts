@@ -2,7 +2,7 @@ import { isBlank, type Level, type Predictions, type Turn } from '../hierarchy/l
 import { type UnitKey, unitsOf } from '../hierarchy/units.js';
 import type { Details } from '../metrics/metric.js';
 import { pool } from '../scoring/pool.js';
-import type { Run } from '../scoring/run.js';
+import { evidenceOf, type Run } from '../scoring/run.js';
 import type { Verdict } from './checks/checks.js';
 import type { Group } from './groups.js';
 import type { Provenance } from './provenance.js';
@@ -20,6 +20,8 @@ export interface ScoreRow extends UnitKey {
   /** For some metrics, their parts, their level of chance, or the counts behind them. */
   details?: Record<string, Details>;
   ci?: Record<string, [number, number] | null>;
+  /** At turn level, for some metrics, what shows why the turn got its value. */
+  evidence?: Record<string, string>;
   signals?: Predictions;
   reference_signals?: Predictions;
 }
@@ -66,6 +68,8 @@ function rowOf(run: Run, key: UnitKey & { group?: string }, turns: readonly Turn
     if (pooled.undefined) row.undefined[scored.id] = pooled.undefined;
     if (pooled.details) (row.details ??= {})[scored.id] = pooled.details;
   }
+  const evidence = single && evidenceOf(run.metrics, turns[0]);
+  if (evidence) row.evidence = evidence;
   const predictions = single ? run.predictions?.[turns[0].index] : undefined;
   if (predictions?.signals) row.signals = predictions.signals;
   if (predictions?.referenceSignals) row.reference_signals = predictions.referenceSignals;

@@ -6,7 +6,7 @@ import type { Format } from '../reports/formats/index.js';
 import { present, print } from './present.js';
 import { tell } from './terminal.js';
 
-/** The flags and config files, merged. The command's function checks them again, and so needs no more of their type. */
+/** The flags. The command's function checks them as it checks any options, so only those that are read here are typed. */
 export type CommandSettings = CallOptions & { format?: Format; out?: string; pairs?: boolean };
 
 export interface CommandSpec {

@@ -1,3 +1,4 @@
+import { fstatSync, writeFileSync } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { setFlagsFromString } from 'node:v8';
 import { codeOf, EnvironmentError, messageOf } from '../errors.js';
@@ -15,7 +16,10 @@ export async function print(pieces: Iterable<string>): Promise<void> {
   // V8 lets a heap grow to four times what is in use before it collects, which a million rows cannot afford.
   setFlagsFromString('--heap-growing-percent=30');
   try {
-    await pipeline(chunks(pieces), process.stdout);
+    // Node's own stream for a file does not notice when only a part of a chunk fits on the disk.
+    if (fstatSync(process.stdout.fd).isFile())
+      for (const chunk of chunks(pieces)) writeFileSync(process.stdout.fd, chunk);
+    else await pipeline(chunks(pieces), process.stdout);
   } catch (error) {
     if (codeOf(error) === undefined) throw error;
     if (codeOf(error) !== 'EPIPE') throw new EnvironmentError(`the output could not be written: ${messageOf(error)}`);

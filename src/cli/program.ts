@@ -21,10 +21,10 @@ function commandOf(name: string, { description, argument, options = {}, run, sub
   if (!run) return command;
   return command.action(async () => {
     const flags = Object.entries(command.opts()).filter(([flag]) => command.getOptionValueSource(flag) === 'cli');
-    await run(
-      command.args,
-      await mergeOptions<CommandSettings>(options, { ...Object.fromEntries(flags), ...terminal }),
-    );
+    const given = { ...Object.fromEntries(flags), ...terminal };
+    // The command's function merges its options itself. What is printed, and how, may come from a config file too.
+    const { format, out, pairs } = await mergeOptions<CommandSettings>(options, given);
+    await run(command.args, { ...given, format, out, pairs });
   });
 }
 

@@ -13,8 +13,8 @@ import type { RunPlan } from '../scoring/plan.js';
 import { planOf, seedOf } from './options/plan.js';
 import { OPTION_TABLES } from './options/tables.js';
 import type { RunOptions, SaveOptions } from './options/types.js';
+import { checkOutputs } from './outputs.js';
 import { startCommand } from './start.js';
-import { checkSaveOptions } from './write.js';
 
 export interface CompareOptions extends RunOptions, SaveOptions {
   /** The metric that orders the systems; by default the first that has a direction. */
@@ -29,7 +29,7 @@ export interface CompareOptions extends RunOptions, SaveOptions {
 export async function compare(input: Input, options: CompareOptions = {}): Promise<CompareResult> {
   const { settings, observer } = await startCommand(OPTION_TABLES.compare, options);
   const { primary, by, references, pairBy = 'auto' } = settings;
-  checkSaveOptions(settings);
+  checkOutputs(input, settings, { saves: 'result' });
   const plan: RunPlan = {
     ...(await planOf(settings, primary === undefined ? [] : [primary])),
     checkInput: ({ turns }) => groupsOf(turns, by),

@@ -16,8 +16,9 @@ import { loadRun } from '../scoring/load.js';
 import { planOf } from './options/plan.js';
 import { OPTION_TABLES } from './options/tables.js';
 import type { RunOptions, SaveOptions } from './options/types.js';
+import { checkOutputs } from './outputs.js';
 import { startCommand } from './start.js';
-import { checkSaveOptions, writeOutput } from './write.js';
+import { writeOutput } from './write.js';
 
 export interface CorrelateOptions extends RunOptions, SaveOptions {
   /** The units to correlate; by default, those that were rated. */
@@ -45,7 +46,7 @@ export async function correlate(input: Input, options: CorrelateOptions = {}): P
   const { settings, observer } = await startCommand(OPTION_TABLES.correlate, options);
   const { level, pool, by, partial, pairs, submission, submit } = settings;
   if (submit && submission === undefined) throw new InputError('--submit needs --submission FILE to write to');
-  checkSaveOptions(settings);
+  checkOutputs(input, settings, { files: { '--submission': submission }, saves: 'result' });
 
   const plan = await planOf(settings);
   const { files, choice } = await readScoreFiles(settings.scores ?? [], input, plan.choice, observer);
@@ -81,6 +82,6 @@ export async function correlate(input: Input, options: CorrelateOptions = {}): P
 
   await stopIfAborted(observer);
   if (settings.out !== undefined) await saveTables(settings.out, correlationTables(result), result, settings.parquet);
-  if (submission !== undefined) await writeOutput('--submission', submission, csv(submissionOutput(submitted)));
+  if (submission !== undefined) writeOutput('--submission', submission, csv(submissionOutput(submitted)));
   return result;
 }

@@ -6,6 +6,7 @@ import { loadRun } from '../scoring/load.js';
 import { planOf, seedOf } from './options/plan.js';
 import { OPTION_TABLES } from './options/tables.js';
 import type { RunOptions } from './options/types.js';
+import { checkOutputs } from './outputs.js';
 import { startCommand } from './start.js';
 import { writeOutput } from './write.js';
 
@@ -26,9 +27,10 @@ export interface ReportOptions extends RunOptions {
 export async function report(input: Input, options: ReportOptions = {}): Promise<string> {
   const { settings, observer } = await startCommand(OPTION_TABLES.report, options);
   const { out, title, primary, pool, pairBy = 'auto' } = settings;
+  checkOutputs(input, settings, { files: { '--out': out } });
   const run = await loadRun(input, await planOf(settings), observer);
   const page = html(await reportOn(run, { title, primary, pool, pairBy, seed: seedOf(settings) }, observer));
   await stopIfAborted(observer);
-  if (out !== undefined) await writeOutput('--out', out, page);
+  if (out !== undefined) writeOutput('--out', out, page);
   return page;
 }

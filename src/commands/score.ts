@@ -5,23 +5,28 @@ import { groupsOf, withinGroups } from '../analysis/groups.js';
 import { provenanceOf } from '../analysis/provenance.js';
 import { readingNotes } from '../analysis/reading-notes.js';
 import { rowsOf, type ScoreResult, type Scoring } from '../analysis/score.js';
+import { withheldNotes } from '../analysis/significance/intervals.js';
 import { InputError } from '../errors.js';
 import type { Level } from '../hierarchy/levels.js';
+import { unitsOf } from '../hierarchy/units.js';
+import { findPreset } from '../metrics/presets.js';
 import { stopIfAborted } from '../observer.js';
 import type { Input } from '../readers/read.js';
 import { junit } from '../reports/formats/junit.js';
 import { summary } from '../reports/formats/summary.js';
 import { scoreOutput } from '../reports/views/score.js';
-import { loadRun } from '../scoring/load.js';
+import { loadRun, splitInput } from '../scoring/load.js';
+import type { RunPlan } from '../scoring/plan.js';
 import type { Run } from '../scoring/run.js';
-import { openRun } from '../scoring/saved/open.js';
-import type { MetricChoice } from '../scoring/selection.js';
+import { openRun, savedMetricIds } from '../scoring/saved/open.js';
+import { type MetricChoice, selectMetrics } from '../scoring/selection.js';
 import { planOf, seedOf } from './options/plan.js';
 import type { Settings } from './options/settings.js';
 import { OPTION_TABLES } from './options/tables.js';
 import type { RunOptions, SaveOptions } from './options/types.js';
+import { checkOutputs } from './outputs.js';
 import { startCommand } from './start.js';
-import { checkSaveOptions, writeOutput } from './write.js';
+import { writeOutput } from './write.js';
 
 export interface ScoreOptions extends RunOptions, SaveOptions {
   /** What a row stands for; `system` by default. */
@@ -32,12 +37,16 @@ export interface ScoreOptions extends RunOptions, SaveOptions {
   intervals?: boolean;
   /** `i/n`, with i from 1: scores one of n parts. */
   shard?: string;
+  /** The systems to score and check, as a list or joined by commas. The baseline's other systems may then be missing. */
+  systems?: string | readonly string[];
   /** Bounds, such as `bertscore>=0.85`, `max(repetition)<=0.5` or `v2:p05(length)>3`. */
   gate?: string | readonly string[];
   /** The folder of a saved run to check for regressions from. */
   baseline?: string;
-  /** The drop that is let through, in the metric's own units: a number for all metrics, or `METRIC=NUMBER`. */
+  /** The drop, in the metric's own units, or the share of new faults that is let through: a number for all metrics, or `METRIC=NUMBER`. */
   tolerance?: number | string | readonly (number | string)[];
+  /** Makes a baseline check fail if it is inconclusive. */
+  strict?: boolean;
   /** The least share of turns that a check may rest on; 0.9 by default. */
   minCoverage?: number | string;
   /** `order` pairs turns by row number where ids and texts cannot. */
@@ -64,19 +73,35 @@ export async function scoreLazily(input: Input, options: ScoreOptions = {}): Pro
       `intervals resample whole dialogs, so a ${level} has none (use --level agent or --level system)`,
     );
   }
-  checkSaveOptions(settings);
   const checks = await planChecks(settings);
   const plan = await planOf(
     settings,
     checks.gates.map(({ metric }) => metric),
   );
   const choice = likeBaseline(plan.choice, checks.baseline);
+  const dropsSystems = checks.baseline?.corpus.systems.some(
+    ({ name }) => plan.subset.systems?.includes(name) === false,
+  );
+  const files = { '--junit': settings.junit, '--summary': settings.summary };
+  // Saving a run over its baseline brings the baseline up to date, unless that would take systems out of it.
+  const replaceable = { runs: runsKeptWhole(input, { ...plan, choice }), baseline: !dropsSystems };
+  checkOutputs(input, settings, { files, saves: 'run', replaceable });
   const run = await loadRun(input, { ...plan, choice, checkInput: ({ turns }) => groupsOf(turns, by) }, observer);
 
   const groups = groupsOf(run.corpus.turns, by);
   for (const note of readingNotes(run, groups, level)) observer.note(note);
+  if (intervals)
+    for (const note of withheldNotes(
+      run.metrics,
+      groups.flatMap(({ turns }) => [...unitsOf(turns, level)]),
+    ))
+      observer.note(note);
   const provenance = provenanceOf(run, observer.notes);
-  const verdict = runChecks(checks, run);
+  const verdict = await runChecks(
+    { ...checks, expected: selectMetrics(choice, run.metrics).map(({ metric }) => metric.id) },
+    run,
+    plan.scoring,
+  );
   for (const note of verdict.baseline?.notes ?? []) observer.note(note);
   const grouped = withinGroups(run, by);
   const rows = { [Symbol.iterator]: () => rowsOf(grouped, groups, level, intervals ? checks.seed : undefined) };
@@ -98,8 +123,17 @@ export async function scoreLazily(input: Input, options: ScoreOptions = {}): Pro
 }
 
 /** Does all that can fail before any scoring. The baseline is read whole, so the new run may be saved in its place. */
-async function planChecks(settings: Settings<ScoreOptions>): Promise<CheckPlan> {
-  const { gate = [], tolerance = [], baseline, by, pairBy = 'auto', ignoreSignatures = false } = settings;
+async function planChecks(settings: Settings<ScoreOptions>): Promise<Omit<CheckPlan, 'expected'>> {
+  const {
+    gate = [],
+    tolerance = [],
+    baseline,
+    by,
+    pairBy = 'auto',
+    ignoreSignatures = false,
+    strict = false,
+    systems,
+  } = settings;
   if (tolerance.length > 0 && baseline === undefined) throw new InputError('--tolerance needs --baseline RUN');
   return {
     gates: gate.map(parseGate),
@@ -107,6 +141,8 @@ async function planChecks(settings: Settings<ScoreOptions>): Promise<CheckPlan> 
     minCoverage: minCoverageOf(settings.minCoverage),
     pairBy,
     ignoreSignatures,
+    strict,
+    systems,
     seed: seedOf(settings),
     by,
     baseline: baseline === undefined ? undefined : await openRun(baseline),
@@ -116,17 +152,25 @@ async function planChecks(settings: Settings<ScoreOptions>): Promise<CheckPlan> 
 /** Where the user chose no metrics, those of the baseline are scored, under its preset. */
 function likeBaseline(choice: MetricChoice, baseline: Run | undefined): MetricChoice {
   if (!baseline || choice.metrics || choice.preset !== undefined) return choice;
-  return {
-    ...choice,
-    metrics: [...baseline.metrics.map(({ id }) => id), ...(choice.fromFlags ?? [])],
-    preset: baseline.preset,
-  };
+  return { ...choice, ofBaseline: baseline.metrics.map(({ id }) => id), preset: baseline.preset };
+}
+
+/** The saved runs among the input all of whose turns and metrics the new run will have. */
+function runsKeptWhole(input: Input, { subset, choice }: RunPlan): string[] {
+  if (subset.sample ?? subset.shard ?? subset.systems) return [];
+  const asked =
+    choice.metrics ??
+    choice.ofBaseline ??
+    (choice.preset === undefined ? undefined : findPreset(choice.preset).metrics);
+  return splitInput(input).folders.filter(
+    (folder) => !asked || savedMetricIds(folder).every((id) => asked.includes(id)),
+  );
 }
 
 async function writeFiles(scoring: Scoring, files: Settings<ScoreOptions>): Promise<void> {
   const { run, result } = scoring;
   // Arrow takes a while to load, and most runs save nothing.
   if (files.out !== undefined) await (await import('../scoring/saved/save.js')).saveRun(files.out, run, files.parquet);
-  if (files.junit !== undefined) await writeOutput('--junit', files.junit, junit(result));
-  if (files.summary !== undefined) await writeOutput('--summary', files.summary, summary(result, scoreOutput(scoring)));
+  if (files.junit !== undefined) writeOutput('--junit', files.junit, junit(result));
+  if (files.summary !== undefined) writeOutput('--summary', files.summary, summary(result, scoreOutput(scoring)));
 }

@@ -17,14 +17,12 @@ function distinct(n: number): Metric {
     range: () => [0, 1],
     direction: () => 'higher',
     options: { tokens: integerOption('score at this many n-grams, so that different sizes compare', null, 1) },
+    dependsOnSize: ({ tokens }) => tokens === null,
     prepare: () => ({ measure: ({ response }) => ngrams(treebankTokens(response), n) }),
-    value(counts, { tokens }) {
-      // A plain loop, since intervals and tests call this thousands of times.
-      let total = 0;
-      for (let item = 0; item < counts.length; item++) total += counts[item];
-      if (total === 0) return 'no_ngrams';
-      if (tokens === null) return counts.length / total;
-      return tokens > total ? 'too_few_tokens' : expectedDistinct(counts, total, tokens) / tokens;
+    value(items, { tokens }) {
+      if (items.total === 0) return 'no_ngrams';
+      if (tokens === null) return items.distinct / items.total;
+      return tokens > items.total ? 'too_few_tokens' : expectedDistinct(items.counts(), items.total, tokens) / tokens;
     },
   });
 }

@@ -55,6 +55,9 @@ export interface SignalNeed {
 /** The value of a signal for texts that a `SignalNeed` asked for. */
 export type ReadSignal = <Value>(signal: Signal<Value>, texts: Texts) => Value;
 
+/** Keeps a line that shows a person why the turn got its value, such as the sentence that is unsupported. */
+export type ShowEvidence = (evidence: string) => void;
+
 export interface TurnPredictions {
   signals: Predictions | undefined;
   referenceSignals: Predictions | undefined;
@@ -69,7 +72,7 @@ export interface Measurer<Statistics> {
   readonly signature?: SignatureFields;
   readonly needs?: readonly SignalNeed[];
   /** One turn's statistics, or why the turn adds none. Turns that lack a requirement do not get here. */
-  measure(turn: Turn, read: ReadSignal): Statistics | Reason | Promise<Statistics | Reason>;
+  measure(turn: Turn, read: ReadSignal, showEvidence: ShowEvidence): Statistics | Reason | Promise<Statistics | Reason>;
   /** The predictions behind the metric, for outputs at turn level. */
   predictions?(turn: Turn, read: ReadSignal): TurnPredictions;
   /** What the user should know, whichever turns are scored. Equal notes of several metrics are shown once. */
@@ -98,6 +101,12 @@ interface MetricBase<Options, Statistics> {
   requires?(options: Options): readonly Requirement[];
   /** Pools also the turns that lack a requirement, which then only decides whether the input supports the metric. */
   readonly measuresEveryTurn?: boolean;
+  /** Why the input cannot support the metric, where `requires` cannot say it. */
+  unsupported?(turns: readonly Turn[]): string | undefined;
+  /** Whether a turn with this value is a fault, which fails a baseline check by itself. */
+  isFault?(value: number, options: Options): boolean;
+  /** Whether the value drifts with the amount of text, so that two systems have to be tested at one size. */
+  dependsOnSize?(options: Options): boolean;
   readonly models?: ModelNeeds<Options>;
   /** For a plugin that is loaded, what stands for its code in the signature. */
   readonly plugin?: string;
@@ -114,15 +123,24 @@ export interface SumsMetric<Options = OptionValues> extends MetricBase<Options, 
   /** `single` says that the unit is one turn at turn level. */
   value(sums: Float64Array, options: Options, single: boolean): Value;
   details?(sums: Float64Array, options: Options): Details;
+  /** With fewer dialogs than this, not counting those whose first sum is 0, an interval would not hold and is withheld. */
+  fewestDialogs?(options: Options): number;
   /** A warning about a value with these details, worded to follow "3 of 5 agents: ". */
   caution?(details: Details): string | undefined;
+}
+
+/** The items of some turns. */
+export interface ItemCounts {
+  readonly distinct: number;
+  readonly total: number;
+  /** How often each distinct item occurs. Intervals and tests are far slower for a metric that asks for this. */
+  counts(): Uint32Array;
 }
 
 /** A metric whose statistics count items, such as n-grams. Intervals subsample them without replacement. */
 export interface CountsMetric<Options = OptionValues> extends MetricBase<Options, readonly string[]> {
   readonly kind: 'counts';
-  /** `counts` holds, for each distinct item, how often it occurs. */
-  value(counts: Uint32Array, options: Options): Value;
+  value(items: ItemCounts, options: Options): Value;
 }
 
 export type Metric<Options = OptionValues> = SumsMetric<Options> | CountsMetric<Options>;

@@ -3,6 +3,7 @@ import { suggest } from '../suggest.js';
 import { BERTSCORE_METRICS } from './bertscore.js';
 import { BLEU_METRICS } from './bleu.js';
 import { BLEURT_METRICS } from './bleurt.js';
+import { failed } from './chatbot/failed.js';
 import { CUSTOM } from './custom.js';
 import { DISTINCT_METRICS } from './distinct.js';
 import { HUMAN_CENTERED_METRICS, lexiconMetric } from './human-centered/index.js';
@@ -25,6 +26,7 @@ export const METRICS: readonly Metric[] = [
   ...BLEU_METRICS,
   rougeL,
   ...QUALITY_METRICS,
+  failed,
 ];
 
 /** Metrics whose id is a prefix and a name of the user's own. */

@@ -17,6 +17,8 @@ export const repetition = defineMetric({
   range: () => [0, 1],
   direction: () => 'lower',
   options: {},
+  // A few dialogs that loop make up most of the value, and a small sample often has none of them.
+  fewestDialogs: () => 100,
   prepare() {
     // A dialog is gone through once, when the first of its turns is asked for, in whatever order the rows came.
     const waiting = new Map<Turn, number>();

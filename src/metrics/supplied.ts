@@ -1,5 +1,5 @@
 import { InputError } from '../errors.js';
-import { field, type Fields, locationOf, meanRating, type Turn } from '../hierarchy/levels.js';
+import { type Dialog, field, type Fields, locationOf, meanRating, type Turn } from '../hierarchy/levels.js';
 import { defineMetric, meanOfTurns, type Metric } from './metric.js';
 import { choiceOption } from './options.js';
 
@@ -24,6 +24,11 @@ export function ratingMetric(id: string): Metric {
     id,
     description: `The mean of the rating "${name}"`,
     direction: ({ direction }) => direction,
+    unsupported(turns) {
+      const isRated = ({ ratings }: Turn | Dialog): boolean => meanRating(ratings, name) !== undefined;
+      if (turns.some((turn) => isRated(turn) || isRated(turn.dialog))) return undefined;
+      return absent(id, 'rating', turns, (turn) => ({ ...turn.ratings, ...turn.dialog.ratings }));
+    },
     prepare(_options, { allTurns }) {
       if (allTurns.some((turn) => meanRating(turn.ratings, name) !== undefined)) {
         return {
@@ -33,9 +38,6 @@ export function ratingMetric(id: string): Metric {
             return rating === undefined ? 'no_rating' : [rating, 1, 0];
           },
         };
-      }
-      if (allTurns.every(({ dialog }) => meanRating(dialog.ratings, name) === undefined)) {
-        throw absent(id, 'rating', allTurns, (turn) => ({ ...turn.ratings, ...turn.dialog.ratings }));
       }
       return {
         signature: { of: 'dialogs' },
@@ -59,9 +61,11 @@ export function metaMetric(id: string): Metric {
     id,
     description: `The mean of the input's field "${name}"`,
     direction: ({ direction }) => direction,
-    prepare(_options, { allTurns }) {
-      if (allTurns.every(({ meta }) => field(meta, name) === undefined))
-        throw absent(id, 'field', allTurns, ({ meta }) => meta);
+    unsupported: (turns) =>
+      turns.some(({ meta }) => field(meta, name) !== undefined)
+        ? undefined
+        : absent(id, 'field', turns, ({ meta }) => meta),
+    prepare() {
       return {
         measure(turn) {
           const given = field(turn.meta, name) ?? '';
@@ -85,14 +89,7 @@ function numberOf(given: unknown): number {
   return typeof given === 'object' ? NaN : Number(given);
 }
 
-function absent(
-  id: string,
-  what: string,
-  turns: readonly Turn[],
-  fieldsOf: (turn: Turn) => Fields<unknown>,
-): InputError {
+function absent(id: string, what: string, turns: readonly Turn[], fieldsOf: (turn: Turn) => Fields<unknown>): string {
   const names = [...new Set(turns.flatMap((turn) => Object.keys(fieldsOf(turn))))];
-  return new InputError(
-    `${id}: no row has a number for the ${what} "${nameIn(id)}" (found: ${names.join(', ') || 'none'})`,
-  );
+  return `${id}: no row has a number for the ${what} "${nameIn(id)}" (found: ${names.join(', ') || 'none'})`;
 }

@@ -1,7 +1,7 @@
 import { InputError } from '../errors.js';
 import { CorpusBuilder, rowOf } from '../hierarchy/builder.js';
 import type { Corpus, Source, Turn } from '../hierarchy/levels.js';
-import { emptyScored, record, type Run } from './run.js';
+import { copyRecord, emptyScored, record, type Run } from './run.js';
 import { signatureDifferences } from './signature.js';
 
 /** A turn of some run, and the system and source that it is to have in place of its own. */
@@ -38,8 +38,8 @@ export function assemble(like: Run, picks: readonly PickedTurn[], sources: reado
     const { id } = original;
     const scored = emptyScored(original, picks.length);
     picks.forEach(({ run, turn }, index) => {
-      const columns = run.metrics.find((each) => each.id === id)?.columns;
-      if (columns) record(scored, index, columns.reasons.get(turn.index) ?? columns.get(turn.index));
+      const from = run.metrics.find((each) => each.id === id);
+      if (from) copyRecord(from, turn.index, scored, index);
       else record(scored, index, 'not_scored');
     });
     return scored;

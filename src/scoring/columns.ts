@@ -98,6 +98,11 @@ export class CountColumns {
     return id;
   }
 
+  /** An item's index in the vocabulary. */
+  find(item: string): number | undefined {
+    return this.ids.get(item);
+  }
+
   /** A turn's items, as indices into the vocabulary, with repeats. */
   idsOf(turn: number): Uint32Array {
     return this.items.subarray(this.starts[turn], this.ends[turn]);

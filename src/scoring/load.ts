@@ -2,6 +2,7 @@ import { InputError } from '../errors.js';
 import type { Corpus } from '../hierarchy/levels.js';
 import { groupBy } from '../hierarchy/units.js';
 import { type Observer, recording, UNOBSERVED } from '../observer.js';
+import { quoted } from '../readers/fields/names.js';
 import { type Input, readCorpus, type ReadOptions } from '../readers/read.js';
 import { applyRatings } from '../readers/side-files/ratings.js';
 import { assemble, checkSignatures, copyTurns, type NamedRun } from './assemble.js';
@@ -22,6 +23,9 @@ export function loadRun(input: Input, plan: RunPlan, observer = UNOBSERVED): Pro
     const known = parts.length > 0 ? parts.flatMap(({ run }) => run.metrics) : undefined;
     const selection = selectMetrics(plan.choice, known);
 
+    const corpus = others && (await readCorpus(others, plan.reading, noting));
+    checkSystems(plan.subset.systems, [...parts.map(({ run }) => run.corpus), ...(corpus ? [corpus] : [])]);
+
     const runs: NamedRun[] = [];
     for (const { name, run } of parts) {
       runs.push({
@@ -29,8 +33,7 @@ export function loadRun(input: Input, plan: RunPlan, observer = UNOBSERVED): Pro
         run: await rescore({ name, run }, selectMetrics(plan.choice, [...run.metrics, ...(known ?? [])]), plan, noting),
       });
     }
-    if (others) {
-      const corpus = await readCorpus(others, plan.reading, noting);
+    if (corpus) {
       runs.push({ name: 'the input', run: await scoreNew(corpus, selection, plan, noting) });
     }
     return runs.length === 1 ? runs[0].run : join(runs, plan, noting);
@@ -53,6 +56,13 @@ export function scoreCorpus(corpus: Corpus, plan: RunPlan, observer = UNOBSERVED
 async function keepingNotes(observer: Observer, make: (noting: Observer) => Promise<Run>): Promise<Run> {
   const noting = recording(observer);
   return { ...(await make(noting)), notes: noting.notes };
+}
+
+function checkSystems(wanted: readonly string[] | undefined, corpora: readonly Corpus[]): void {
+  const names = corpora.flatMap(({ systems }) => systems.map(({ name }) => name));
+  const unknown = wanted?.length === 0 ? '' : wanted?.find((name) => !names.includes(name));
+  if (unknown !== undefined)
+    throw new InputError(`--systems names ${quoted([unknown])}, but the input has only ${quoted(names)}`);
 }
 
 async function openAll(folders: readonly string[], options: ReadOptions, observer: Observer): Promise<NamedRun[]> {
@@ -94,6 +104,7 @@ async function scoreNew(
     preset: plan.choice.preset,
     resourceFlags: plan.scoring.resourceFlags,
     sample: subset?.sample,
+    sampledFrom: subset?.sampledFrom,
     shard: subset?.shard,
     notes: [],
   };
@@ -128,7 +139,12 @@ function join(runs: readonly NamedRun[], plan: RunPlan, observer: Observer): Run
       ({ id }) => id,
     ).values(),
   ].map(([first]) => first);
-  const like = { ...runs[0].run, metrics, sample: runs.find(({ run }) => run.sample)?.run.sample };
+  const like = {
+    ...runs[0].run,
+    metrics,
+    sample: runs.find(({ run }) => run.sample)?.run.sample,
+    sampledFrom: Object.fromEntries(runs.flatMap(({ run }) => Object.entries(run.sampledFrom ?? {}))),
+  };
   return assemble(
     like,
     picks,

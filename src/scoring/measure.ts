@@ -65,7 +65,9 @@ export async function measure(
   for (const turn of turns) {
     for (const each of prepared) {
       const lack = each.lacking(turn);
-      const statistics = lack ? `no_${lack}` : each.measurer.measure(turn, read);
+      const statistics = lack
+        ? `no_${lack}`
+        : each.measurer.measure(turn, read, (text) => each.scored.evidence.set(turn.index, text));
       record(each.scored, turn.index, statistics instanceof Promise ? await statistics : statistics);
     }
     task.advance(1);
@@ -85,13 +87,18 @@ export async function measure(
 
 /** Leaves out, with a note, what no turn can support. A metric that was asked for by name is an error instead. */
 export function supported(selection: readonly Selected[], turns: readonly Turn[], observer: Observer): Selected[] {
-  let kept = [...selection];
+  let kept = selection.filter(({ metric, askedBy }) => {
+    const problem = metric.unsupported?.(turns);
+    if (problem && askedBy !== 'baseline') throw new InputError(problem);
+    if (problem) observer.note(`Skipped ${problem}.`);
+    return !problem;
+  });
   for (const [requirement, need] of Object.entries(REQUIREMENTS)) {
     if (turns.some((turn) => need.isMet(turn))) continue;
     const unmet = kept.filter(({ metric, options }) => metric.requires?.(options).includes(requirement as Requirement));
     const ids = (metrics: readonly Selected[]): string => metrics.map(({ metric }) => metric.id).join(', ');
     kept = kept.filter((selected) => !unmet.includes(selected));
-    const refused = kept.length === 0 ? unmet : unmet.filter(({ byName }) => byName);
+    const refused = unmet.filter(({ askedBy }) => askedBy === 'name' || (askedBy === 'preset' && kept.length === 0));
     if (refused.length > 0) {
       throw new InputError(`the input has no ${need.lack}, so ${ids(refused)} cannot be scored (${need.remedy})`);
     }

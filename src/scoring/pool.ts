@@ -26,7 +26,9 @@ export function pool(scored: ScoredMetric, turns: readonly Turn[], single = fals
     value = scored.metric.value(sums, scored.options, single);
     details = scored.metric.details?.(sums, scored.options);
   } else {
-    value = scored.metric.value(countsOf(scored.columns, turns), scored.options);
+    const counts = countsOf(scored.columns, turns);
+    const total = counts.reduce((sum, count) => sum + count, 0);
+    value = scored.metric.value({ distinct: counts.length, total, counts: () => counts }, scored.options);
   }
   if (typeof value === 'string') {
     return { value: null, defined: 0, undefined: { ...reasons, [value]: (reasons?.[value] ?? 0) + defined }, details };
@@ -44,6 +46,11 @@ function reasonsOf({ columns }: ScoredMetric, turns: readonly Turn[]): Record<Re
   return counts;
 }
 
+/** A turn's own value. */
+export function turnValue(scored: ScoredMetric, turn: Turn): number | null {
+  return pool(scored, [turn], true).value;
+}
+
 export function hasStatistics({ columns }: ScoredMetric, turn: Turn): boolean {
   return columns.reasons.get(turn.index) === undefined;
 }
@@ -58,7 +65,7 @@ export function sumsOf({ columns }: ScoredSums, turns: readonly Turn[]): Float64
 let tally = new Uint32Array(0);
 
 /** How often each distinct item occurs in some turns. */
-export function countsOf(columns: CountColumns, turns: readonly Turn[]): Uint32Array {
+function countsOf(columns: CountColumns, turns: readonly Turn[]): Uint32Array {
   if (tally.length < columns.vocabulary.length) tally = new Uint32Array(columns.vocabulary.length);
   const seen: number[] = [];
   for (const turn of turns) {

@@ -70,6 +70,7 @@ export async function rescore(
   return {
     ...assemble(whole, picks, corpus.sources, plan.reading.dataSets),
     sample: subset.sample ?? run.sample,
+    sampledFrom: subset.sampledFrom ?? run.sampledFrom,
     shard: subset.shard,
   };
 }

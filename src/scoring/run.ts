@@ -1,4 +1,4 @@
-import type { Corpus, Fields } from '../hierarchy/levels.js';
+import type { Corpus, Fields, Turn } from '../hierarchy/levels.js';
 import type { CountsMetric, Metric, Reason, SumsMetric, TurnPredictions } from '../metrics/metric.js';
 import type { OptionValues } from '../metrics/options.js';
 import type { Note } from '../observer.js';
@@ -11,6 +11,8 @@ interface ScoredBase {
   readonly options: OptionValues;
   /** `name:value` fields joined by bars. */
   readonly signature: string;
+  /** By turn index, for the turns that have any. */
+  readonly evidence: Map<number, string>;
 }
 
 export interface ScoredSums extends ScoredBase {
@@ -67,10 +69,10 @@ export interface Run {
 export type Statistics = ArrayLike<number> | readonly string[];
 
 export function emptyScored(
-  { metric, version, options, signature }: Omit<ScoredBase, 'id'> & { metric: Metric },
+  { metric, version, options, signature }: Omit<ScoredBase, 'id' | 'evidence'> & { metric: Metric },
   turns: number,
 ): ScoredMetric {
-  const base = { id: metric.id, version, options, signature };
+  const base = { id: metric.id, version, options, signature, evidence: new Map<number, string>() };
   return metric.kind === 'sums'
     ? { ...base, kind: 'sums', metric, columns: new SumColumns(turns) }
     : { ...base, kind: 'counts', metric, columns: new CountColumns(turns) };
@@ -82,6 +84,21 @@ export function record(scored: ScoredMetric, turn: number, statistics: Statistic
   else scored.columns.set(turn, statistics as readonly string[]);
 }
 
+/** Gives a turn of `to` what a turn of `from` has. */
+export function copyRecord(from: ScoredMetric, turn: number, to: ScoredMetric, place: number): void {
+  record(to, place, from.columns.reasons.get(turn) ?? from.columns.get(turn));
+  const evidence = from.evidence.get(turn);
+  if (evidence !== undefined) to.evidence.set(place, evidence);
+}
+
 export function signaturesOf({ metrics }: Run): Record<string, string> {
   return Object.fromEntries(metrics.map(({ id, signature }) => [id, signature]));
+}
+
+/** A turn's evidence by metric, if it has any. */
+export function evidenceOf(metrics: readonly ScoredMetric[], { index }: Turn): Record<string, string> | undefined {
+  const showing = metrics.filter(({ evidence }) => evidence.has(index));
+  return showing.length > 0
+    ? Object.fromEntries(showing.map(({ id, evidence }) => [id, evidence.get(index)!]))
+    : undefined;
 }

@@ -12,6 +12,8 @@ export interface MetricChoice {
   /** Ids, in place of a preset's. */
   readonly metrics?: readonly string[];
   readonly preset?: string;
+  /** The ids of a baseline, in place of a preset's. */
+  readonly ofBaseline?: readonly string[];
   /** Options, as `metric.option=value`. */
   readonly set?: readonly string[];
   /** The metrics of the user's plugins. */
@@ -26,8 +28,8 @@ export interface MetricChoice {
 export interface Selected {
   readonly metric: Metric;
   readonly options: OptionValues;
-  /** Asked for by name, so input that cannot support it is an error and not a note. */
-  readonly byName: boolean;
+  /** Input that cannot support it is an error if it was asked for by name, and otherwise a note. */
+  readonly askedBy: 'name' | 'preset' | 'baseline';
 }
 
 interface Setting {
@@ -48,7 +50,7 @@ export function selectMetrics(choice: MetricChoice, saved?: readonly ScoredMetri
   if (choice.metrics?.length === 0) throw new InputError('--metrics names no metric ("dialeval metrics" lists them)');
   const implied = choice.metrics
     ? []
-    : (preset?.metrics ?? saved?.map(({ id }) => id) ?? findPreset('default').metrics);
+    : (choice.ofBaseline ?? preset?.metrics ?? saved?.map(({ id }) => id) ?? findPreset('default').metrics);
   const byName = new Set([...(choice.metrics ?? choice.fromFlags ?? []), ...(choice.required ?? [])]);
   const custom = [...(choice.plugins ?? []), ...(saved ?? []).map(({ metric }) => metric).filter(isCustom)];
   const metrics = [...new Set([...implied, ...byName])].map((id) => findMetric(id, custom));
@@ -65,7 +67,11 @@ export function selectMetrics(choice: MetricChoice, saved?: readonly ScoredMetri
     const values = defaultsOf(metric.options);
     Object.assign(values, saved?.find((scored) => targetOf(scored.metric) === targetOf(metric))?.options);
     for (const { target, name, value } of settings) if (target === targetOf(metric)) values[name] = value;
-    return { metric, options: values, byName: byName.has(metric.id) };
+    return {
+      metric,
+      options: values,
+      askedBy: byName.has(metric.id) ? 'name' : choice.ofBaseline ? 'baseline' : 'preset',
+    };
   });
 }
 

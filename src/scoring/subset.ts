@@ -4,14 +4,15 @@ import { contextOf, type Corpus, type Dialog, type System, type Turn } from '../
 import { keyOf } from '../hierarchy/units.js';
 import type { Run, Sample, Shard } from './run.js';
 
-/** The part of the input that `--sample` and `--shard` ask for. */
+/** The part of the input that `--systems`, `--sample` and `--shard` ask for. */
 export interface SubsetRequest {
+  readonly systems?: readonly string[];
   readonly sample?: Sample;
   readonly shard?: Pick<Shard, 'index' | 'count'>;
 }
 
-/** The turns that `--sample` and `--shard` leave, and what a run records of that. */
-export interface Subset extends Pick<Run, 'sample' | 'shard'> {
+/** The turns that are left, and what a run records of that. */
+export interface Subset extends Pick<Run, 'sample' | 'sampledFrom' | 'shard'> {
   readonly turns: readonly Turn[];
 }
 
@@ -25,10 +26,12 @@ export function parseShard(text: string): { index: number; count: number } {
 }
 
 /** Gives `undefined` if all the turns are to be scored. */
-export function subsetOf(corpus: Corpus, { sample, shard: part }: SubsetRequest): Subset | undefined {
-  if (!sample && !part) return undefined;
+export function subsetOf(corpus: Corpus, { systems: names, sample, shard: part }: SubsetRequest): Subset | undefined {
+  if (!names && !sample && !part) return undefined;
+  const systems = corpus.systems.filter(({ name }) => names?.includes(name) ?? true);
+  const turnsOf = (system: System): number => dialogsOf(system).reduce((sum, { turns }) => sum + turns.length, 0);
   const kept = new Set(
-    corpus.systems.flatMap((system) => {
+    systems.flatMap((system) => {
       const dialogs = sample ? draw(dialogsOf(system), sample) : dialogsOf(system);
       // Dealt in turn within each system, so that systems which share references meet them in one shard.
       return part ? dialogs.filter((_, place) => place % part.count === part.index - 1) : dialogs;
@@ -38,6 +41,7 @@ export function subsetOf(corpus: Corpus, { sample, shard: part }: SubsetRequest)
   return {
     turns,
     sample,
+    sampledFrom: sample && Object.fromEntries(systems.map((system) => [system.name, turnsOf(system)])),
     shard: part && { ...part, digest: digestOf(corpus), positions: turns.map(({ index }) => index) },
   };
 }

@@ -1,4 +1,5 @@
 import { quantile, sampleStandardDeviation } from 'simple-statistics';
+import { meanOf } from './correlation.js';
 
 const RESAMPLES = 2000;
 
@@ -6,6 +7,7 @@ const RESAMPLES = 2000;
 export interface Spread {
   low: number;
   high: number;
+  mean: number;
   deviation: number;
 }
 
@@ -33,5 +35,5 @@ export function bootstrapSums(
   }
   if (values.length <= RESAMPLES / 2) return null;
   const [low, high] = quantile(values, [0.025, 0.975]);
-  return { low, high, deviation: sampleStandardDeviation(values) };
+  return { low, high, mean: meanOf(values), deviation: sampleStandardDeviation(values) };
 }

@@ -11,14 +11,14 @@ const HALVES = [
   [0, 3, 1, 2],
 ];
 
-/** A statistic of some of the units, given by their indices; NaN where it is undefined. */
-type OfUnits = (units: readonly number[]) => number;
+/** A statistic of each of some samples, which list their units' indices; NaN where it is undefined. */
+type OfSamples = (samples: readonly (readonly number[])[]) => number[];
 
 /**
  * The standard error of a statistic that depends on the sample's size and on repeats, such as a share of distinct items.
  * No unit is ever drawn twice.
  */
-export function subsampledError(units: number, statistic: OfUnits, random: () => number): number | null {
+export function subsampledError(units: number, statistic: OfSamples, random: () => number): number | null {
   const fromSplits = units < FEWEST_FOR_QUARTERS ? null : splitVariance(units, statistic, random);
   const variance = fromSplits ?? jackknifeVariance(units, statistic);
   return variance === null ? null : Math.sqrt(variance);
@@ -28,16 +28,18 @@ export function subsampledError(units: number, statistic: OfUnits, random: () =>
  * Disjoint subsamples are independent samples, so their variance is unbiased for their size. It need not fall as 1/n:
  * the ratio from quarters to halves is measured, and applied once more (after Bertail, Politis and Romano, 1999).
  */
-function splitVariance(units: number, statistic: OfUnits, random: () => number): number | null {
+function splitVariance(units: number, statistic: OfSamples, random: () => number): number | null {
   const size = Math.floor(units / 4);
   let ofQuarters = 0;
   let ofHalves = 0;
   for (let round = 0; round < ROUNDS; round++) {
     const order = shuffledIndices(units, random);
     const quarters = [0, 1, 2, 3].map((part) => Array.from(order.subarray(part * size, (part + 1) * size)));
-    const half = (first: number, second: number): number => statistic(quarters[first].concat(quarters[second]));
-    ofQuarters += sampleVariance(quarters.map(statistic)) / ROUNDS;
-    for (const [a, b, c, d] of HALVES) ofHalves += (half(a, b) - half(c, d)) ** 2 / (2 * HALVES.length * ROUNDS);
+    const halves = HALVES.flatMap(([a, b, c, d]) => [quarters[a].concat(quarters[b]), quarters[c].concat(quarters[d])]);
+    const values = statistic([...quarters, ...halves]);
+    ofQuarters += sampleVariance(values.splice(0, quarters.length)) / ROUNDS;
+    for (let at = 0; at < values.length; at += 2)
+      ofHalves += (values[at] - values[at + 1]) ** 2 / (halves.length * ROUNDS);
     if (Number.isNaN(ofQuarters + ofHalves)) return null;
   }
   if (ofHalves === 0) return 0;
@@ -46,8 +48,8 @@ function splitVariance(units: number, statistic: OfUnits, random: () => number):
 }
 
 /** Needs the statistic only at nearly the full size, and errs on the high side (Efron and Stein, 1981). */
-function jackknifeVariance(units: number, statistic: OfUnits): number | null {
+function jackknifeVariance(units: number, statistic: OfSamples): number | null {
   const all = Array.from({ length: units }, (_, unit) => unit);
-  const values = all.map((left) => statistic(all.filter((unit) => unit !== left)));
+  const values = statistic(all.map((left) => all.filter((unit) => unit !== left)));
   return values.some(Number.isNaN) ? null : (sampleVariance(values) * (units - 1) ** 2) / units;
 }

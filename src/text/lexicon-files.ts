@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { InputError, messageOf } from '../errors.js';
 import { readTextFile } from './decode.js';
 import { type Line, parseLexicon } from './lexicon-formats.js';
-import { type Entry, type FindEntries, normalTerm } from './lexicon.js';
+import { type Entry, type FindEntries, normalTerm, STEM } from './lexicon.js';
 
 export interface LexiconFile {
   readonly path: string;
@@ -32,6 +32,14 @@ export async function readLexicon(path: string): Promise<LexiconFile> {
     notes.push(
       `${path}: left out ${conflicts.length} of ${lines.length} entries that give an earlier term another weight, ` +
         `such as "${term}" on line ${line}`,
+    );
+  }
+  const misread = lines.filter(({ term }) => !normalTerm(term) || term.replace(STEM, '').includes('*'));
+  if (misread.length > 0) {
+    const [{ term, line }] = misread;
+    notes.push(
+      `${path}: ${misread.length} of ${lines.length} entries may never match, such as "${term}" on line ${line}. ` +
+        'A * stands for any letters only at the end of a word; anywhere else it matches an asterisk.',
     );
   }
   const names = [...new Set(categories.map((category) => category.toLowerCase()))];

@@ -14,7 +14,7 @@ export type FindEntries = (token: string) => Entry[];
 export const INTERCEPT = '_intercept';
 
 const PLAIN_TERM = /^[a-z]+$/;
-const STEM = /[\p{L}\p{N}']\*$/u;
+export const STEM = /[\p{L}\p{N}']\*$/u;
 
 /** A sequence of tokens that is a term, or the start of one. */
 class Node {

@@ -9,7 +9,7 @@ import { welchTest } from '../../src/stats/welch.js';
 const signFlips = (differences) =>
   swapTest(
     differences.length,
-    (swapped) => differences.reduce((sum, d, unit) => sum + (sideOf(swapped, unit) ? -d : d), 0),
+    (swaps) => swaps.map((swapped) => differences.reduce((sum, d, unit) => sum + (sideOf(swapped, unit) ? -d : d), 0)),
     {
       resamples: 10_000,
       noise: 1e-12,
@@ -71,7 +71,7 @@ describe('the permutation test', () => {
 
   test('reads no tail from a statistic that moves in rare jumps', () => {
     const jump = (swapped) => ([0, 255].includes(swapped[0]) ? 1 : 0);
-    const { p } = swapTest(100, jump, { resamples: 10_000, noise: 0, random: seededRandom(3) });
+    const { p } = swapTest(100, (swaps) => swaps.map(jump), { resamples: 10_000, noise: 0, random: seededRandom(3) });
     expect(p).toBeCloseTo(2 / 256, 2);
   });
 });
@@ -98,6 +98,8 @@ describe('the standard error of a mean', () => {
 
   test.each([10, 202])('by subsampling %i units', (count) => {
     const mean = (units) => units.reduce((sum, unit) => sum + unit) / units.length;
-    expect(Math.abs(subsampledError(count, mean, seededRandom(0)) / exact(count) - 1)).toBeLessThan(0.1);
+    expect(
+      Math.abs(subsampledError(count, (samples) => samples.map(mean), seededRandom(0)) / exact(count) - 1),
+    ).toBeLessThan(0.1);
   });
 });

@@ -1,4 +1,5 @@
-import type { Turn } from '../../hierarchy/levels.js';
+import { promptOf, type Turn } from '../../hierarchy/levels.js';
+import type { ScoredMetric } from '../../scoring/run.js';
 
 /** How many turns a failed check lists. */
 export const CITED = 5;
@@ -10,10 +11,21 @@ export interface CitedTurn {
   turn: number;
   file: string;
   line?: number;
+  prompt?: string;
   response: string;
   value: number;
+  /** What shows why the turn got its value, if the metric gives that. */
+  evidence?: string;
 }
 
-export function cite({ dialog, number, source, line, response }: Turn, value: number): CitedTurn {
-  return { agent: dialog.agent.name, dialog: dialog.name, turn: number, file: source.path, line, response, value };
+/** A cited turn beside its counterpart in the baseline. */
+export interface FallenTurn extends CitedTurn {
+  baseline: number;
+  baseline_response: string;
+}
+
+export function cite(scored: ScoredMetric, turn: Turn, value: number): CitedTurn {
+  const { dialog, number, source, line, response } = turn;
+  const place = { agent: dialog.agent.name, dialog: dialog.name, turn: number, file: source.path, line };
+  return { ...place, prompt: promptOf(turn), response, value, evidence: scored.evidence.get(turn.index) };
 }

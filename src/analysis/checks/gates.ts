@@ -5,10 +5,10 @@ import { unitsOf } from '../../hierarchy/units.js';
 import { hasStatistics, pool } from '../../scoring/pool.js';
 import type { Run, ScoredMetric } from '../../scoring/run.js';
 import { withoutRoundingNoise } from '../../stats/rounding.js';
+import { groupsOf } from '../groups.js';
 import { cite, CITED, type CitedTurn } from './cited-turn.js';
 import { shortfall } from './coverage.js';
 import { COMPARISONS, type Gate } from './gate-syntax.js';
-import { groupsOf } from '../groups.js';
 
 export interface GateResult {
   gate: string;
@@ -87,7 +87,7 @@ function judge(
     ?.filter((each) => !holds(each.value))
     .sort((a, b) => worstFirst * (a.value - b.value))
     .slice(0, CITED)
-    .map((each) => cite(each.turn, each.value));
+    .map((each) => cite(scored, each.turn, each.value));
   return { value, passed: false, coverage, reason: thin ? `${missed}; ${thin}` : missed, worst };
 }
 

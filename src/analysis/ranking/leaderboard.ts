@@ -8,7 +8,7 @@ import type { Run, ScoredMetric } from '../../scoring/run.js';
 import { SIGNIFICANCE } from '../../stats/holm.js';
 import { groupsOf } from '../groups.js';
 import type { Provenance } from '../provenance.js';
-import { uncertaintyOf } from '../significance/intervals.js';
+import { uncertaintyOf, withheldNotes } from '../significance/intervals.js';
 import { type PairBy } from '../significance/pairing.js';
 import { type Entrant, type Entry, type PairRow, testPairs } from './round-robin.js';
 import type { Submission } from './submissions.js';
@@ -62,6 +62,7 @@ export async function leaderboard(run: Run, options: LeaderboardOptions, observe
 
   const boards: Pick<Leaderboard, 'rows' | 'pairs'>[] = [];
   for (const { group, turns } of groupsOf(run.corpus.turns, options.by)) {
+    for (const note of withheldNotes(metrics, [...unitsOf(turns, 'system')])) observer.note(note);
     const entrants = enter(metrics, turns, options, observer);
     // Those without a rank go last; a metric with no direction is shown from high to low.
     const merit = ({ entries }: Entrant): number => (signOf(metrics[primary]) || 1) * (entries[primary].value ?? 0);
@@ -150,8 +151,15 @@ function blankIsWorst(scored: ScoredMetric, blanks: readonly Turn[], all: readon
 /** The ranks of the systems that some other beats. */
 function ranksOf(pairs: readonly PairRow[], sign: number): Map<string, number> {
   const ranks = new Map<string, number>();
-  for (const { a, b, delta, paired_delta: tested = delta, p_adjusted: p } of pairs) {
-    // Where only some turns are paired, the test and the scores have to point the same way.
+  for (const {
+    a,
+    b,
+    delta,
+    paired_delta: paired,
+    equal_size_delta: tested = paired ?? delta,
+    p_adjusted: p,
+  } of pairs) {
+    // Where only some turns are tested, the test and the scores have to point the same way.
     if (p === null || p >= SIGNIFICANCE || tested * delta <= 0) continue;
     const beaten = sign * delta > 0 ? b : a;
     ranks.set(beaten, (ranks.get(beaten) ?? 1) + 1);

@@ -3,10 +3,10 @@ import { type Observer, stopIfAborted } from '../../observer.js';
 import type { Pooled } from '../../scoring/pool.js';
 import type { ScoredMetric } from '../../scoring/run.js';
 import { holm, SIGNIFICANCE } from '../../stats/holm.js';
-import { welchTest } from '../../stats/welch.js';
 import type { Uncertainty } from '../significance/intervals.js';
 import { pairedTest, withStatisticsOnBothSides } from '../significance/paired-test.js';
 import { ENOUGH_PAIRED, type Join, type PairBy, Pairer, type Pairing } from '../significance/pairing.js';
+import { unpairedTest } from '../significance/unpaired-test.js';
 
 /** A note names this many pairs of systems. */
 const NAMED = 3;
@@ -42,6 +42,8 @@ export interface PairRow {
   paired_by: Join | null;
   /** The difference that was tested, where only some turns are paired. */
   paired_delta?: number;
+  /** The difference that was tested, where an unpaired test cut both systems to one size. */
+  equal_size_delta?: number;
 }
 
 interface Settings {
@@ -88,15 +90,14 @@ export async function testPairs(
         const basis = { paired, paired_by: pairing.by, paired_delta: partial ? swaps.delta : undefined };
         byMetric[place].push({ ...names, p: swaps.p, p_adjusted: null, test: 'paired', ...basis });
       } else {
-        const p = ofA.uncertainty && ofB.uncertainty && welchTest(delta, ofA.uncertainty, ofB.uncertainty);
-        byMetric[place].push({
-          ...names,
-          p: delta === 0 ? 1 : p,
-          p_adjusted: null,
-          test: 'unpaired',
-          paired: 0,
-          paired_by: null,
-        });
+        const [first, second] = [a, b].map(({ turns, entries }) => ({
+          scored,
+          turns,
+          uncertainty: entries[place].uncertainty,
+        }));
+        const { p, equalSizeDelta } = unpairedTest(first, second, delta, seed);
+        const basis = { paired: 0, paired_by: null, equal_size_delta: equalSizeDelta };
+        byMetric[place].push({ ...names, p, p_adjusted: null, test: 'unpaired', ...basis });
       }
     });
     task.advance(1);

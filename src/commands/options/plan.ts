@@ -59,7 +59,7 @@ export async function choiceOf({
 
 /** `required` names the metrics that the command needs, whichever the user chose. */
 export async function planOf(
-  settings: Settings<RunOptions & { shard?: string }>,
+  settings: Settings<RunOptions & { shard?: string; systems?: readonly string[] }>,
   required: readonly string[] = [],
 ): Promise<RunPlan> {
   const { device = 'auto', precision, offline = false, threads, sample, shard } = settings;
@@ -69,6 +69,7 @@ export async function planOf(
     reading: readingOf(settings),
     choice: { ...(await choiceOf(settings)), required },
     subset: {
+      systems: settings.systems,
       sample: sample === undefined ? undefined : { dialogs: sample, seed: seedOf(settings) },
       shard: shard === undefined ? undefined : parseShard(shard),
     },

@@ -9,7 +9,10 @@ import type { CallOptions } from './types.js';
 type AsList<Value> = [Extract<Value, readonly unknown[]>] extends [never] ? Value : Extract<Value, readonly unknown[]>;
 
 /** A command's options once they are checked and merged. An option that may be a list is one. */
-export type Settings<Options> = { [Name in keyof Options]: AsList<Options[Name]> };
+export type Settings<Options> = { [Name in keyof Options]: AsList<Options[Name]> } & {
+  /** The config files that were merged in. */
+  configFiles?: readonly string[];
+};
 
 /**
  * The one merge of config files and options, for the command line and the library alike. Each file gives the options that
@@ -29,7 +32,7 @@ export async function mergeOptions<Options extends CallOptions>(
     const entries = Object.entries(checked(await readConfig(file), file));
     layers.push(Object.fromEntries(entries.filter(([name]) => Object.hasOwn(table, name))));
   }
-  const merged: Json = { onProgress, onNote, signal };
+  const merged: Json = { onProgress, onNote, signal, configFiles: config };
   for (const [name, value] of [...layers, own].flatMap((layer) => Object.entries(layer))) {
     merged[name] = combined(ALL_OPTIONS[name], merged[name], value);
   }

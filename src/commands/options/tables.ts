@@ -133,8 +133,9 @@ const CHECKS = under('Checks (exit 1 if one fails):', {
   tolerance: {
     value: '[metric=]drop',
     list: 'pairs',
-    help: 'the drop to let through, as 0.01 or bertscore=0.01 (default: 0)',
+    help: 'the drop, or the share of new faults, to let through, as 0.01 or bertscore=0.01 (default: 0)',
   },
+  strict: { help: 'fail a baseline check that is inconclusive' },
   minCoverage: { value: 'share', help: 'the least share of turns that a check may rest on (default: 0.9)' },
   pairBy,
   junit: { value: 'file', help: 'write the checks as JUnit XML' },
@@ -151,6 +152,7 @@ export const OPTION_TABLES = {
     ...FORMAT,
     ...SAVE,
     ...RUN,
+    systems: { value: 'a,b', list: 'replaces', separator: COMMA, help: 'score and check only these systems' },
     shard: { value: 'i/n', help: 'score one of n parts, for "dialeval merge"' },
     ...CHECKS,
   },

@@ -1,9 +1,9 @@
 import { InputError } from '../../errors.js';
 import { shippedTable } from '../../text/shipped-lexicons.js';
 import type { Details } from '../metric.js';
-import { textOption, type OptionSpecs } from '../options.js';
+import { type OptionSpecs, textOption } from '../options.js';
 import { chooseCategory, linearModel, ownFile } from './resources.js';
-import { defineFormula, POOLING, type Formula, type Tally, type WordOptions } from './word-metric.js';
+import { defineFormula, type Formula, POOLING, type Tally, type WordOptions } from './word-metric.js';
 
 export type LinearOptions = WordOptions & { category: string | null; topics: string | null };
 
@@ -16,6 +16,7 @@ export const LINEAR: OptionSpecs<LinearOptions> = {
 /** The sum of weight times count over the number of words, plus the intercept. */
 export const LINEAR_SCORE = {
   range: [-Infinity, Infinity],
+  isLinear: true,
   value: ({ sums, words }: Tally): number => sums[0] / words,
   parts: ({ sums, words }: Tally): number[] => [sums[0] / words],
 } as const;

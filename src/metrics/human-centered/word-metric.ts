@@ -45,6 +45,8 @@ export interface Formula<Options = WordOptions & OptionValues> {
   parts(agent: Tally, prompt: Tally): number[];
   /** Makes the metric report the words behind each value. */
   caution?(details: Details): string | undefined;
+  /** True if the value is a mean over words, which does not drift with the amount of text as other formulas do. */
+  readonly isLinear?: true;
   /** False for a lexicon whose language is the user's affair. */
   readonly isEnglish?: false;
 }
@@ -61,6 +63,8 @@ export function defineFormula<Options extends WordOptions & OptionValues>(formul
 export function metricOf(formula: Formula): Metric {
   const isMatching = 'prompt' in formula.options;
   const sides = (options: OptionValues): number => (!isMatching ? 1 : options.prompt === 'context' ? 3 : 2);
+
+  const dependsOnSize = ({ pooling }: WordOptions): boolean => !formula.isLinear && pooling === 'pooled';
 
   const pooledValue = (sums: ArrayLike<number>, options: OptionValues, single: boolean): Value => {
     const width = sums.length / sides(options);
@@ -79,6 +83,8 @@ export function metricOf(formula: Formula): Metric {
     direction: (options) => formula.direction(options),
     requires: () => (isMatching ? ['prompt'] : []),
     measuresEveryTurn: true,
+    dependsOnSize,
+    fewestDialogs: (options) => (dependsOnSize(options) ? 100 : 0),
     async prepare(options, environment) {
       const { lexicon, signature, notes } = await formula.resource(options, environment);
       const language = formula.isEnglish === false ? undefined : await languageNotes(environment);

@@ -1,7 +1,7 @@
 import type { Verdict } from '../../analysis/checks/checks.js';
 import { groupBy } from '../../hierarchy/units.js';
-import { escapeXml } from './escape.js';
 import { type Check, checksOf } from '../views/verdict.js';
+import { escapeXml } from './escape.js';
 
 /** JUnit XML: a suite for the gates and one for the baseline, and a test case for each check. */
 export function junit(verdict: Verdict): string {
@@ -16,17 +16,25 @@ export function junit(verdict: Verdict): string {
 }
 
 function counts(checks: readonly Check[]): string {
-  const failures = checks.filter(({ failure }) => failure !== undefined).length;
-  return `tests="${checks.length}" failures="${failures}" errors="0"`;
+  const failures = checks.filter(({ passed }) => !passed).length;
+  const skipped = checks.filter(({ passed, outcome }) => passed && outcome === 'inconclusive').length;
+  return `tests="${checks.length}" failures="${failures}" errors="0"${skipped > 0 ? ` skipped="${skipped}"` : ''}`;
 }
 
-function testCase({ kind, name, failure, evidence }: Check): string[] {
-  const text = evidence.map(escapeXml).join('\n');
+/** The body says everything, the reason too, since GitLab shows nothing else. */
+function testCase({ kind, name, outcome, passed, reason, figures, turns }: Check): string[] {
+  const lines = [
+    ...(reason === undefined ? [] : [`${name}: ${reason}.`]),
+    ...figures,
+    ...turns.flatMap(([[, place], ...texts]) => ['', place, ...texts.map(([label, text]) => `  ${label}: ${text}`)]),
+  ];
+  const [body, message] = [lines.map(escapeXml).join('\n'), escapeXml(reason ?? '')];
   return [
     `    <testcase classname="dialeval.${kind}" name="${escapeXml(name)}">`,
-    failure === undefined
-      ? `      <system-out>${text}</system-out>`
-      : `      <failure type="${kind}" message="${escapeXml(failure)}">${text}</failure>`,
+    ...(passed && outcome === 'inconclusive' ? [`      <skipped message="${message}">${body}</skipped>`] : []),
+    passed
+      ? `      <system-out>${body}</system-out>`
+      : `      <failure type="${kind}" message="${message}">${body}</failure>`,
     '    </testcase>',
   ];
 }

@@ -1,76 +1,139 @@
-import type { BaselineRow } from '../../analysis/checks/baseline.js';
 import type { Verdict } from '../../analysis/checks/checks.js';
 import type { CitedTurn } from '../../analysis/checks/cited-turn.js';
+import type { BaselineRow } from '../../analysis/checks/decision.js';
 import type { GateResult } from '../../analysis/checks/gates.js';
 import { describeLocation } from '../../errors.js';
 import { pColumn, tableOf } from '../records.js';
 import type { Table } from '../table.js';
 
-const LONGEST_QUOTE = 80;
+const LONGEST_QUOTE = 300;
+/** The turns of a check that a table shows. JSON and JUnit have all that are cited. */
+const TURNS_IN_TABLE = 3;
 
-/** One thing that passed or failed. */
+type ShownTurn = CitedTurn & { baseline?: number; baseline_response?: string };
+
+/** A gate on one system, or one metric of one system against the baseline. */
 export interface Check {
   kind: 'gate' | 'baseline';
   name: string;
-  failure?: string;
-  /** Figures and turns behind the result, a line each. */
-  evidence: string[];
+  outcome: BaselineRow['outcome'];
+  /** False if it fails the run, as an inconclusive check does under `--strict`. */
+  passed: boolean;
+  /** What went wrong, and by how much. */
+  reason?: string;
+  /** The figures behind the outcome, a line each. */
+  figures: string[];
+  /** The worst turns, each as lines with a label. */
+  turns: [label: string, text: string][][];
 }
 
 export function checksOf({ gates, baseline }: Verdict): Check[] {
   const checks = [...gates.map(gateCheck), ...(baseline?.rows ?? []).map(baselineCheck)];
-  if (baseline?.reason) checks.push({ kind: 'baseline', name: 'baseline', failure: baseline.reason, evidence: [] });
-  return checks;
+  if (!baseline?.reason) return checks;
+  return [
+    ...checks,
+    {
+      kind: 'baseline',
+      name: 'baseline',
+      outcome: 'failed',
+      passed: false,
+      reason: baseline.reason,
+      figures: [],
+      turns: [],
+    },
+  ];
 }
 
 /** What `score` adds below its scores: nothing, where no check was asked for. */
 export function verdictTables(verdict: Verdict): { tables: Table[]; footer: string[] } {
   const checks = checksOf(verdict);
   if (checks.length === 0) return { tables: [], footer: [] };
-  const failed = checks.filter(({ failure }) => failure !== undefined);
-  const tables = [gateTable(verdict.gates), baselineTable(verdict.baseline?.rows ?? []), citedTable(verdict)];
+  const [failed, open] = (['failed', 'inconclusive'] as const).map((outcome) =>
+    checks.filter((check) => check.outcome === outcome),
+  );
+  const tables = [
+    gateTable(verdict.gates),
+    baselineTable(verdict.baseline?.rows ?? []),
+    ...[...failed, ...open].map(turnsTable),
+  ];
   const total = `${checks.length} check${checks.length === 1 ? '' : 's'}`;
+  const strictly = open.some(({ passed }) => !passed)
+    ? 'which fails the run under --strict'
+    : 'which --strict would fail';
+  const totals = [
+    ...(failed.length > 0 ? [`${failed.length} of ${total} failed.`] : []),
+    ...(open.length > 0
+      ? [`${open.length} of ${total} ${open.length === 1 ? 'is' : 'are'} inconclusive, ${strictly}.`]
+      : []),
+  ];
   return {
     tables: tables.filter((table) => [...table.rows()].length > 0),
-    footer: [
-      ...failed.map(({ name, failure }) => `FAILED ${name}: ${failure}`),
-      failed.length > 0 ? `${failed.length} of ${total} failed.` : `${total} passed.`,
-    ],
+    footer: [...[...failed, ...open].map(headline), ...(totals.length > 0 ? totals : [`${total} passed.`])],
   };
 }
 
-const outcome = ({ passed }: { passed: boolean }): string => (passed ? 'passed' : 'FAILED');
+const headline = ({ outcome, name, reason }: Check): string => `${outcome.toUpperCase()} ${name}: ${reason}`;
+const shownOutcome = (outcome: Check['outcome']): string => (outcome === 'failed' ? 'FAILED' : outcome);
 const figure = (value: number | null): string => (value === null ? 'none' : String(+value.toPrecision(4)));
-const where = (turn: CitedTurn): string =>
-  turn.line === undefined ? `dialog ${turn.dialog}, turn ${turn.turn}` : describeLocation(turn);
-const gateName = ({ gate, system, group }: GateResult): string =>
-  `${gate} on ${system}${group === undefined ? '' : ` (${group})`}`;
-const baselineName = ({ metric, system }: BaselineRow): string => `${metric} of ${system}`;
 
 function quote(text: string): string {
-  const characters = [...text];
-  return characters.length > LONGEST_QUOTE ? `${characters.slice(0, LONGEST_QUOTE - 1).join('')}…` : text;
+  const characters = [
+    ...text
+      .trim()
+      .replace(/\s+/g, ' ')
+      .slice(0, 2 * LONGEST_QUOTE + 2),
+  ];
+  if (characters.length === 0) return '(blank)';
+  return characters.length > LONGEST_QUOTE
+    ? `${characters.slice(0, LONGEST_QUOTE - 1).join('')}…`
+    : characters.join('');
 }
 
-function gateCheck(result: GateResult): Check {
-  const turns = (result.worst ?? []).map((turn) => `${where(turn)}: ${figure(turn.value)}: ${quote(turn.response)}`);
+function linesOf(turn: ShownTurn): Check['turns'][number] {
+  const value =
+    turn.baseline === undefined ? figure(turn.value) : `from ${figure(turn.baseline)} to ${figure(turn.value)}`;
+  const texts = {
+    prompt: turn.prompt,
+    'old reply': turn.baseline_response,
+    [turn.baseline_response === undefined ? 'reply' : 'new reply']: turn.response,
+    evidence: turn.evidence,
+  };
+  return [
+    ['where', `${describeLocation(turn)}, dialog ${turn.dialog}, turn ${turn.turn}: ${value}`],
+    ...Object.entries(texts).flatMap(([label, text]): [string, string][] =>
+      text === undefined ? [] : [[label, quote(text)]],
+    ),
+  ];
+}
+
+function gateCheck({ gate, system, group, value, passed, reason, worst = [] }: GateResult): Check {
+  const name = `${gate} on ${system}${group === undefined ? '' : ` (${group})`}`;
   return {
     kind: 'gate',
-    name: gateName(result),
-    failure: result.reason,
-    evidence: [`value ${figure(result.value)}`, ...turns],
+    name,
+    outcome: passed ? 'passed' : 'failed',
+    passed,
+    reason,
+    figures: [`The value is ${figure(value)}.`],
+    turns: worst.map(linesOf),
   };
 }
 
 function baselineCheck(row: BaselineRow): Check {
-  const evidence = [
-    `from ${figure(row.baseline)} to ${figure(row.value)}, adjusted p ${figure(row.p_adjusted)}`,
-    `${row.paired} of ${row.turns} turns paired; smallest detectable drop ${figure(row.detectable)}`,
-    ...(row.fell ?? []).map(
-      (turn) => `${where(turn)}: from ${figure(turn.baseline)} to ${figure(turn.value)}: ${quote(turn.response)}`,
-    ),
-  ];
-  return { kind: 'baseline', name: baselineName(row), failure: row.reason, evidence };
+  const { metric, system, outcome, passed, reason, faults, fell = [] } = row;
+  const change = `${metric} went from ${figure(row.baseline)} to ${figure(row.value)}`;
+  const chance = row.p_drop_adjusted === null ? '' : `; the corrected p of a drop is ${figure(row.p_drop_adjusted)}`;
+  const figures = [`${change}${chance}.`, `${row.paired} of ${row.turns} turns are paired with the baseline.`];
+  const turns = faults?.new && outcome !== 'passed' ? faults.turns : fell;
+  return {
+    kind: 'baseline',
+    name: `${metric} of ${system}`,
+    outcome,
+    passed,
+    reason,
+    figures,
+    turns: turns.map(linesOf),
+  };
 }
 
 function gateTable(gates: readonly GateResult[]): Table {
@@ -79,7 +142,7 @@ function gateTable(gates: readonly GateResult[]): Table {
     { name: 'system', type: 'text', key: true, of: (row) => row.system },
     { name: 'group', type: 'text', key: true, of: (row) => row.group },
     { name: 'value', type: 'number', of: (row) => row.value },
-    { name: 'result', type: 'text', of: outcome },
+    { name: 'result', type: 'text', of: (row) => shownOutcome(row.passed ? 'passed' : 'failed') },
   ]);
 }
 
@@ -89,23 +152,16 @@ function baselineTable(rows: readonly BaselineRow[]): Table {
     { name: 'metric', type: 'text', key: true, of: (row) => row.metric },
     { name: 'baseline', type: 'number', of: (row) => row.baseline },
     { name: 'now', type: 'number', of: (row) => row.value },
-    { ...pColumn('p_adjusted'), label: 'p', of: (row) => row.p_adjusted },
-    { name: 'detectable', type: 'number', of: (row) => row.detectable },
+    { ...pColumn('p_drop_adjusted'), label: 'p of drop', of: (row) => row.p_drop_adjusted },
     { name: 'paired', type: 'text', of: (row) => `${row.paired}/${row.turns}` },
-    { name: 'result', type: 'text', of: outcome },
+    { name: 'result', type: 'text', of: (row) => shownOutcome(row.outcome) },
   ]);
 }
 
-function citedTable({ gates, baseline }: Verdict): Table {
-  const turns: (CitedTurn & { check: string; baseline?: number })[] = [
-    ...gates.flatMap((gate) => (gate.worst ?? []).map((turn) => ({ ...turn, check: gateName(gate) }))),
-    ...(baseline?.rows ?? []).flatMap((row) => (row.fell ?? []).map((turn) => ({ ...turn, check: baselineName(row) }))),
-  ];
-  return tableOf('Turns to look at', turns, [
-    { name: 'check', type: 'text', key: true, of: (turn) => turn.check },
-    { name: 'turn', type: 'text', key: true, of: where },
-    { name: 'baseline', type: 'number', of: (turn) => turn.baseline },
-    { name: 'value', type: 'number', of: (turn) => turn.value },
-    { name: 'response', type: 'text', of: (turn) => quote(turn.response) },
+function turnsTable(check: Check): Table {
+  const lines = check.turns.slice(0, TURNS_IN_TABLE).flatMap((turn, place) => (place > 0 ? [['', ''], ...turn] : turn));
+  return tableOf(`${headline(check)}. ${check.figures[0]}`, lines, [
+    { name: 'turn', label: '', type: 'text', key: true, of: ([label]) => label },
+    { name: 'text', label: 'The worst turns', type: 'text', of: ([, text]) => text },
   ]);
 }

@@ -1,25 +1,16 @@
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-  statSync,
-} from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf, EnvironmentError, InputError, messageOf } from '../../errors.js';
+import { LEVELS } from '../../hierarchy/levels.js';
+import { RECORDS, VOCABULARY } from './manifest.js';
+import { makeStaging, STAGING } from './staging.js';
 
 /**
  * Saving into a folder, all or nothing. Files are written to a staging folder inside it. One rename, of that folder to
  * `.saved`, commits them all. They are then moved into place, and until they have been, readers find them in `.saved`.
  * This needs no lock, works where the folder is a mount point, and leaves the user's other files alone.
  */
-const STAGING = '.saving-';
 const COMMITTED = '.saved';
-const ABANDONED_AFTER = 24 * 60 * 60 * 1000;
 
 export const RUN_MANIFEST = 'run.json';
 export const RESULT_MANIFEST = 'result.json';
@@ -38,6 +29,12 @@ export function isRunFolder(path: string): boolean {
     existsSync(savedPath(path, RUN_MANIFEST)) &&
     ['records.arrow', 'turns.arrow'].some((name) => existsSync(savedPath(path, name)))
   );
+}
+
+/** The files that a saved run consists of, whether or not they are there. */
+export function runFiles(folder: string): string[] {
+  const tables = LEVELS.flatMap((level) => [`${level}s.arrow`, `${level}s.parquet`]);
+  return [RUN_MANIFEST, RECORDS, VOCABULARY, ...tables].map((name) => join(folder, name));
 }
 
 function isOurs(folder: string, manifest: string): boolean {
@@ -68,8 +65,7 @@ export async function saveFiles(
   let staging: string | undefined;
   try {
     mkdirSync(folder, { recursive: true });
-    removeAbandoned(folder);
-    staging = mkdtempSync(join(folder, STAGING));
+    staging = makeStaging(folder);
     await write(staging);
     const written = readdirSync(staging);
     commit(staging, folder);
@@ -112,12 +108,5 @@ function unlessOvertaken(step: () => void, ...codes: string[]): boolean {
   } catch (error) {
     if (codes.includes(codeOf(error) ?? '')) return false;
     throw error;
-  }
-}
-
-function removeAbandoned(folder: string): void {
-  for (const name of readdirSync(folder).filter((each) => each.startsWith(STAGING))) {
-    const changed = statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
-    if (Date.now() - changed > ABANDONED_AFTER) rmSync(join(folder, name), { recursive: true, force: true });
   }
 }

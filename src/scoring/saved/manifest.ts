@@ -86,4 +86,6 @@ export interface TurnRecord {
   closing?: readonly string[];
   /** For each metric that the turn adds no statistics to, why. */
   reasons?: Record<string, string>;
+  /** By metric. */
+  evidence?: Record<string, string>;
 }

@@ -141,9 +141,19 @@ function readStatistics(
   const [lists] = column(batch, `statistics.${scored.id}`).data;
   const offsets = lists.valueOffsets as Int32Array;
   const values = lists.children[0].values as Float64Array | Uint32Array;
-  records.forEach(({ reasons }, row) => {
+  records.forEach(({ reasons, evidence }, row) => {
     const numbers = values.subarray(offsets[row], offsets[row + 1]);
     const statistics = scored.kind === 'sums' ? numbers : Array.from(numbers, (item) => vocabulary[item]);
     record(scored, first + row, reasons?.[scored.id] ?? statistics);
+    if (evidence?.[scored.id] !== undefined) scored.evidence.set(first + row, evidence[scored.id]);
   });
+}
+
+/** The ids of a saved run's metrics, without opening it. A damaged run has none, and is refused when it is opened. */
+export function savedMetricIds(folder: string): string[] {
+  try {
+    return (JSON.parse(readFileSync(savedPath(folder, RUN_MANIFEST), 'utf8')) as Manifest).metrics.map(({ id }) => id);
+  } catch {
+    return [];
+  }
 }

@@ -1,6 +1,6 @@
 import { mapTexts } from '../../hierarchy/call.js';
 import { historyOf, type Turn } from '../../hierarchy/levels.js';
-import type { Run, ScoredCounts } from '../run.js';
+import { evidenceOf, type Run, type ScoredCounts } from '../run.js';
 import { SHARED_TEXTS, type TurnRecord } from './manifest.js';
 import type { FileColumn, FileTable } from './table-file.js';
 
@@ -42,6 +42,7 @@ function recordOf({ corpus, metrics, predictions, shard }: Run, turn: Turn, text
     dialogRatings: last ? unlessEmpty(dialog.ratings) : undefined,
     closing: last ? unlessEmpty(dialog.closing) : undefined,
     reasons: unlessEmpty(Object.fromEntries(reasons)),
+    evidence: evidenceOf(metrics, turn),
   };
 }
 

@@ -87,6 +87,9 @@ function turnColumns(run: Run): Column[] {
     ),
     ofTurn('continues', 'boolean', (turn) => historyOf(turn).continues !== undefined),
     ...(callTexts.size > 0 ? CALL_COLUMNS : []),
+    ...run.metrics
+      .filter(({ evidence }) => evidence.size > 0)
+      .map(({ id, evidence }) => ofTurn(`evidence.${id}`, 'text', ({ index }) => evidence.get(index))),
     ...ratingColumns(turns, ({ ratings }) => ratings),
     ...predictionColumns(run).map((column) => ofTurn(column.name, column.type, column.get)),
     ...fieldColumns(
