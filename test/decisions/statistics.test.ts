@@ -60,10 +60,8 @@ describe('the permutation test', () => {
     const table = Float64Array.from(
       [...Array(10).keys()].flatMap((unit) => [2 ** unit, 1, 0, 2]).concat(0.5, 0, 0.25, 0),
     );
-    const side = (which) => [
-      ...new SwappedSums(table, 2).of(which, Uint8Array.of(0b101, 0b11111110), new Float64Array(2)),
-    ];
-    expect([side(0), side(1)]).toEqual([
+    const [sides] = new SwappedSums(table, 2).of([Uint8Array.of(0b101, 0b11111110, 0, 0)], (sums) => [...sums]);
+    expect(sides).toEqual([
       [1023 - 517 + 0.5, 13],
       [517 + 0.25, 17],
     ]);

@@ -124,3 +124,9 @@ describe('a weighted lexicon', () => {
     );
   });
 });
+
+test('a term with a wildcard that is not read as one gets a note', async () => {
+  const lexicon = [`x=${write('x.csv', table('happi*,a,1', '*@*,a,1'))}`];
+  const { notes } = await score([{ response: 'me@example.com' }], { metrics: 'lexicon.x', lexicon });
+  expect(notes).toEqual([expect.stringMatching(/1 of 2 entries may never match, such as "\*@\*" on line 3/)]);
+});

@@ -286,3 +286,12 @@ test('a constant stays constant when dialogs of different lengths are averaged',
   );
   expect(rowOf(await correlate(rows.flat(), X)).spearman).toBeNull();
 });
+
+test('large values that differ only in their last digits are not tied', async () => {
+  const rows = [1, 2, 3, 4, 5].map((step) => ({
+    response: 'a',
+    x: 1_700_000_000_000 + step / 2,
+    ratings: { good: step },
+  }));
+  expect((await correlate(rows, { metrics: 'meta.x' })).rows[0].spearman).toBeCloseTo(1, 12);
+});

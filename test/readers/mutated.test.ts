@@ -39,10 +39,8 @@ async function expectResultOrLocatedError(input, file, options) {
 test.each(readdirSync(fixture('formats')))('cut or changed, %s gives a result or a located error', async (name) => {
   const original = readFileSync(fixture('formats', name));
   const folder = scratch();
-  // The libraries for these two trust the lengths inside a file, so one that is changed within can keep them busy.
-  const change = /\.(arrow|parquet)$/.test(name) ? cut : edit;
   const property = fc.asyncProperty(
-    fc.array(change, { minLength: 1, maxLength: 3 }),
+    fc.array(edit, { minLength: 1, maxLength: 3 }),
     fc.boolean(),
     (edits, skipInvalid) => {
       const file = write(name, edits.reduce(mutate, original), folder);

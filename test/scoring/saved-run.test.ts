@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { cpSync, existsSync, readdirSync, readFileSync, renameSync, truncateSync, watch, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
+import { tableFromIPC } from 'apache-arrow';
 import { rowOf } from '../../src/hierarchy/builder.js';
 import { LEVELS } from '../../src/hierarchy/levels.js';
 import { openRun } from '../../src/scoring/saved/open.js';
@@ -177,4 +178,15 @@ test('a run keeps the version of a metric that made its statistics, when it is o
   writeFileSync(join(old, 'run.json'), JSON.stringify(manifest));
   await scoreOf(old, { out: copy });
   expect(manifestOf(copy)).toMatchObject({ metrics: manifest.metrics, signatures: manifest.signatures });
+});
+
+test('metadata whose keys differ from row to row is kept whole, in a table of bounded width', async () => {
+  const run = await saved(
+    replies(300).map((row, n) => ({ ...row, [`key${n}`]: n, topic: 'a' })),
+    { metrics: 'length' },
+  );
+  const table = tableFromIPC(readFileSync(join(run, 'turns.arrow')));
+  expect(table.schema.names.filter((name) => name.startsWith('meta.'))).toHaveLength(200);
+  expect(table.get(299).toJSON()).toMatchObject({ 'meta.topic': 'a', other_meta: '{"key299":299}' });
+  expect((await openRun(run)).corpus.turns[299].meta).toEqual({ key299: 299, topic: 'a' });
 });

@@ -1,10 +1,9 @@
-import { arrow } from './arrow.js';
 import { cemBlocks } from './cem.js';
 import type { BinaryContainer, TextContainer } from './container.js';
 import { csv, tsv, unquotedTsv } from './csv.js';
 import { json, jsonLines } from './json.js';
-import { parquet } from './parquet.js';
 import { plainText } from './plain-text.js';
+import { arrow, parquet } from './typed-tables/index.js';
 import { xlsx } from './xlsx.js';
 
 /** The file types. The first that recognises a file reads it. */

@@ -1,7 +1,8 @@
+import { crc32 } from 'node:zlib';
 import { InputError, messageOf } from '../../errors.js';
-import { LIMITS, megabytes } from '../limits.js';
 import { quoted } from '../fields/names.js';
 import { wholeFile } from '../io/open.js';
+import { LIMITS, megabytes } from '../limits.js';
 import type { BinaryContainer } from './container.js';
 import { findHeader, Grid, headerScore } from './grid.js';
 
@@ -35,14 +36,9 @@ export const xlsx: BinaryContainer = {
 };
 
 async function sheetsOf(bytes: Buffer, file: string): Promise<Sheet[]> {
-  const { unzipSync } = await import('fflate');
   const { default: readWorkbook } = await import('read-excel-file/node');
   try {
-    let size = 0;
-    unzipSync(bytes, { filter: ({ originalSize }) => ((size += originalSize), false) });
-    if (size > LIMITS.workbook) {
-      throw new InputError(`unpacks to over the limit of ${megabytes(LIMITS.workbook)}: save it as CSV`, { file });
-    }
+    await checkArchive(bytes, file);
     const sheets = await readWorkbook(bytes, { trim: false, parseNumber: numberAsText });
     return sheets.map(({ sheet, data }) => ({ name: sheet, rows: data.map((row) => row.map(cellText)) }));
   } catch (error) {
@@ -50,6 +46,20 @@ async function sheetsOf(bytes: Buffer, file: string): Promise<Sheet[]> {
     throw new InputError(`not a readable .xlsx workbook (${messageOf(error)}): save it again as .xlsx or CSV`, {
       file,
     });
+  }
+}
+
+/** Refuses a workbook that unpacks to too much, or whose parts do not match their checksums, which its library ignores. */
+async function checkArchive(bytes: Buffer, file: string): Promise<void> {
+  const archive = await (await import('yauzl')).default.fromBufferPromise(bytes);
+  let size = 0;
+  for await (const entry of archive.eachEntry()) {
+    if ((size += entry.uncompressedSize) > LIMITS.workbook) {
+      throw new InputError(`unpacks to over the limit of ${megabytes(LIMITS.workbook)}: save it as CSV`, { file });
+    }
+    let checksum = 0;
+    for await (const chunk of await archive.openReadStreamPromise(entry)) checksum = crc32(chunk as Buffer, checksum);
+    if (checksum !== entry.crc32) throw new Error(`${entry.fileName} does not match its checksum`);
   }
 }
 
