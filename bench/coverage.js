@@ -1,7 +1,7 @@
 // How often 95% intervals hold the truth, and how often tests tell equal systems apart, for every metric that there is.
 // A pool of real dialogs is scored once. Each trial draws systems from it, and the truth is the value of the whole pool.
 // It exits 1 if a metric misses its bounds, or has no value in the pool.
-// Usage: node bench/coverage.js [--dialogs 40] [--trials 1000] [--pool 2000] [--metrics a,b]
+// Usage: node bench/coverage.js [--dialogs 40] [--trials 1000] [--pool 1000] [--metrics a,b]
 import { parseArgs } from 'node:util';
 import { dialogsWithStatistics, uncertaintyOf } from '../dist/analysis/significance/intervals.js';
 import { pairedTest } from '../dist/analysis/significance/paired-test.js';
@@ -15,7 +15,7 @@ import { seededRandom, shuffledIndices } from '../dist/stats/random.js';
 import { realDialogs } from './support/dialogs.js';
 
 const everyMetric = [...METRICS.map(({ id }) => id), 'meta.judge'].join();
-const defaults = { dialogs: '40', trials: '1000', pool: '2000', metrics: everyMetric };
+const defaults = { dialogs: '40', trials: '1000', pool: '1000', metrics: everyMetric };
 const { values: flags } = parseArgs({
   options: Object.fromEntries(
     Object.entries(defaults).map(([name, value]) => [name, { type: 'string', default: value }]),

@@ -60,7 +60,7 @@ export function withheldNotes(metrics: readonly ScoredMetric[], units: readonly 
   );
   if (withheld.length === 0) return [];
   return [
-    `No interval is given for ${withheld.map(({ id }) => id).join(', ')} where too few dialogs show it for the interval to hold (docs/compare.md).`,
+    `No interval is given for ${withheld.map(({ id }) => id).join(', ')} where too few dialogs show it for the interval to hold (docs/statistics.md).`,
   ];
 }
 
