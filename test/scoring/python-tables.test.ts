@@ -64,3 +64,43 @@ const { PYTHON } = process.env;
     expect(tables[4]).toMatchObject({ types, rows: [], parquet: [] });
   });
 });
+
+const READ_CALLS = `
+import json, sys
+import duckdb, pandas, polars, pyarrow.ipc
+
+path, names = sys.argv[1], ["instructions", "knowledge", "tool_calls", "error"]
+table = pyarrow.ipc.open_file(path + ".arrow").read_all()
+table.validate(full=True)
+duckdb.register("turns", table)
+query = lambda source: [dict(zip(names, row)) for row in duckdb.sql(f"select {', '.join(names)} from {source}").fetchall()]
+assert len(pandas.read_feather(path + ".arrow")) == len(table)
+print(json.dumps({
+    "stored": table["instructions"].chunk(0).dictionary.to_pylist(),
+    "pyarrow": table.select(names).to_pylist(),
+    "polars": polars.read_ipc(path + ".arrow").select(names).to_dicts(),
+    "duckdb": query("turns"),
+    "parquet": query(f"'{path}.parquet'"),
+}))
+`;
+
+(PYTHON ? test : test.skip)(
+  'calls are stored once, and read in pyarrow, Polars and DuckDB (needs $PYTHON)',
+  async () => {
+    const out = join(scratch(), 'run');
+    const [instructions, tool_calls] = ['Be kind.', [{ name: 'look', result: 'sun' }]];
+    const rows = [
+      { response: 'a', instructions, knowledge: ['k', 'l'], tool_calls },
+      { response: null, instructions, knowledge: ['k'], error: 'timeout' },
+      { response: 'c' },
+    ];
+    await scoreOf(rows, { metrics: 'length', parquet: true, out });
+    const calls = [
+      { instructions, knowledge: ['k', 'l'], tool_calls: JSON.stringify(tool_calls), error: null },
+      { instructions, knowledge: ['k'], tool_calls: null, error: 'timeout' },
+      { instructions: null, knowledge: [], tool_calls: null, error: null },
+    ];
+    const tables = JSON.parse(execFileSync(PYTHON, ['-c', READ_CALLS, join(out, 'turns')], { encoding: 'utf8' }));
+    expect(tables).toEqual({ stored: [instructions], pyarrow: calls, polars: calls, duckdb: calls, parquet: calls });
+  },
+);
