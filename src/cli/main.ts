@@ -2,6 +2,7 @@ import { CommanderError } from 'commander';
 import { Console } from 'node:console';
 import { DialevalError, InputError, messageOf } from '../errors.js';
 import { placeInPlugin } from '../metrics/custom.js';
+import { limitHeapGrowth } from './heap.js';
 import { buildProgram } from './program.js';
 import { tell } from './terminal.js';
 
@@ -21,6 +22,8 @@ export async function main(args: readonly string[]): Promise<void> {
   process.stderr.on('error', () => undefined);
   // Standard output holds the result alone, whatever a plugin logs.
   globalThis.console = new Console(process.stderr);
+  // A run that is over by then has no large heap, and is spared the extra collections.
+  setTimeout(limitHeapGrowth, 3000).unref();
   try {
     await buildProgram().parseAsync(args, { from: 'user' });
   } catch (error) {

@@ -1,9 +1,9 @@
 import { fstatSync, writeFileSync } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
-import { setFlagsFromString } from 'node:v8';
 import { codeOf, EnvironmentError, messageOf } from '../errors.js';
 import { type Format, FORMATS } from '../reports/formats/index.js';
 import type { Output } from '../reports/table.js';
+import { limitHeapGrowth } from './heap.js';
 
 const CHUNK = 1 << 16;
 
@@ -13,8 +13,7 @@ export async function present(output: Output, format: Format = 'table'): Promise
 
 /** Writes to stdout no faster than it is read. A reader that has left, as `head` does, is no failure. */
 export async function print(pieces: Iterable<string>): Promise<void> {
-  // V8 lets a heap grow to four times what is in use before it collects, which a million rows cannot afford.
-  setFlagsFromString('--heap-growing-percent=30');
+  limitHeapGrowth();
   try {
     // Node's own stream for a file does not notice when only a part of a chunk fits on the disk.
     if (fstatSync(process.stdout.fd).isFile())
