@@ -1,4 +1,4 @@
-import { type Corpus, isBlank, type Source, type Turn } from '../hierarchy/levels.js';
+import { type Corpus, isBlank, promptOf, type Source, type Turn } from '../hierarchy/levels.js';
 import { groupBy } from '../hierarchy/units.js';
 
 export interface Problem {
@@ -18,11 +18,20 @@ export interface SystemCounts {
   blank: number;
 }
 
+/** A file's first turn as it was read. `error` says why it failed, if it did. */
+export interface FirstTurn {
+  system: string;
+  prompt: string | null;
+  response: string;
+  error: string | null;
+}
+
 export interface FileSummary extends Pick<Source, 'format' | 'rows' | 'skipped'> {
   file: string;
   ratings: string[];
   dialog_ratings: string[];
   meta: string[];
+  first_turn: FirstTurn;
 }
 
 export interface Validation {
@@ -81,6 +90,7 @@ function summarise([{ path, format, rows, skipped }, turns]: [Source, Turn[]]): 
     for (const turn of turns) for (const name of Object.keys(fieldsOf(turn))) found.add(name);
     return [...found];
   };
+  const [first] = turns;
   return {
     file: path,
     format,
@@ -89,5 +99,11 @@ function summarise([{ path, format, rows, skipped }, turns]: [Source, Turn[]]): 
     ratings: names((turn) => turn.ratings),
     dialog_ratings: names((turn) => turn.dialog.ratings),
     meta: names((turn) => turn.meta),
+    first_turn: {
+      system: first.dialog.agent.system.name,
+      prompt: promptOf(first) ?? null,
+      response: first.response,
+      error: first.call.error ?? null,
+    },
   };
 }

@@ -1,5 +1,4 @@
 import { describeLocation, InputError, type Location } from '../errors.js';
-import { mapTexts } from './call.js';
 import {
   type Agent,
   contextOf,
@@ -17,6 +16,7 @@ import {
 } from './levels.js';
 import { joinAgentMessages, joinAgentUtterances } from './messages.js';
 import type { Annotations, DialogRow, Row, Said, TurnRow } from './rows.js';
+import { TextPool } from './text-pool.js';
 
 type Draft<Final> = { -readonly [Key in keyof Final]: Final[Key] };
 type DraftDialog = Draft<Dialog> & { turns: Turn[] };
@@ -36,9 +36,6 @@ interface SystemEntry {
 const NO_FIELDS = Object.freeze({});
 const NO_TEXTS: readonly string[] = Object.freeze([]);
 
-/** Shorter texts in metadata are mostly ids, which would only fill the table of texts. */
-const LONG_TEXT = 48;
-
 const orNone = <Fields extends object>(fields: Fields | undefined): Fields =>
   fields && Object.keys(fields).length > 0 ? fields : (NO_FIELDS as Fields);
 
@@ -48,8 +45,7 @@ export class CorpusBuilder {
   /** The turns so far, in the order of their rows. */
   readonly turns: Turn[] = [];
   private readonly sources = new Set<Source>();
-  private readonly texts = new Map<string, string>();
-  private recentCopies: object[][] = [];
+  private readonly texts = new TextPool();
 
   /** With `dataSets`, each file stands alone: equal ids in two files are two dialogs, and no duplicate. */
   constructor(private readonly dataSets = false) {}
@@ -59,7 +55,8 @@ export class CorpusBuilder {
     const system = row.system ?? source.name;
     const agent = row.agent ?? system;
     const name = row.dialog ?? row.id;
-    const key = name !== undefined && this.dataSets ? `${source.name}\0${name}` : name;
+    // A row number names a dialog only within its file.
+    const key = name !== undefined && (this.dataSets || row.numbered) ? `${source.name}\0${name}` : name;
     const known = key === undefined ? undefined : this.systems.get(system)?.agents.get(agent)?.named.get(key);
 
     const open = (): DraftDialog => {
@@ -160,11 +157,11 @@ export class CorpusBuilder {
       number,
       id,
       context,
-      response: this.intern(response),
-      references: references?.length ? references.map((text) => this.intern(text)) : NO_TEXTS,
+      response: this.texts.intern(response),
+      references: references?.length ? references.map((text) => this.texts.intern(text)) : NO_TEXTS,
       ratings: orNone(ratings),
-      meta: this.withInternedTexts(orNone(meta)),
-      call: this.withInternedTexts(orNone(call)),
+      meta: this.fieldsOf(meta),
+      call: this.fieldsOf(call),
       signals,
       referenceSignals,
       source,
@@ -175,24 +172,12 @@ export class CorpusBuilder {
   }
 
   private utterance(speaker: Speaker, text: string, previous: Utterance | undefined): Utterance {
-    return { speaker, text: this.intern(text), previous };
+    return { speaker, text: this.texts.intern(text), previous };
   }
 
-  private intern(text: string): string {
-    const known = this.texts.get(text);
-    if (known === undefined) this.texts.set(text, text);
-    return known ?? text;
-  }
-
-  /** Logs repeat long instructions and passages on every row. Turns that share an object go on sharing its copy. */
-  private withInternedTexts<Value extends object>(value: Value): Value {
-    if (value === NO_FIELDS) return value;
-    const known = this.recentCopies.find(([original]) => original === value);
-    const copy =
-      (known?.[1] as Value | undefined) ??
-      mapTexts(value, (text) => (text.length < LONG_TEXT ? text : this.intern(text)));
-    this.recentCopies = [[value, copy], this.recentCopies[0] ?? []];
-    return copy;
+  private fieldsOf<Fields extends object>(fields: Fields | undefined): Fields {
+    const own = orNone(fields);
+    return own === NO_FIELDS ? own : this.texts.internWithin(own);
   }
 
   private agentEntry(systemName: string, name: string): AgentEntry {
@@ -239,8 +224,9 @@ function canContinue(dialog: Dialog, row: Row, source: Source): boolean {
 }
 
 function duplicate(first: Turn, what: string, location: Location): InputError {
+  const orJoin = first.source.path === location.file ? '' : '; if one dialog goes on across the files, join them';
   return new InputError(
-    `${what} of system "${first.dialog.agent.system.name}" is already at ${describeLocation(locationOf(first))} (remove one, or give each its own "system", "dialog" or "turn")`,
+    `${what} of system "${first.dialog.agent.system.name}" is already at ${describeLocation(locationOf(first))} (remove one, or give each its own "system", "dialog" or "turn"${orJoin})`,
     location,
   );
 }

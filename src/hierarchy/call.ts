@@ -43,5 +43,8 @@ export function mapTexts<Value>(value: Value, replace: (text: string) => string)
   if (typeof value !== 'object' || value === null) return value;
   if ('toJSON' in value && typeof value.toJSON === 'function')
     return mapTexts((value.toJSON as () => Value)(), replace);
-  return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, mapTexts(item, replace)])) as Value;
+  // The copy has each name as its own already, so that assigning to `__proto__` sets a field like any other.
+  const copy = { ...value } as Record<string, unknown>;
+  for (const name of Object.keys(copy)) copy[name] = mapTexts(copy[name], replace);
+  return copy as Value;
 }

@@ -30,6 +30,7 @@ export function joinAgentMessages(messages: readonly Message[], location: Locati
     ratings: joinRatings(first.ratings ?? {}, second.ratings ?? {}),
     meta: { ...first.meta, ...second.meta },
     call: joinCalls(first, second),
+    notices: [...new Set([...(first.notices ?? []), ...(second.notices ?? [])])],
   }));
 }
 

@@ -17,6 +17,8 @@ export interface Annotations {
   call?: Call;
   signals?: Predictions;
   referenceSignals?: Predictions;
+  /** What the user should know about how the response was read. Notes count the turns that have each. */
+  notices?: readonly string[];
 }
 
 interface RowBase {

@@ -25,7 +25,7 @@ export function megabytes(bytes: number): string {
 
 export function recordTooLong(location: Location): InputError {
   return new InputError(
-    `this row is over the limit of ${megabytes(LIMITS.record)}: check that the file has its line breaks and closes its quotes`,
+    `this row is over the limit of ${megabytes(LIMITS.record)}: check that the file has its line breaks and closes its quotes, and save a long log as JSON Lines`,
     location,
   );
 }

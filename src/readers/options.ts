@@ -16,7 +16,7 @@ export interface ReadOptions extends FileOptions {
   agentSpeaker?: string;
   /** A file of references: rows with an `id`, or one per line. */
   references?: string;
-  /** A file of contexts, one per line. */
+  /** A file of contexts, one per line, or of the requests that the input answers. */
   contexts?: string;
   /** A file of ratings. */
   ratings?: string;

@@ -10,8 +10,9 @@ import { plainName, quoted } from './fields/names.js';
 import { expandPaths, sourceNames } from './io/files.js';
 import { LAYOUTS } from './layouts/index.js';
 import type { ReadOptions } from './options.js';
+import { type Contexts, readContexts } from './side-files/contexts.js';
 import { applyRatings } from './side-files/ratings.js';
-import { applyContexts, applyReferences, readReferences } from './side-files/references.js';
+import { applyReferences, readReferences } from './side-files/references.js';
 import { type Problems, readSource } from './source.js';
 
 export type { ReadOptions };
@@ -48,7 +49,7 @@ export async function readWithProblems(
   }
   const items: readonly unknown[] = typeof input === 'string' ? [input] : input;
   if (!Array.isArray(items) || items.length === 0) throw new InputError('there is no input: give a path, or rows');
-  const attempt = async (step: () => Promise<void>): Promise<void> => {
+  const attempt = async (step: () => Promise<void> | void): Promise<void> => {
     try {
       await step();
     } catch (error) {
@@ -58,7 +59,9 @@ export async function readWithProblems(
   };
 
   const builder = new CorpusBuilder(options.dataSets);
-  const job = { builder, options, problems, signal: observer.signal };
+  let sent: Contexts | undefined;
+  if (contexts) await attempt(async () => void (sent = await readContexts(contexts, options, observer)));
+  const job = { builder, options, problems, contexts: sent, signal: observer.signal };
   if (items.every((item) => typeof item === 'string')) {
     const files = expandPaths(items, options, observer);
     const names = sourceNames(files);
@@ -74,7 +77,7 @@ export async function readWithProblems(
   noteLookalikes(corpus, observer);
   if (references)
     await attempt(async () => applyReferences(corpus, await readReferences(references, options, observer), observer));
-  if (contexts) await attempt(() => applyContexts(corpus, contexts, options, observer));
+  await attempt(() => sent?.finish(corpus));
   if (ratings) await attempt(() => applyRatings(corpus, ratings, options, observer));
   return corpus;
 }
@@ -105,6 +108,15 @@ function noteLookalikes({ systems }: Corpus, observer: Observer): void {
 }
 
 function openRows(path: string, options: ReadOptions, observer: Observer): Promise<RecordStream> {
-  const inputFormat = options.inputFormat === 'parallel' ? 'text' : options.inputFormat;
-  return openRecords(path, { inputFormat, encoding: options.encoding, columns: namedColumns(options) }, observer);
+  const inputFormat = ['parallel', 'dailydialog'].includes(options.inputFormat ?? '') ? 'text' : options.inputFormat;
+  return openRecords(
+    path,
+    {
+      inputFormat,
+      encoding: options.encoding,
+      columns: namedColumns(options),
+      wholeObjects: options.rows !== undefined,
+    },
+    observer,
+  );
 }

@@ -4,12 +4,19 @@ import type { Source } from '../hierarchy/levels.js';
 import type { Row } from '../hierarchy/rows.js';
 import type { LocatedRecord } from './containers/container.js';
 import { noRows, type RecordStream } from './containers/records.js';
+import { rowsInside, withPaths } from './documents.js';
 import { namedColumns } from './fields/columns.js';
 import { plainName, quoted, withPlainNames } from './fields/names.js';
+import { isPath } from './fields/paths.js';
+import { HeldRows } from './joining/held-rows.js';
+import type { LinkedRow } from './joining/link.js';
 import { LAYOUTS } from './layouts/index.js';
 import type { InputFile, Layout, RowMaker } from './layouts/layout.js';
 import { locate } from './located.js';
+import type { FileNotes } from './notes.js';
 import type { ReadOptions } from './options.js';
+import type { Contexts } from './side-files/contexts.js';
+import { keepSpeech } from './speech.js';
 
 /** Where problems go. Reading goes on unless these throw. */
 export interface Problems {
@@ -23,6 +30,7 @@ interface Job {
   readonly builder: Pick<CorpusBuilder, 'add'>;
   readonly options: ReadOptions;
   readonly problems: Problems;
+  readonly contexts?: Contexts;
   readonly signal: AbortSignal | undefined;
 }
 
@@ -30,7 +38,7 @@ interface Job {
 export async function readSource(
   stream: RecordStream,
   name: string,
-  { builder, options, problems, signal }: Job,
+  { builder, options, problems, contexts, signal }: Job,
 ): Promise<void> {
   const { path, notes } = stream;
   const input: InputFile = { path, format: stream.format, cells: stream.cells, options, notes };
@@ -39,7 +47,10 @@ export async function readSource(
     namedColumns(options.ratings ? { map: options.map } : options).map((column) => [plainName(column), column]),
   );
   let maker: RowMaker | undefined;
+  const held = new HeldRows(path);
+  const paths = namedColumns(options).filter(isPath);
   let added = 0;
+  let answered = 0;
   let firstProblem: InputError | undefined;
 
   const refuse = (problem: InputError, records: number): void => {
@@ -47,12 +58,25 @@ export async function readSource(
     if (options.skipInvalid) source.skipped += records;
     else problems.inRow(problem);
   };
-  const add = (row: Row | undefined, number: number): void => {
-    if (!row) return;
+  const attempt = (line: number | undefined, records: number, step: () => void): void => {
+    try {
+      step();
+    } catch (error) {
+      refuse(locate(error, { file: path, line }), records);
+    }
+  };
+  const build = (row: Row, number: number): void => {
     builder.add(row, source, number);
+    answered += noteTurns(row, notes);
     added++;
   };
-  const take = (record: LocatedRecord): void => {
+  const add = (row: LinkedRow, number: number): void => {
+    contexts?.completeRow?.(row);
+    keepSpeech(row, options.raw ?? false);
+    if (!held.hold(row, number)) build(row, number);
+  };
+  const take = (found: LocatedRecord): void => {
+    const record = paths.length > 0 ? withPaths(found, paths) : found;
     if (!maker) {
       const layout = layoutOf(record, input);
       if (layout.name !== 'rows' && layout.name !== stream.format) source.format = `${layout.name} ${stream.format}`;
@@ -60,33 +84,30 @@ export async function readSource(
     }
     if (unseen.size > 0) for (const column of Object.keys(record.fields)) unseen.delete(plainName(column));
     notes.line = record.line;
-    add(maker.take(record, source.rows), source.rows);
+    const rows = maker.take(record, source.rows) ?? [];
+    for (const row of Array.isArray(rows) ? rows : [rows]) add(row, source.rows);
   };
 
   try {
     for await (const batch of stream.batches) {
       signal?.throwIfAborted();
-      for (const record of batch) {
-        source.rows++;
-        try {
-          if (record instanceof InputError) throw record;
-          take(record);
-        } catch (error) {
-          refuse(locate(error, { file: path, line: notes.line }), 1);
+      for (const item of batch) {
+        for (const record of recordsOf(item, input)) {
+          source.rows++;
+          if (record instanceof InputError) refuse(record, 1);
+          else attempt(record.line, 1, () => take(record));
         }
       }
     }
   } finally {
     stream.close();
   }
-  for (const { row, number, records } of maker?.finish?.() ?? []) {
-    try {
-      if (row instanceof InputError) throw row;
-      add(row, number);
-    } catch (error) {
-      refuse(locate(error, { file: path }), records);
-    }
+  for (const { row, line, number, records } of maker?.finish?.() ?? []) {
+    if (row instanceof InputError) refuse(locate(row, { file: path, line }), records);
+    else attempt(row.line, records, () => add(row, number));
   }
+  for (const { row, number } of held.release(notes)) attempt(row.line, 1, () => build(row, number));
+  if (added > 0 && answered === 0) notes.once('every call failed, so there is no reply to score');
   source.digest = stream.digest();
   notes.flush();
 
@@ -102,8 +123,31 @@ export async function readSource(
   );
 }
 
-function layoutOf({ fields }: LocatedRecord, input: InputFile): Layout {
-  const first = withPlainNames(fields);
+/** The records that an item of the file stands for, or its problem. */
+function recordsOf(item: LocatedRecord | InputError, { path, options }: InputFile): (LocatedRecord | InputError)[] {
+  if (item instanceof InputError) return [locate(item, { file: path })];
+  try {
+    return rowsInside(item, options.rows);
+  } catch (error) {
+    return [locate(error, { file: path, line: item.line })];
+  }
+}
+
+/** Counts what the user should know of a row's turns, and gives the number of those that did not fail. */
+function noteTurns(row: Row, notes: FileNotes): number {
+  const turns = 'messages' in row ? row.messages.filter(({ speaker }) => speaker === 'agent') : [row];
+  notes.line = row.line;
+  let answered = 0;
+  for (const { notices = [], call } of turns) {
+    for (const notice of notices) notes.count(notice);
+    if (call?.error === undefined) answered++;
+    else notes.count('failed turns, which have a blank response', quoted([call.error]));
+  }
+  return answered;
+}
+
+function layoutOf(record: LocatedRecord, input: InputFile): Layout {
+  const first = withPlainNames(record.fields);
   const named = LAYOUTS.find(({ name }) => name === input.options.inputFormat);
-  return named ?? (LAYOUTS.find((layout) => layout.recognises(first, input)) as Layout);
+  return named ?? (LAYOUTS.find((layout) => layout.recognises(first, input, record)) as Layout);
 }

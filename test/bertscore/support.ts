@@ -26,6 +26,8 @@ export async function bertscore(rows, set = {}, options = {}) {
     device: 'cpu',
     threads: 1,
     cache: false,
+    // The package scores stop tokens too.
+    raw: true,
     ...options,
   });
   const turns = result.rows;

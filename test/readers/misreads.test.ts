@@ -36,7 +36,7 @@ describe('messages that await a response', () => {
 
   test.each([
     [[answered, { messages, response: null }], /:2: "response" is null/],
-    [[{ messages, response: assistant('x') }], /:1: "response" must be text, not an object/],
+    [[{ messages, response: { words: 2 } }], /:1: "response" must be text, not an object/],
     [[{ messages: [assistant('a')], response: ['x'] }], /:1: .*could each be the response/],
     [[answered, { messages }], /:2: .*response that line 1 has is missing/],
     [[{ messages }, answered], /:1: .*response that line 2 has is missing/],

@@ -1,5 +1,5 @@
 import { score } from '../../src/commands/score.js';
-import { contextOf } from '../../src/hierarchy/levels.js';
+import { contextOf, promptOf } from '../../src/hierarchy/levels.js';
 import { UNOBSERVED } from '../../src/observer.js';
 import { readCorpus } from '../../src/readers/read.js';
 import { write } from '../support/files.js';
@@ -26,6 +26,20 @@ export const plain = ({ turns }) =>
     references: [...turn.references],
     ratings: { ...turn.ratings },
     dialogRatings: { ...turn.dialog.ratings },
+  }));
+
+/** Each turn with what a log says of its call. */
+export const logged = ({ turns }) =>
+  turns.map((turn) => ({
+    system: turn.dialog.agent.system.name,
+    turn: turn.number,
+    prompt: promptOf(turn),
+    response: turn.response,
+    references: [...turn.references],
+    failed: turn.call.error !== undefined,
+    instructions: turn.call.instructions,
+    knowledge: turn.call.knowledge,
+    toolCalls: turn.call.toolCalls,
   }));
 
 export { score };

@@ -4,6 +4,7 @@ import { pool } from '../../scoring/pool.js';
 import { emptyScored, record, type Run, type ScoredMetric } from '../../scoring/run.js';
 import { holm } from '../../stats/holm.js';
 import type { PairBy } from '../significance/pairing.js';
+import { checkCleanedAlike } from './cleaning.js';
 import { counterpartsOf, isDirected, sharedMetrics } from './counterparts.js';
 import { type BaselineRow, compareSystem, decide, type DecisionRules } from './decision.js';
 
@@ -28,6 +29,7 @@ export interface BaselineResult {
 /** Looks for regressions and new faults in every metric that has a direction. Both runs have to hold `failed`. */
 export function checkBaseline(run: Run, baseline: Run, settings: BaselineSettings): BaselineResult {
   const notes: string[] = [];
+  checkCleanedAlike(run, baseline, settings.ignoreSignatures, notes);
   const metrics = checkedMetrics(run, baseline, settings, notes);
   const systems = counterpartsOf(run, baseline, settings.systems, settings.pairBy, notes);
   const comparisons = metrics.flatMap(([now, before]) => {

@@ -8,14 +8,9 @@ import type { Observer } from '../../observer.js';
 import { quoted } from '../../readers/fields/names.js';
 import { expandPaths, sourceNames, stemOf } from '../../readers/io/files.js';
 import { type Input, readCorpus, type ReadOptions } from '../../readers/read.js';
+import { applyContexts } from '../../readers/side-files/contexts.js';
 import { applyRatings } from '../../readers/side-files/ratings.js';
-import {
-  applyContexts,
-  readReferences,
-  type Reference,
-  referenceFor,
-  type References,
-} from '../../readers/side-files/references.js';
+import { readReferences, type Reference, referenceFor, type References } from '../../readers/side-files/references.js';
 import { isRunFolder } from '../../scoring/saved/folder.js';
 import { openRun } from '../../scoring/saved/open.js';
 import type { PairBy } from '../significance/pairing.js';

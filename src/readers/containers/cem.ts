@@ -3,18 +3,19 @@ import { linesOf } from '../io/text.js';
 import type { Batch, TextContainer } from './container.js';
 
 const RULE = /^\s*-{5,}\s*$/;
-const LABELLED = /^\s*([A-Za-z][\w ]{0,30}):(.*)$/s;
+const LABELLED = /^\s*([A-Za-z][\w +.-]{0,30}):(.*)$/s;
 
-/** The `results.txt` of CEM, MoEL and their descendants: blocks of `Label: text` lines between rows of dashes. */
+/** The `results.txt` of CEM, MoEL and their descendants: blocks of `Label: text` lines between rows of dashes or empty lines. */
 export const cemBlocks: TextContainer = {
   name: 'cem',
   cells: true,
   recognises: (head, { file }) =>
-    !/^[ct]sv$/.test(file.extension) && /^Context:\s*\[/im.test(head) && /^(Greedy|Beam):/im.test(head),
+    !/^[ct]sv$/.test(file.extension) && /^Context:\s*\[/im.test(head) && /^(Greedy|Beam|Ref):/im.test(head),
   async *read(text, { file }) {
     let block = new Map<string, string>();
     let start = 0;
     let label: string | undefined;
+    let isAfterGap = false;
     let batch: Batch[number][] = [];
     const close = (): void => {
       // The file opens and ends with tables of losses, which are no turns.
@@ -27,6 +28,8 @@ export const cemBlocks: TextContainer = {
     for await (const { first, lines } of linesOf(text, file.path)) {
       lines.forEach((line, offset) => {
         const [, name, value] = LABELLED.exec(line) ?? [];
+        if (isAfterGap && name !== undefined && name === block.keys().next().value) close();
+        isAfterGap = line.trim() === '';
         if (RULE.test(line)) {
           close();
         } else if (name === undefined) {

@@ -9,6 +9,8 @@ export interface LocatedRecord {
   /** Where it starts; in formats without lines, its number. */
   readonly line: number;
   readonly fields: Json;
+  /** The document in which the row was found, if it did not stand alone. */
+  readonly document?: Json;
 }
 
 /** Records in the file's order. An error stands for one that cannot be read, where later ones still can. */
@@ -19,6 +21,8 @@ export interface ContainerInput {
   readonly notes: FileNotes;
   /** Plain names of columns that may be there, by which a header is told from the rows above it. */
   readonly expected: ReadonlySet<string>;
+  /** Says that the user names the rows inside each object, so that no table is looked for in it. */
+  readonly wholeObjects?: boolean;
 }
 
 interface ContainerBase {

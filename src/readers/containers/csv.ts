@@ -18,6 +18,7 @@ interface Dialect {
 const DELIMITERS = [',', '\t', ';', '|'];
 /** For a table of one column, whose texts are saved with bare commas where the separator is a semicolon. */
 const NO_DELIMITER = '\x1f';
+const JSON_CELL = /"\[*\{(""|')/;
 const FENCE = /^```\w*\s*$/;
 const STRAY_QUOTE =
   'a double quote opens a cell here and is not closed, so later rows would vanish into it: write it as "" inside a quoted cell, or use --input-format tsv-unquoted';
@@ -60,7 +61,10 @@ function dialectOf(head: string, { expected }: ContainerInput, delimiters: reado
   const lines = head.split('\n', 2 * HEADER_SEARCH_ROWS).filter((line) => line.trim());
   const dialects = delimiters.map((delimiter) => {
     const rows = lines.map((line) => line.split(delimiter, 1000));
-    const bare = rows.map((cells) => cells.map((cell) => cell.replaceAll('"', '')));
+    // The names inside a cell of JSON are no header.
+    const bare = rows.map((cells, row) =>
+      row > 0 && JSON_CELL.test(lines[row]) ? [] : cells.map((cell) => cell.replaceAll('"', '')),
+    );
     const place = findHeader(bare, expected);
     return { delimiter, header: rows[place] ?? [], place, score: headerScore(bare[place] ?? [], expected) };
   });

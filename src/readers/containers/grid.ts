@@ -15,6 +15,7 @@ const RESPONSE_NAMES = new Set<string>(['response', 'messages', ...ROLES.respons
 const TOTAL = /^(grand )?(totals?|sum|average|avg|mean):?$/i;
 const FIGURE = /^[\s\d.,%+-]*$/;
 const NO_TEXT = /^(|-|\(\D+\))$/;
+const PROMPTFOO_DETAIL = /^(Status|Score|Named Scores|Grader Reason|Comment|Reasoning|Metric: .*)$/;
 
 const isEmpty = (cell: string): boolean => cell.trim() === '';
 
@@ -31,6 +32,16 @@ export function findHeader(rows: readonly (readonly string[])[], expected: Reado
   const scores = top.map((cells) => headerScore(cells, expected));
   const ranks = Math.max(...scores) > 0 ? scores : widths.map((width) => Math.min(width, 2));
   return ranks.indexOf(Math.max(...ranks));
+}
+
+/** promptfoo repeats `Status`, `Score` and others after each `[provider] prompt`. Each gets that name before its own. */
+function withOwners(names: string[]): string[] {
+  if (!names.includes('Grader Reason')) return names;
+  let owner: string | undefined;
+  return names.map((name) => {
+    if (name.startsWith('[')) return (owner = name);
+    return owner !== undefined && PROMPTFOO_DETAIL.test(name) ? `${owner}\n${name}` : name;
+  });
 }
 
 /** Makes records of the rows of a spreadsheet, as people lay one out. */
@@ -78,7 +89,7 @@ export class Grid {
 
     this.header = header;
     this.previousLine = header.line;
-    this.names = header.cells.map((cell) => cell.trim());
+    this.names = withOwners(header.cells.map((cell) => cell.trim()));
     this.blankRecord = Object.fromEntries(this.names.filter(Boolean).map((name) => [name, '']));
     this.width = this.names.findLastIndex(Boolean) + 1;
     const repeated = this.names.find((name, column) => name && this.names.indexOf(name) < column);

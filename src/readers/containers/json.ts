@@ -1,12 +1,12 @@
 import { InputError } from '../../errors.js';
 import { isObject, type Json, parseJson } from '../fields/literals.js';
 import { linesOf } from '../io/text.js';
-import type { Batch, LocatedRecord, TextContainer } from './container.js';
+import type { Batch, ContainerInput, LocatedRecord, TextContainer } from './container.js';
 import { JsonSplitter } from './json-splitter.js';
 
-/** Comments, and the fence around text that was copied from a chat or a README. */
-const PREAMBLE = /^(?:\s*(?:\/\/|```).*\n)*\s*/;
-const NO_RECORD = /^\s*(?:\/\/.*|```\w*\s*)?$/;
+/** Comments, the fence around text that was copied from a chat or a README, and the labels of server-sent events. */
+const PREAMBLE = /^(?:\s*(?:\/\/|```|event: ).*\n)*\s*(?:data: )?/;
+const NO_RECORD = /^\s*(?:\/\/.*|```\w*\s*|event: .*|data: \[DONE\]\s*)?$/;
 const JSON_START = /^(?:\{\s*["'}]|\[\s*(?:\/\/.*\n\s*)*[{[\]])/;
 const WRAPPERS = new Set([
   'data',
@@ -35,11 +35,12 @@ export const jsonLines: TextContainer = {
     const opensBlock = /^\{.*[{[,:]\s*$|^\{\s*$/.test(first) && !second.startsWith('{');
     return !opensBlock;
   },
-  async *read(text, { file }) {
+  async *read(text, input) {
+    const { file } = input;
     for await (const { first, lines } of linesOf(text, file.path)) {
       const batch: Batch[number][] = [];
       lines.forEach((line, offset) => {
-        if (line[0] === '{' || !NO_RECORD.test(line)) addRecords(batch, trimmed(line), file.path, first + offset);
+        if (line[0] === '{' || !NO_RECORD.test(line)) addRecords(batch, trimmed(line), input, first + offset);
       });
       yield batch;
     }
@@ -51,12 +52,12 @@ export const json: TextContainer = {
   name: 'json',
   cells: false,
   recognises: (head, { file }) => isJson(head.replace(PREAMBLE, ''), file.extension),
-  async *read(text, { file }) {
-    const splitter = new JsonSplitter(file.path);
+  async *read(text, input) {
+    const splitter = new JsonSplitter(input.file.path);
     for await (const chunk of text.chunks) {
       const batch: Batch[number][] = [];
       try {
-        for (const { line, source } of splitter.split(chunk)) addRecords(batch, source, file.path, line);
+        for (const { line, source } of splitter.split(chunk)) addRecords(batch, source, input, line);
       } finally {
         yield batch;
       }
@@ -67,19 +68,19 @@ export const json: TextContainer = {
 
 /** Joining files leaves byte order marks inside; cutting up an array leaves commas. */
 function trimmed(line: string): string {
-  return line[0] === '{' && line.endsWith('}') ? line : line.trim().replace(/(?<=\}),$/, '');
+  return line[0] === '{' && line.endsWith('}') ? line : line.trim().replace(/^data: |(?<=\}),$/g, '');
 }
 
-function addRecords(batch: (LocatedRecord | InputError)[], source: string, file: string, line: number): void {
+function addRecords(batch: (LocatedRecord | InputError)[], source: string, input: ContainerInput, line: number): void {
   try {
     const value = parseJson(source);
     if (!isObject(value)) throw new InputError('a row has to be a JSON object, such as {"response": "Hello"}');
-    const rows = rowsWithin(value);
+    const rows = input.wholeObjects ? undefined : rowsWithin(value);
     if (rows) for (const fields of rows) batch.push({ line, fields });
     else batch.push({ line, fields: value });
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    batch.push(new InputError(error.problem, { file, line }));
+    batch.push(new InputError(error.problem, { file: input.file.path, line }));
   }
 }
 

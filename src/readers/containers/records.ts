@@ -2,6 +2,7 @@ import { InputError } from '../../errors.js';
 import { type Observer, UNOBSERVED } from '../../observer.js';
 import type { Batch, LocatedRecord, ContainerInput } from './container.js';
 import { BINARY_CONTAINERS, TEXT_CONTAINERS } from './index.js';
+import { plainText } from './plain-text.js';
 import { plainName, ROLES } from '../fields/names.js';
 import { FileNotes } from '../notes.js';
 import { openFile } from '../io/open.js';
@@ -13,6 +14,9 @@ export type { LocatedRecord };
 interface RecordOptions extends FileOptions {
   /** Columns that the file may have besides dialeval's own, by which its header is told from title rows. */
   columns?: readonly string[];
+  wholeObjects?: ContainerInput['wholeObjects'];
+  /** Reads a file that is not JSON as plain text, whatever it looks like. */
+  jsonOrText?: boolean;
 }
 
 /** An open file of records. */
@@ -71,7 +75,7 @@ export async function openRecords(path: string, options: RecordOptions, observer
   try {
     const notes = new FileNotes(file.path, observer);
     const expected = new Set([...USUAL_NAMES, ...(options.columns ?? []).map(plainName)]);
-    const content = await unpack({ file, notes, expected }, options);
+    const content = await unpack({ file, notes, expected, wholeObjects: options.wholeObjects }, options);
     return { ...content, path: file.path, notes, digest: () => file.digest(), close: () => file.close() };
   } catch (error) {
     file.close();
@@ -81,12 +85,12 @@ export async function openRecords(path: string, options: RecordOptions, observer
 
 async function unpack(
   input: ContainerInput,
-  { inputFormat, encoding }: FileOptions,
+  { inputFormat, encoding, jsonOrText }: RecordOptions,
 ): Promise<Pick<RecordStream, 'format' | 'cells' | 'batches'>> {
   const { file, notes } = input;
   const forced = FILE_TYPES.find((name) => name === inputFormat);
   const binary = BINARY_CONTAINERS.find((type) => (forced ? type.name === forced : type.recognises(file)));
-  if (binary) return { format: binary.name, cells: binary.cells, batches: binary.read(input) };
+  if (binary && !jsonOrText) return { format: binary.name, cells: binary.cells, batches: binary.read(input) };
 
   if (file.head.length === 0) throw noRows(file.path);
   if (file.head.toString('hex', 0, 4) === 'd0cf11e0') {
@@ -98,7 +102,8 @@ async function unpack(
   if (text.head.startsWith('version https://git-lfs')) {
     throw new InputError('this is a Git LFS pointer, not the data: run "git lfs pull"', { file: file.path });
   }
-  const type = TEXT_CONTAINERS.find((each) => (forced ? each.name === forced : each.recognises(text.head, input)));
+  const found = TEXT_CONTAINERS.find((each) => (forced ? each.name === forced : each.recognises(text.head, input)));
+  const type = jsonOrText && !found?.name.startsWith('json') ? plainText : found;
   if (!type) {
     const problem = `not in a format that dialeval recognises: name one with --input-format (${FILE_TYPES.join(', ')})`;
     throw new InputError(problem, { file: file.path });

@@ -1,7 +1,7 @@
 import { InputError } from '../../errors.js';
 import type { LocatedRecord } from '../containers/container.js';
 import type { Json } from './literals.js';
-import { isRole, plainName, quoted, type Role, ROLES } from './names.js';
+import { ALL_ROLES, CALL_ROLES, isCallRole, isRole, plainName, quoted, type Role, ROLES } from './names.js';
 import type { FileNotes } from '../notes.js';
 import type { ReadOptions } from '../options.js';
 
@@ -20,9 +20,19 @@ export interface Columns {
   /** `reference_1`, `reference_2` and so on. */
   readonly moreReferences: readonly string[];
   readonly groups: Record<Group, [name: string, column: string][]>;
+  readonly details: Partial<Record<keyof typeof DETAILS, string>>;
 }
 
-const ROW_ROLES = (Object.keys(ROLES) as Role[]).filter((role) => role !== 'speaker' && role !== 'text');
+/** Columns of metadata that also help to read a log. The first name that is there counts. */
+const DETAILS = {
+  model: ['model', 'model_name', 'generator'],
+  session: ['session_id', 'sessionid', 'thread_id', 'threadid', 'chat_id'],
+  time: ['timestamp', 'start_time', 'starttime', 'created_at', 'created'],
+  status: ['status', 'status_code'],
+  usage: ['usage', 'usage_metadata', 'token_usage'],
+};
+
+const ROW_ROLES = ALL_ROLES.filter((role) => role !== 'speaker' && role !== 'text');
 /** Beside one of these, `response` is as likely to be the gold text as the system's. */
 export const RIVALS_OF_RESPONSE = ['generation', 'prediction'];
 const GROUPED = /^\s*(?:((?:dialog[_ ])?rating|(?:reference[_ ])?signal)s?|meta|metadata)\.(.+)$/i;
@@ -76,7 +86,12 @@ export class ColumnFinder {
     }
     const open = this.roles.filter((role) => !this.mapped.has(role));
     for (const role of open) for (const name of this.ownNames[role] ?? []) of[role] ??= take(name);
-    for (const role of open) if (!this.ownNames[role]) of[role] = this.usualColumn(role, free);
+    const first = (wanted: readonly string[]): string | undefined =>
+      wanted.flatMap((each) => [...free].filter((name) => plainName(name) === each)).at(0);
+    for (const role of open.filter((each) => !this.ownNames[each])) {
+      of[role] = isCallRole(role) ? first([role, ...CALL_ROLES[role]]) : this.usualColumn(role, free);
+    }
+    const details = Object.fromEntries(Object.entries(DETAILS).map(([name, wanted]) => [name, first(wanted)]));
     const moreReferences = open.includes('reference') ? numberedReferences(free, of.reference) : [];
     if (of.reference !== undefined && moreReferences.length > 0)
       this.notes.once(`read as references: ${quoted([of.reference, ...moreReferences])}`);
@@ -86,14 +101,16 @@ export class ColumnFinder {
       const group = prefix ? (`${plainName(prefix)}s` as Group) : 'meta';
       groups[group].push([(name ?? column).trim(), column]);
     }
-    const inferred = open.filter((role) => !this.ownNames[role] && plainName(of[role] ?? role) !== role);
+    const inferred = open.filter(
+      (role) => !this.ownNames[role] && !isCallRole(role) && plainName(of[role] ?? role) !== role,
+    );
     if (inferred.length > 0)
       this.notes.once(`read with ${inferred.map((role) => `--map ${role}=${of[role]}`).join(' ')}`);
-    return { of, moreReferences, groups };
+    return { of, moreReferences, groups, details };
   }
 
   /** dialeval's own name, or else the one usual name that is there. */
-  private usualColumn(role: Role, free: Set<string>): string | undefined {
+  private usualColumn(role: keyof typeof ROLES, free: Set<string>): string | undefined {
     const named = (wanted: readonly string[]): string[] => [...free].filter((name) => wanted.includes(plainName(name)));
     const own = role !== 'response' && free.has(role) ? [role] : named([role]);
     const usual = named(ROLES[role]);
@@ -135,7 +152,7 @@ export function parseMap(entries: readonly string[] = []): Map<Role, string> {
     const [, name = '', column] = /^([^=]*)=(.*)$/s.exec(entry) ?? [];
     const role = plainName(name);
     if (!isRole(role)) {
-      throw new InputError(`--map ${entry}: write ROLE=COLUMN, where ROLE is one of ${Object.keys(ROLES).join(', ')}`);
+      throw new InputError(`--map ${entry}: write ROLE=COLUMN, where ROLE is one of ${ALL_ROLES.join(', ')}`);
     }
     if (mapped.has(role)) throw new InputError(`--map names two columns for ${role}: keep one`);
     mapped.set(role, column.trim());

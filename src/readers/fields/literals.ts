@@ -12,6 +12,7 @@ const PYTHON_TOKEN = new RegExp(
   'g',
 );
 const PYTHON_WORDS: Record<string, string> = { None: 'null', nan: 'null', True: 'true', False: 'false' };
+const ENCODED = /^\s*(\{\s*["'}]|\[\s*["'{[\]])/;
 const ID_NAME = /id$|^(dialog|dialogue|system|agent|model)$/i;
 
 export type Json = Record<string, unknown>;
@@ -40,6 +41,23 @@ export function parseCell(text: string): unknown {
   } catch {
     return parseJson(text.replace(PYTHON_TOKEN, fromPython));
   }
+}
+
+/** The list or object that a text spells out. Any other value, and a text that only looks like one, stays as it is. */
+export function decoded(value: unknown): unknown {
+  if (typeof value !== 'string' || !ENCODED.test(value)) return value;
+  try {
+    return parseCell(value);
+  } catch (error) {
+    if (error instanceof InputError && error.problem !== nestedTooDeep().problem) return value;
+    throw error;
+  }
+}
+
+/** The objects in a list, which may be spelt out in a text. */
+export function objectsIn(value: unknown): Json[] {
+  const list = decoded(value);
+  return Array.isArray(list) ? list.filter(isObject) : [];
 }
 
 /** NumPy leaves out the commas between items. */

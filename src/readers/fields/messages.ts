@@ -1,105 +1,185 @@
 import { InputError } from '../../errors.js';
-import type { Message, Said } from '../../hierarchy/rows.js';
-import { isObject, type Json } from './literals.js';
-import { plainName, quoted } from './names.js';
+import type { Annotations, Message } from '../../hierarchy/rows.js';
 import type { FileNotes } from '../notes.js';
+import type { ReadOptions } from '../options.js';
+import { inUsualForm, READ_KEYS, TEXT_KEYS, withUsualKeys } from '../providers/message-forms.js';
+import { callPart, type Part, partOf, resultPart } from '../providers/parts.js';
+import { callOf, errorOf, instructionsOf } from './call-fields.js';
+import { decoded, isObject, type Json, objectsIn } from './literals.js';
+import { tokenCounts } from './measures.js';
+import { CALL_ROLES, type CallRole, plainName, quoted } from './names.js';
+import { valueAt } from './paths.js';
 import { predictionsOf } from './predictions.js';
-import { alternating, speakersOf } from './speakers.js';
+import { alternating, INSTRUCTING, speakersOf } from './speakers.js';
+import { Transcript } from './transcript.js';
 import { idOf, isAbsent, textOf, Values, wrongType } from './values.js';
 
-const ROLE_KEYS = ['role', 'from', 'speaker'];
-const TEXT_KEYS = ['content', 'value', 'text', 'utterance'];
-const READ_KEYS = new Set([
-  ...[...ROLE_KEYS, ...TEXT_KEYS, 'reference', 'references', 'ratings', 'signals', 'reference_signals'],
-  ...['tool_calls', 'function_call', 'refusal'],
-]);
+/** What was said in a chat, and the system prompt at its end. */
+export interface Chat {
+  readonly messages: Message[];
+  readonly instructions?: string;
+}
 
-/** Reads lists of messages, as dialeval, OpenAI, Anthropic, ShareGPT and DSTC10 write them. */
+const NO_PARTS: readonly Part[] = [];
+/** A message's `tool_calls` are read as parts, which get their results from later messages. */
+const CALL_PATHS = Object.fromEntries(
+  Object.entries(CALL_ROLES).map(([role, names]) => [
+    role,
+    (role === 'tool_calls' ? names : [role, ...names]).join(' | '),
+  ]),
+) as Record<CallRole, string>;
+
+/** Reads lists of messages, as dialeval, the providers of models, LangChain, ShareGPT and DSTC10 write them. */
 export class MessageReader {
   private readonly values: Values;
 
   constructor(
-    private readonly agentSpeaker: string | undefined,
+    private readonly options: Pick<ReadOptions, 'agentSpeaker' | 'raw'>,
     private readonly notes: FileNotes,
   ) {
     this.values = new Values(false, notes);
   }
 
-  /** A context: messages, or texts that alternate backwards from the partner, or a mix. */
-  context(items: readonly unknown[], name: string): Said[] {
-    if (!items.some(isObject)) return alternating(items.map((item) => textOf(item, name)));
-    if (items.every(isObject)) return this.messages(items, name);
+  /** A context: messages, texts that alternate backwards from the partner, a mix, or pairs of a prompt and its reply. */
+  context(items: readonly unknown[], name: string): Chat {
+    if (items.length > 0 && items.every((item) => Array.isArray(item) && item.length === 2)) {
+      const texts = items.flat().map((item) => textOf(item, name));
+      return { messages: texts.map((text, place) => ({ speaker: place % 2 ? 'agent' : 'partner', text })) };
+    }
+    if (!items.some(isObject)) return { messages: alternating(items.map((item) => textOf(item, name))) };
     const withRoles = items.map((item, place) => {
       return isObject(item) ? item : { role: (items.length - place) % 2 ? 'user' : 'assistant', content: item };
     });
-    return this.messages(withRoles, name);
+    return this.chat(withRoles, name);
   }
 
-  messages(items: readonly unknown[], name: string): Message[] {
+  chat(items: readonly unknown[], name: string): Chat {
+    return this.read(items, name, this.options.agentSpeaker, false);
+  }
+
+  /** The messages of a provider's reply. They have its own roles, and may have no content. */
+  reply(items: readonly unknown[], name: string): Message[] {
+    return this.read(items, name, undefined, true).messages;
+  }
+
+  private read(items: readonly unknown[], name: string, agentSpeaker: string | undefined, mayBeEmpty: boolean): Chat {
     const objects = items.map((item) => {
       if (!isObject(item)) throw wrongType(name, 'a list of {"role": ..., "content": ...}', item);
-      return 'role' in item && 'content' in item ? item : withUsualKeys(item);
+      return inUsualForm(item);
     });
     const roles = objects.map((item, place) => {
-      const role = idOf(item.role ?? item.from ?? item.speaker, 'role');
+      const role = idOf(item.role, 'role');
       if (role === undefined) throw new InputError(`item ${place + 1} of ${quoted([name])} has no "role"`);
       return role;
     });
-    const speakers = speakersOf(roles, this.agentSpeaker);
+    const speakers = speakersOf(roles, agentSpeaker);
     if (!speakers.includes('agent') && roles.some((role, place) => place > 0 && /^system$/i.test(role))) {
       this.notes.count(
         'dialogs whose "system" messages were read as prompts (if they are replies, use --agent-speaker system)',
       );
     }
-    const messages: Message[] = [];
+    const transcript = new Transcript();
     objects.forEach((item, place) => {
       const speaker = speakers[place];
-      const text = speaker && this.textOf(item, `item ${place + 1} of ${quoted([name])}`);
-      if (!speaker || text === undefined) return;
-      const isBare = Object.keys(item).length === 2;
-      messages.push(isBare ? { speaker, text } : { speaker, text, ...this.annotations(item) });
-    });
-    return messages;
-  }
-
-  /** `undefined` where the message only calls a tool or carries a tool's answer. */
-  private textOf(item: Json, where: string): string | undefined {
-    const content = item.content ?? item.value ?? item.text ?? item.utterance ?? item.refusal;
-    const callsTool = Boolean(item.function_call ?? (Array.isArray(item.tool_calls) && item.tool_calls.length));
-    if (callsTool && (isAbsent(content) || content === '')) return undefined;
-    if (item.content === null && isAbsent(content) && Array.isArray(item.tool_calls)) {
-      this.notes.count('messages with null content, which are not scored');
-      return undefined;
-    }
-    if (isAbsent(content)) {
-      if (!TEXT_KEYS.some((key) => key in item)) {
-        throw new InputError(`${where} has no "content" (found ${quoted(Object.keys(item))})`);
+      if (!speaker) return addUnspoken(transcript, plainName(roles[place]), item);
+      const isBare = typeof item.content === 'string' && Object.keys(item).length === 2;
+      const parts = isBare ? NO_PARTS : partsOf(item);
+      const text = isBare ? textOf(item.content, 'content') : this.speechIn(item, parts);
+      const annotations = isBare ? undefined : this.annotations(item, text);
+      if (text === undefined && parts.length === 0 && annotations?.call?.error === undefined) {
+        if (!mayBeEmpty) this.refuseEmpty(item, `item ${place + 1} of ${quoted([name])}`);
+      } else if (speaker === 'agent') {
+        transcript.agentActs(
+          text,
+          this.options.raw && text ? parts.filter(({ kind }) => kind !== 'reasoning') : parts,
+          annotations,
+        );
+      } else {
+        for (const part of parts) if (part.kind === 'result') transcript.toolAnswers(part);
+        if (text !== undefined) transcript.partnerSays(text, annotations);
       }
-      throw new InputError(`"content" is null in ${where}, which calls no tool: write "" for a blank message`);
-    }
-    if (!Array.isArray(content)) return textOf(content, 'content');
-
-    const parts = content.map((part: unknown) => (isObject(part) ? part : { text: part }));
-    const spoken = parts.filter(({ type }) => typeof type !== 'string' || !/tool|thinking|reasoning/.test(type));
-    if (spoken.length === 0 && (parts.length > 0 || callsTool)) return undefined;
-    const texts = spoken.map((part) => part.text ?? part.refusal).filter((text) => !isAbsent(text));
-    if (texts.length < spoken.length) this.notes.count('messages with parts that are not text, which are not scored');
-    return textOf(texts.map((text) => textOf(text, 'text')).join('\n'), 'content');
+    });
+    transcript.endTurn();
+    return transcript;
   }
 
-  private annotations(given: Json): Omit<Message, keyof Said> {
+  /** `undefined` where the message has no content, or only reasons, calls a tool or carries a tool's answer. */
+  private speechIn(item: Json, parts: readonly Part[]): string | undefined {
+    if (parts.some(({ kind }) => kind === 'other'))
+      this.notes.count('messages with parts that are not text, which are not scored');
+    // The tags let a later reader of the saved run tell reasoning from speech.
+    const texts = parts.flatMap((part) => {
+      if (part.kind === 'reasoning' && this.options.raw && part.text) return `<think>${part.text}</think>`;
+      return part.kind === 'text' ? part.text : [];
+    });
+    const text = textOf(texts.join('\n'), 'content');
+    const isSilent =
+      parts.length > 0 ? parts.some(({ kind }) => kind !== 'text' && kind !== 'other') : isAbsent(contentOf(item));
+    return text === '' && isSilent ? undefined : text;
+  }
+
+  private refuseEmpty(item: Json, where: string): void {
+    if (item.content === null && Array.isArray(item.tool_calls))
+      return this.notes.count('messages with null content, which are not scored');
+    if (!TEXT_KEYS.some((key) => key in item))
+      throw new InputError(`${where} has no "content" (found ${quoted(Object.keys(item))})`);
+    throw new InputError(`"content" is null in ${where}, which calls no tool: write "" for a blank message`);
+  }
+
+  private annotations(given: Json, text: string | undefined): Annotations | undefined {
     const item = withUsualKeys(given);
+    if (Object.keys(item).every((name) => /^(role|from|speaker)$/.test(name) || TEXT_KEYS.includes(name)))
+      return undefined;
     const meta = Object.entries(item).filter(([name, value]) => !READ_KEYS.has(name) && !isAbsent(value));
     const signals = (name: string): Message['signals'] =>
       predictionsOf(Object.entries(this.values.object(item[name], name) ?? {}));
+    const call = meta.length > 0 ? callOf((role) => valueAt(item, CALL_PATHS[role]), this.notes) : undefined;
+    const error = text?.trim() ? undefined : errorOf(item.error);
     return {
       references: this.values.references(item.reference ?? item.references, 'reference'),
       ratings: this.values.ratings(item, 'ratings'),
       signals: signals('signals'),
       referenceSignals: signals('reference_signals'),
-      meta: metaOf(meta),
+      meta: metaOf([...Object.entries(tokenCounts(item.usage_metadata ?? item.usage) ?? {}), ...meta]),
+      call: error === undefined ? call : { ...call, error },
     };
   }
+}
+
+function contentOf(item: Json): unknown {
+  return item.content ?? item.value ?? item.text ?? item.utterance ?? item.refusal ?? valueAt(item, 'audio.transcript');
+}
+
+/** The parts of a message's content, and the calls to tools beside it. */
+function partsOf(item: Json): Part[] {
+  const content = contentOf(item);
+  const parts = Array.isArray(content) ? content.map(partOf) : [];
+  if (!Array.isArray(content) && !isAbsent(content)) parts.push({ kind: 'text', text: textOf(content, 'content') });
+  if (!content && typeof item.reasoning_content === 'string' && item.reasoning_content)
+    parts.unshift({ kind: 'reasoning', text: item.reasoning_content });
+  // LangChain lists Anthropic's calls both in the content and beside it.
+  if (parts.some(({ kind }) => kind === 'call')) return parts;
+  const calls = [...objectsIn(valueAt(item, 'tool_calls | additional_kwargs.tool_calls')), item.function_call];
+  return [...parts, ...calls.filter(isObject).map(callPart)];
+}
+
+/** A system prompt, a tool's answer, or ShareGPT's `function_call`. */
+function addUnspoken(transcript: Transcript, role: string, item: Json): void {
+  const content = contentOf(item);
+  if (INSTRUCTING.includes(role)) return transcript.instruct(instructionsOf(content));
+  if (role === 'function_call') {
+    const calls = objectsIn([decoded(content)].flat());
+    return transcript.agentActs(undefined, (calls.length > 0 ? calls : [{ arguments: content }]).map(callPart));
+  }
+  const parts = Array.isArray(content)
+    ? content
+        .filter(isObject)
+        .filter((part) => !('text' in part))
+        .map(partOf)
+    : [];
+  const results = parts.filter(({ kind }) => kind === 'result');
+  for (const part of results.length > 0 ? results : [resultPart(item)])
+    if (part.kind === 'result') transcript.toolAnswers(part);
 }
 
 /** Metadata from its entries. What is inside a field `meta` or `metadata` counts as fields of its own. */
@@ -110,11 +190,4 @@ export function metaOf(entries: readonly (readonly [string, unknown])[]): Json |
   );
   const outer = entries.filter(([name, value]) => !(isObject(value) && /^meta(data)?$/.test(name)));
   return Object.fromEntries([...inner, ...outer]);
-}
-
-function withUsualKeys(item: Json): Json {
-  const plain = (name: string): string => (READ_KEYS.has(plainName(name)) ? plainName(name) : name);
-  return Object.keys(item).every((name) => READ_KEYS.has(name))
-    ? item
-    : Object.fromEntries(Object.entries(item).map(([name, value]) => [plain(name), value]));
 }

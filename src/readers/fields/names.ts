@@ -3,6 +3,7 @@ export const ROLES = {
   response: [
     ...['prediction', 'predictions', 'pred', 'hypothesis', 'hyp', 'generated', 'generation', 'output', 'completion'],
     ...['generated_response', 'generated_text', 'predicted_response', 'model_response', 'model_output'],
+    ...['generated_answer', 'predicted_answer', 'actual_output'],
   ],
   messages: ['conversations'],
   reference: ['references', 'ref', 'refs', 'target', 'gold', 'ground_truth', 'gold_response', 'reference_response'],
@@ -20,10 +21,30 @@ export const ROLES = {
   text: ['utterance', 'content', 'message'],
 } as const satisfies Record<string, readonly string[]>;
 
-export type Role = keyof typeof ROLES;
+/**
+ * What a column can say of the call to a chatbot. Such a column stays metadata too, and is only that where its value has
+ * another shape. Of several names, the first counts.
+ */
+export const CALL_ROLES = {
+  request: ['question', 'query', 'user_input', 'user_message', 'user_query', 'input', 'inputs', 'contents'],
+  instructions: ['system_prompt', 'system_message', 'system_instruction', 'systemprompt', 'systeminstruction'],
+  knowledge: ['retrieved_contexts', 'retrieval_context', 'contexts', 'persona'],
+  tool_calls: ['tools_called'],
+  expect: [],
+  error: ['error_message'],
+} as const satisfies Record<string, readonly string[]>;
+
+export type CallRole = keyof typeof CALL_ROLES;
+export type Role = keyof typeof ROLES | CallRole;
+
+export const ALL_ROLES = Object.keys({ ...ROLES, ...CALL_ROLES }) as Role[];
 
 export function isRole(name: string): name is Role {
-  return Object.hasOwn(ROLES, name);
+  return ALL_ROLES.includes(name as Role);
+}
+
+export function isCallRole(role: Role): role is CallRole {
+  return Object.hasOwn(CALL_ROLES, role);
 }
 
 /** A name without what varies between hands: letter case, spaces around it, and the mark between its words. */

@@ -21,7 +21,8 @@ const AGENTS = [
 ];
 const PARTNERS = ['user', 'partner', 'human', 'usr', 'customer', 'client', 'seeker', 'speaker', 'prompter'];
 /** Roles of messages that nobody says: instructions to the model, and the traffic with its tools. */
-const UNSPOKEN = ['system', 'developer', 'tool', 'function', 'function_call', 'observation', 'ipython'];
+export const INSTRUCTING = ['system', 'developer'];
+const UNSPOKEN = [...INSTRUCTING, 'tool', 'function', 'function_call', 'observation', 'ipython'];
 const PREFIX = /^\s*(User|System):[ \t]?/i;
 
 /** Who is who in one dialog, from the role of each message. `undefined` is a message that nobody says. */
@@ -32,13 +33,20 @@ export function speakersOf(roles: readonly string[], agentSpeaker: string | unde
     return names.map((name) => (name === agent ? 'agent' : UNSPOKEN.includes(name) ? undefined : 'partner'));
   }
   return names.map((name) => {
-    if (AGENTS.includes(name)) return 'agent';
-    if (PARTNERS.includes(name)) return 'partner';
-    if (UNSPOKEN.includes(name)) return undefined;
+    const speaker = usualSpeaker(name);
+    if (speaker) return speaker === 'nobody' ? undefined : speaker;
     throw new InputError(
       `cannot tell the agent among the speakers ${quoted(new Set(roles))}: use --agent-speaker with its name, or with first or second`,
     );
   });
+}
+
+/** Who speaks under a role that needs no `--agent-speaker`. */
+export function usualSpeaker(role: unknown): Speaker | 'nobody' | undefined {
+  const name = typeof role === 'string' ? plainName(role) : '';
+  if (AGENTS.includes(name)) return 'agent';
+  if (PARTNERS.includes(name)) return 'partner';
+  return UNSPOKEN.includes(name) ? 'nobody' : undefined;
 }
 
 function agentAmong(names: readonly string[], wanted: string): string | undefined {

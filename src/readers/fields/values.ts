@@ -44,6 +44,11 @@ export function idOf(value: unknown, name: string): string | undefined {
   return value.trim().normalize() || undefined;
 }
 
+/** The same, of a field that is only metadata where it holds something else. */
+export function nameOf(value: unknown): string | undefined {
+  return typeof value === 'string' || typeof value === 'number' ? idOf(value, '') : undefined;
+}
+
 /** A finite number, also from text, where a decimal comma is allowed. */
 export function numberOf(value: unknown): number | undefined {
   if (typeof value === 'number') return Number.isFinite(value) ? value : undefined;

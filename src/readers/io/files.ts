@@ -11,6 +11,14 @@ type SideFiles = Pick<ReadOptions, 'references' | 'contexts' | 'ratings'>;
 /** Hidden files, what Excel, macOS and Windows leave behind, and a folder's own papers. */
 const NOT_DATA = /^(\.|~\$|__MACOSX$|__pycache__$|thumbs\.db$|desktop\.ini$|(readme|licen[cs]es?)(\.|$))|\.md$/i;
 
+/** The files of speech that ConvoKit, lm-evaluation-harness, Inspect and ParlAI write, and what they put beside them. */
+const COMPANIONS = [
+  [/^utterances\.json/, /^(conversations|corpus|index|speakers|users|info\..*)\.jsonl?(\.gz)?$|^vectors?\.|-bin\.p$/],
+  [/^samples_.*\.jsonl/, /^results_\d{4}-.*\.json$/],
+  [/\.eval$/, /^(logs|listing|eval-set)\.json$/],
+  [/\.jsonl$/, /\.metadata$/],
+];
+
 /** The data files in a folder and below it, in the order of their names. */
 export function listFiles(folder: string, options: SideFiles = {}, observer: Observer = UNOBSERVED): string[] {
   const sideFiles = [options.references, options.contexts, options.ratings].filter((path) => path !== '-');
@@ -19,9 +27,15 @@ export function listFiles(folder: string, options: SideFiles = {}, observer: Obs
   const skipped: string[] = [];
   const walk = (parent: string): void => {
     seen.add(realPath(parent));
-    for (const name of explain(parent, () => readdirSync(parent)).sort()) {
+    const names = explain(parent, () => readdirSync(parent)).sort();
+    const companions = COMPANIONS.filter(([data]) => names.some((name) => data.test(name))).map(([, others]) => others);
+    for (const name of names) {
       const path = join(parent, name);
-      if (NOT_DATA.test(name) || seen.has(realPath(path)) || isSavedOutput(path))
+      if (
+        [NOT_DATA, ...companions].some((pattern) => pattern.test(name)) ||
+        seen.has(realPath(path)) ||
+        isSavedOutput(path)
+      )
         skipped.push(path.slice(join(folder, sep).length));
       else if (statOf(path).isDirectory()) walk(path);
       else files.push(path);

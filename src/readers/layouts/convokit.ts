@@ -3,14 +3,15 @@ import type { Ratings } from '../../hierarchy/levels.js';
 import type { Annotations, Message, Row } from '../../hierarchy/rows.js';
 import { groupBy } from '../../hierarchy/units.js';
 import { parseMap } from '../fields/columns.js';
-import { plainName, type Role, ROLES } from '../fields/names.js';
+import { ALL_ROLES, plainName, ROLES } from '../fields/names.js';
 import { RowReader } from './row-reader.js';
+import { isProviderReply } from './rows.js';
 import { isObject } from '../fields/literals.js';
 import { speakersOf } from '../fields/speakers.js';
 import { idOf, textOf, turnNumberOf } from '../fields/values.js';
 import { type GatheredRow, hasAny, type Layout, type InputFile } from './layout.js';
 
-const READ_ROLES = (Object.keys(ROLES) as Role[]).filter((role) => !['response', 'messages', 'context'].includes(role));
+const READ_ROLES = ALL_ROLES.filter((role) => !['response', 'messages', 'context', 'request', 'error'].includes(role));
 
 interface Post {
   line: number;
@@ -26,19 +27,24 @@ interface Post {
   dialogRatings: Ratings | undefined;
 }
 
-/** An utterance per row, with its speaker and its conversation: ConvoKit's `utterances.jsonl`, and tables like it. */
+/** An utterance per row, with its speaker and its conversation: ConvoKit's `utterances.jsonl`, OpenAssistant's messages, and tables like them. */
 export const convokit: Layout = {
   name: 'convokit',
-  recognises(first, { options }) {
+  recognises(first, { options }, { fields }) {
     const mapped = parseMap(options.map);
-    const has = (role: Role): boolean => Boolean(mapped.get(role)) || hasAny(first, [role, ...ROLES[role]]);
-    return has('speaker') && has('text') && !has('response') && !has('messages');
+    const has = (role: keyof typeof ROLES): boolean =>
+      Boolean(mapped.get(role)) || hasAny(first, [role, ...ROLES[role]]);
+    return has('speaker') && has('text') && !has('response') && !has('messages') && !isProviderReply(fields);
   },
   start(input) {
     const reader = new RowReader(input, {}, READ_ROLES);
     const conversations = new Map<string, { dialog: string; posts: Post[] }>();
     return {
       take({ line, fields: { ...fields } }, number) {
+        if ('message_tree_id' in fields) {
+          const { message_id: id, parent_id: reply_to, message_tree_id: dialog } = fields;
+          Object.assign(fields, { id, reply_to, dialog });
+        }
         const replyColumn = Object.keys(fields).find((name) => plainName(name) === 'reply_to') ?? 'reply_to';
         const replyTo = idOf(fields[replyColumn], replyColumn);
         delete fields[replyColumn];
@@ -60,7 +66,7 @@ export const convokit: Layout = {
           text: textOf(fields[of.text ?? 'text'], of.text ?? 'text'),
           system: reader.id(fields, columns, 'system'),
           agent: reader.id(fields, columns, 'agent'),
-          annotations: reader.annotations(fields, columns),
+          annotations: { ...reader.annotations(fields, columns), call: reader.exchange.call(fields, columns) },
           dialogRatings: reader.values.ratings(fields, of.dialog_ratings, groups.dialog_ratings),
         };
         const conversation = conversations.get(dialog) ?? { dialog, posts: [] };

@@ -1,7 +1,7 @@
-import type { InputError } from '../../errors.js';
-import type { Row } from '../../hierarchy/rows.js';
+import { InputError } from '../../errors.js';
 import type { LocatedRecord } from '../containers/container.js';
 import type { Json } from '../fields/literals.js';
+import type { LinkedRow } from '../joining/link.js';
 import type { FileNotes } from '../notes.js';
 import type { ReadOptions } from '../options.js';
 
@@ -18,15 +18,17 @@ export interface InputFile {
 
 /** A row that took several records to make. */
 export interface GatheredRow {
-  readonly row: Row | InputError;
+  readonly row: LinkedRow | InputError;
+  /** Where a problem is, if it does not say so itself. */
+  readonly line?: number;
   /** The number of its first record, and how many records it stands for. */
   readonly number: number;
   readonly records: number;
 }
 
 export interface RowMaker {
-  /** The record's row, unless it is kept for `finish`. An error without a location is about this record. */
-  take(record: LocatedRecord, number: number): Row | undefined;
+  /** The record's rows, unless they are kept for `finish`. An error without a location is about this record. */
+  take(record: LocatedRecord, number: number): LinkedRow | LinkedRow[] | undefined;
   finish?(): Iterable<GatheredRow>;
 }
 
@@ -34,9 +36,19 @@ export interface RowMaker {
 export interface Layout {
   /** What `--input-format` calls it. */
   readonly name: string;
-  /** Judges by the first record, whose fields have plain names here. */
-  recognises(first: Json, input: InputFile): boolean;
+  /** Judges by the first record, whose fields have plain names in `first`. */
+  recognises(first: Json, input: InputFile, record: LocatedRecord): boolean;
   start(input: InputFile): RowMaker;
+}
+
+/** The rows that `read` makes of what was gathered, or its problem. */
+export function attempted({ line, number }: { line: number; number: number }, read: () => LinkedRow[]): GatheredRow[] {
+  try {
+    return read().map((row) => ({ row, number, records: 1 }));
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return [{ row: error, line, number, records: 1 }];
+  }
 }
 
 export function hasAll(fields: Json, ...names: string[]): boolean {

@@ -13,6 +13,13 @@ export const parallelText: Layout = {
       notes.once('scored as responses, despite its name: see --references, --contexts and --ratings');
     }
     notes.once('read as plain text, one response per line');
-    return { take: ({ line, fields }) => ({ line, response: textOf(fields.text, 'response') }) };
+    return {
+      take({ line, fields }) {
+        const response = textOf(fields.text, 'response');
+        if (response.includes('__eou__'))
+          notes.count('lines with __eou__ (if they are dialogs, use --input-format dailydialog)');
+        return { line, response };
+      },
+    };
   },
 };

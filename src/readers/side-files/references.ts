@@ -8,10 +8,9 @@ import { mapFor, namedColumns } from '../fields/columns.js';
 import { located } from '../located.js';
 import { quoted } from '../fields/names.js';
 import { FileNotes } from '../notes.js';
-import type { FileOptions, ReadOptions } from '../options.js';
+import type { ReadOptions } from '../options.js';
 import { readRecords } from '../containers/records.js';
 import { RowReader } from '../layouts/row-reader.js';
-import { alternating } from '../fields/speakers.js';
 import { BLANK_REFERENCES, splitItems, textOf, turnNumberOf } from '../fields/values.js';
 
 export interface Reference {
@@ -82,7 +81,7 @@ export async function readReferences(
         dialog,
         turn: number,
         references,
-        context: reader.context(fields, columns),
+        context: reader.exchange.sent(fields, columns).messages,
         meta: reader.meta(fields, columns),
       });
     });
@@ -157,21 +156,6 @@ export function applyReferences(corpus: Corpus, file: References, observer: Obse
   }
 }
 
-/** A file of contexts, one per line, with three bars between utterances. */
-export async function applyContexts(
-  corpus: Corpus,
-  path: string,
-  { encoding }: FileOptions,
-  observer: Observer,
-): Promise<void> {
-  const file = await readRecords(path, { encoding, inputFormat: 'text' }, observer);
-  const contexts = file.records.map(({ line, fields }) => {
-    const text = located({ file: file.path, line }, () => textOf(fields.text, 'context'));
-    return text.trim() ? linked(alternating(splitItems(text))) : undefined;
-  });
-  inParallel(corpus, contexts, file.path, (turn, context) => Object.assign(turn, { context } satisfies Partial<Turn>));
-}
-
 /** Pairs the turns of each file with the lines of another, which must be as many. */
 export function inParallel<Line>(
   corpus: Corpus,
@@ -199,7 +183,7 @@ function turnKey(dialog: string, turn: number): string {
   return `${dialog}, turn ${turn}`;
 }
 
-function linked(context: readonly Said[]): Utterance | undefined {
+export function linked(context: readonly Said[]): Utterance | undefined {
   return context.reduce<Utterance | undefined>(
     (previous, { speaker, text }) => ({ speaker, text, previous }),
     undefined,

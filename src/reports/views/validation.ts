@@ -6,6 +6,7 @@ import type { Output, Table } from '../table.js';
 
 /** How often one problem of one file is spelt out. A wrong column name is on every line. */
 const REPEATS = 20;
+const SHOWN_CHARACTERS = 100;
 const COUNTS = ['agents', 'dialogs', 'turns', 'references', 'contexts', 'blank'] as const;
 
 export function validationOutput(validation: Validation): Output {
@@ -46,12 +47,21 @@ export function problemLines(problems: readonly Problem[]): string[] {
     });
 }
 
-function describeFile({ file, format, rows, ratings, dialog_ratings, meta }: FileSummary): string[] {
+function describeFile({ file, format, rows, ratings, dialog_ratings, meta, first_turn }: FileSummary): string[] {
+  const { system, prompt, response, error } = first_turn;
   const lists = Object.entries({ 'turn ratings': ratings, 'dialog ratings': dialog_ratings, metadata: meta });
   return [
     `${file}: ${format}, ${counted(rows, 'row')}`,
     ...lists.filter(([, names]) => names.length > 0).map(([label, names]) => `  ${label}: ${quoted(names)}`),
+    `  first turn: system ${shown(system)}`,
+    `    prompt: ${shown(prompt)}`,
+    error === null ? `    response: ${shown(response)}` : `    failed: ${shown(error)}`,
   ];
+}
+
+function shown(text: string | null): string {
+  if (text === null) return 'none';
+  return JSON.stringify(text.length > SHOWN_CHARACTERS ? `${text.slice(0, SHOWN_CHARACTERS)}…` : text);
 }
 
 function counted(count: number, noun: string): string {

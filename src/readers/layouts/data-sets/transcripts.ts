@@ -20,7 +20,9 @@ export function takeTranscript(reader: RowReader, { line, fields: given }: Locat
     fields[column] = Array.isArray(value) ? value.map(stripItem) : strip(value);
   }
   const context = of.context === undefined ? undefined : fields[of.context];
-  if (of.context === undefined || typeof context !== 'string') return reader.take({ line, fields });
+  // The dialogs of a data set stand alone, even where they begin alike.
+  const take = (): Row => Object.assign(reader.take({ line, fields })[0], { link: undefined });
+  if (of.context === undefined || typeof context !== 'string') return take();
 
   if (!hasPrefix(context)) {
     fields[of.context] = context.split(/\r?\n/).filter((text) => text.trim());
@@ -31,5 +33,5 @@ export function takeTranscript(reader: RowReader, { line, fields: given }: Locat
   } else {
     fields[of.context] = prefixedUtterances(context);
   }
-  return reader.take({ line, fields });
+  return take();
 }

@@ -1,0 +1,42 @@
+import type { Annotations, Message, Row } from '../hierarchy/rows.js';
+import { speechOf } from '../text/speech.js';
+import { KEPT_BY_RAW, REASONING_REMOVED, REASONING_WITHOUT_ANSWER } from './fields/transcript.js';
+
+const STOP_TOKEN_REMOVED = `replies that were ended at a stop token ${KEPT_BY_RAW}`;
+/** What FastChat, and the scripts that follow it, write in place of a reply. */
+const PLACEHOLDER = /^\s*(\$ERROR\$|ERROR)\s*$/;
+
+/** Replies that may be a wrapping that is not known, and what to say of them. They are scored as they are. */
+const DOUBTFUL: readonly [RegExp, string][] = [
+  [/^\{\s*"[^]*\}\s*$/, 'replies that are JSON, and are scored as they are (--map takes the path to a text inside)'],
+  [
+    /^(content=['"].* additional_kwargs=|(ChatCompletion|AIMessage|Message|\w*Response)\(\s*\w+=)/s,
+    'replies that look like a printed Python object, and are scored as they are (log its JSON instead)',
+  ],
+];
+
+/** Leaves only speech in what the agent says in a row, also in its context. A reply that had none has failed. */
+export function keepSpeech(row: Row, raw: boolean): void {
+  for (const said of 'messages' in row ? row.messages : (row.context ?? [])) {
+    if (said.speaker === 'agent') said.text = speechIn(said.text, said as Message, raw);
+  }
+  if (!('messages' in row)) row.response = speechIn(row.response, row, raw);
+}
+
+function speechIn(reply: string, annotations: Annotations, raw: boolean): string {
+  const fail = (error: string): string => {
+    annotations.call = { ...annotations.call, error };
+    return '';
+  };
+  if (PLACEHOLDER.test(reply)) return fail(reply.trim());
+  for (const [form, notice] of DOUBTFUL)
+    if (form.test(reply)) annotations.notices = [...(annotations.notices ?? []), notice];
+  if (raw) return reply;
+  const { text, hadReasoning, hadStopToken } = speechOf(reply);
+  if (!hadReasoning && !hadStopToken) return reply;
+  const notices = new Set(annotations.notices);
+  if (hadReasoning) notices.add(REASONING_REMOVED);
+  if (hadStopToken) notices.add(STOP_TOKEN_REMOVED);
+  annotations.notices = [...notices];
+  return hadReasoning && text === '' ? fail(REASONING_WITHOUT_ANSWER) : text;
+}
