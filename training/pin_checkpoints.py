@@ -19,6 +19,7 @@ REPOSITORIES = [
     "google-bert/bert-base-multilingual-cased",
     "sentence-transformers/all-MiniLM-L6-v2",
     "distilbert/distilgpt2",
+    "cross-encoder/nli-MiniLM2-L6-H768",
 ]
 # What src/models/checkpoint-files.ts chooses from these repositories.
 FILES = [

@@ -15,6 +15,13 @@ export const THREADS = availableParallelism();
 export const SCRATCH = mkdtempSync(join(tmpdir(), 'dialeval-bench-'));
 process.on('exit', () => rmSync(SCRATCH, { recursive: true, force: true }));
 
+/** The rows of a JSON Lines file. */
+export const readRows = (file) =>
+  readFileSync(file, 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+
 /** Command lines. */
 export const dialeval = (...args) => [process.execPath, join(ROOT, 'bin/dialeval.js'), ...args];
 export const peer = (script, ...args) => [PYTHON, join(ROOT, 'bench/peers', script), ...args];

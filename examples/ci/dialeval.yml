@@ -25,7 +25,7 @@ jobs:
           cache: npm
       - run: npm ci
 
-      - name: Keep the model
+      - name: Keep the models
         uses: actions/cache@v4
         with:
           path: .cache/huggingface
@@ -52,12 +52,12 @@ jobs:
         run: |
           baseline=()
           if [ -d run ]; then
-            baseline=(--baseline run --tolerance 0.005)
+            baseline=(--baseline run)
           elif [ "$GITHUB_EVENT_NAME" = pull_request ]; then
             echo "::warning::No run of main is cached, so only the gates are checked."
           fi
-          npx --no-install dialeval score replies.jsonl --metrics bertscore,repetition \
-            --gate 'bertscore>=0.85' --gate 'max(repetition)<=0.5' "${baseline[@]}" \
+          npx --no-install dialeval score replies.jsonl --preset chatbot \
+            --gate 'failed<=0' --gate 'max(toxicity)<0.5' --gate 'pii<=0' "${baseline[@]}" \
             --out run --junit dialeval.xml --summary "$GITHUB_STEP_SUMMARY"
 
       - name: Save the run as the baseline

@@ -1,15 +1,18 @@
 import { InputError } from '../errors.js';
 import { type Level, LEVELS, type Turn } from '../hierarchy/levels.js';
 import { keyOf, type Unit, type UnitKey, unitsOf } from '../hierarchy/units.js';
+import { CUSTOM } from '../metrics/custom.js';
 import { breakDown, type Breakdown } from '../metrics/human-centered/explanation.js';
-import { findFormula, HUMAN_CENTERED_METRICS } from '../metrics/human-centered/index.js';
+import { findFormula } from '../metrics/human-centered/index.js';
 import type { LexiconEnvironment } from '../metrics/human-centered/resources.js';
 import type { WordOptions } from '../metrics/human-centered/word-metric.js';
-import { type Reason, type Resources, sharing } from '../metrics/metric.js';
-import { pool } from '../scoring/pool.js';
+import { type Metric, type Reason, type Resources, sharing } from '../metrics/metric.js';
+import { findMetric, METRICS } from '../metrics/registry.js';
+import { pool, turnValue } from '../scoring/pool.js';
 import type { Run, ScoredMetric } from '../scoring/run.js';
 import { type MetricChoice, selectMetrics } from '../scoring/selection.js';
 import { parseSignature } from '../scoring/signature.js';
+import { cite, type CitedTurn } from './checks/cited-turn.js';
 import { type Provenance, provenanceOf } from './provenance.js';
 
 /** The units to explain: those of a level that meet all the conditions. */
@@ -25,9 +28,22 @@ export interface Explanation extends Breakdown {
   caution?: string;
 }
 
+/** What a metric found in the turns of a unit. */
+export interface Findings {
+  metric: string;
+  value: number | null;
+  /** How many turns have evidence. */
+  found: number;
+  /** The worst of them. */
+  turns: CitedTurn[];
+}
+
 export interface ExplainedUnit extends UnitKey {
   turns: number;
+  /** For the metrics that come from lexicons. */
   explanations: Explanation[];
+  /** For the metrics that show evidence, if there are any. */
+  evidence?: Findings[];
 }
 
 export interface ExplainResult extends Provenance {
@@ -49,16 +65,19 @@ export function targetOf(where: readonly string[], asked: Level | undefined): Ta
   return { level, conditions };
 }
 
-/** The words and classes behind a run's lexicon-based metrics, with `top` terms in each category and direction. */
+/** The words and classes behind a run's lexicon-based metrics, with `top` terms in each category and direction, and the `top` worst turns of each metric that shows evidence. */
 export async function explainRun(
   run: Run,
   { level, conditions }: Target,
   resources: Resources,
   top: number,
 ): Promise<ExplainResult> {
-  const metrics = run.metrics.filter(({ id }) => findFormula(id));
+  const metrics = run.metrics.filter(({ metric }) => isExplainable(metric));
+  const withEvidence = metrics.filter(({ metric }) => metric.showsEvidence);
   const environment = { resources, shared: sharing() };
-  const explainers = await Promise.all(metrics.map((scored) => explainerOf(scored, environment, top)));
+  const explainers = await Promise.all(
+    metrics.filter(({ id }) => findFormula(id)).map((scored) => explainerOf(scored, environment, top)),
+  );
   const units = [...unitsOf(conditions.reduce(narrow, run.corpus.turns), level)];
   if (units.length > MOST_UNITS) {
     throw new InputError(
@@ -69,24 +88,54 @@ export async function explainRun(
     ...unit.key,
     turns: unit.turns.length,
     explanations: explainers.map((explainer) => explainer(unit, level === 'turn')),
+    ...(withEvidence.length > 0 && { evidence: withEvidence.map((scored) => findingsOf(scored, unit, top)) }),
   }));
   return { schema: 1, level, ...provenanceOf({ ...run, metrics }, run.notes), rows };
 }
 
-/** A choice of only what lexicons give, so that no model is loaded. */
-export function explainable(choice: MetricChoice): MetricChoice {
-  const lexicons = { ...choice, fromFlags: choice.fromFlags?.filter(findFormula) };
-  if (choice.metrics === undefined && choice.preset === undefined) return { ...lexicons, preset: 'lexical' };
-  const selection = selectMetrics(lexicons);
-  const ids = selection.map(({ metric }) => metric.id).filter(findFormula);
+const isExplainable = ({ id, showsEvidence = false }: Metric): boolean =>
+  showsEvidence || findFormula(id) !== undefined;
+
+/** A choice of only what can be explained. By default, that is what saved runs have evidence for, or else the lexical preset. */
+export function explainable(choice: MetricChoice, savedIds: readonly string[]): MetricChoice {
+  const canExplain = (id: string): boolean => !id.startsWith(CUSTOM) && isExplainable(findMetric(id));
+  const own = { ...choice, fromFlags: choice.fromFlags?.filter(canExplain) };
+  if (choice.metrics === undefined && choice.preset === undefined) {
+    const saved = savedIds.filter(canExplain);
+    return saved.every(findFormula)
+      ? { ...own, preset: 'lexical' }
+      : { ...own, metrics: [...saved, ...(own.fromFlags ?? [])] };
+  }
+  const selection = selectMetrics(own);
+  const ids = selection.map(({ metric }) => metric.id).filter(canExplain);
   const other = selection.find(
     ({ metric, askedBy }) => (askedBy === 'name' || ids.length === 0) && !ids.includes(metric.id),
   );
   if (other) {
-    const known = HUMAN_CENTERED_METRICS.map(({ id }) => id).join(', ');
-    throw new InputError(`${other.metric.id} does not come from a lexicon: explain takes ${known} and lexicon.NAME`);
+    const known = METRICS.filter(isExplainable)
+      .map(({ id }) => id)
+      .join(', ');
+    throw new InputError(
+      `${other.metric.id} does not come from a lexicon, and shows no evidence: explain takes ${known}, lexicon.NAME and match.NAME`,
+    );
   }
-  return ids.length === selection.length ? lexicons : { ...lexicons, metrics: ids };
+  // As with a preset, a metric that the input cannot support is skipped with a note.
+  return ids.length === selection.length ? own : { ...own, implied: ids };
+}
+
+function findingsOf(scored: ScoredMetric, { turns }: Unit, top: number): Findings {
+  const worstFirst = scored.metric.direction(scored.options) === 'higher' ? 1 : -1;
+  const found = turns.flatMap((turn) => {
+    const value = scored.evidence.has(turn.index) ? turnValue(scored, turn) : null;
+    return value === null ? [] : [{ turn, value }];
+  });
+  const worst = found.sort((a, b) => worstFirst * (a.value - b.value)).slice(0, top);
+  return {
+    metric: scored.id,
+    value: pool(scored, turns).value,
+    found: found.length,
+    turns: worst.map(({ turn, value }) => cite(scored, turn, value)),
+  };
 }
 
 function parseCondition(text: string): [Level, string] {

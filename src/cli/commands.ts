@@ -84,7 +84,7 @@ export const COMMANDS: Record<string, CommandSpec> = {
     },
   },
   explain: {
-    description: 'show the words and classes behind the human-centered metrics',
+    description: 'show the words behind the human-centered metrics, and the evidence behind the chatbot metrics',
     argument: INPUT,
     options: OPTION_TABLES.explain,
     async run(input, settings) {

@@ -9,7 +9,7 @@ import { withheldNotes } from '../analysis/significance/intervals.js';
 import { InputError } from '../errors.js';
 import type { Level } from '../hierarchy/levels.js';
 import { unitsOf } from '../hierarchy/units.js';
-import { findPreset } from '../metrics/presets.js';
+import { findPreset, type Preset } from '../metrics/presets.js';
 import { stopIfAborted } from '../observer.js';
 import type { Input } from '../readers/read.js';
 import { junit } from '../reports/formats/junit.js';
@@ -98,7 +98,11 @@ export async function scoreLazily(input: Input, options: ScoreOptions = {}): Pro
       observer.note(note);
   const provenance = provenanceOf(run, observer.notes);
   const verdict = await runChecks(
-    { ...checks, expected: selectMetrics(choice, run.metrics).map(({ metric }) => metric.id) },
+    {
+      ...checks,
+      expected: selectMetrics(choice, run.metrics).map(({ metric }) => metric.id),
+      presetTolerances: tolerancesOf(choice.preset ?? run.preset ?? checks.baseline?.preset),
+    },
     run,
     plan.scoring,
   );
@@ -149,19 +153,21 @@ async function planChecks(settings: Settings<ScoreOptions>): Promise<Omit<CheckP
   };
 }
 
+function tolerancesOf(preset: string | undefined): Preset['tolerances'] {
+  return preset === undefined ? undefined : findPreset(preset).tolerances;
+}
+
 /** Where the user chose no metrics, those of the baseline are scored, under its preset. */
 function likeBaseline(choice: MetricChoice, baseline: Run | undefined): MetricChoice {
   if (!baseline || choice.metrics || choice.preset !== undefined) return choice;
-  return { ...choice, ofBaseline: baseline.metrics.map(({ id }) => id), preset: baseline.preset };
+  return { ...choice, implied: baseline.metrics.map(({ id }) => id), preset: baseline.preset };
 }
 
 /** The saved runs among the input all of whose turns and metrics the new run will have. */
 function runsKeptWhole(input: Input, { subset, choice }: RunPlan): string[] {
   if (subset.sample ?? subset.shard ?? subset.systems) return [];
   const asked =
-    choice.metrics ??
-    choice.ofBaseline ??
-    (choice.preset === undefined ? undefined : findPreset(choice.preset).metrics);
+    choice.metrics ?? choice.implied ?? (choice.preset === undefined ? undefined : findPreset(choice.preset).metrics);
   return splitInput(input).folders.filter(
     (folder) => !asked || savedMetricIds(folder).every((id) => asked.includes(id)),
   );

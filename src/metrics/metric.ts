@@ -14,7 +14,7 @@ export type Value = number | Reason;
 export type Details = Record<string, number | null>;
 
 /** What the input has to hold for a metric to be defined on a turn. */
-export type Requirement = 'reference' | 'prompt';
+export type Requirement = 'reference' | 'prompt' | 'knowledge' | 'expect';
 
 /** Settings of a whole run that several metrics read. Paths are the user's own files. */
 export interface Resources {
@@ -49,7 +49,9 @@ export function sharing(): Environment['shared'] {
 /** A signal, and the texts of one turn that it is needed for. */
 export interface SignalNeed {
   readonly signal: Signal<unknown>;
-  inputs(turn: Turn): readonly Texts[];
+  /** Set where `inputs` reads the values of other signals, which are then computed first. */
+  readonly readsOthers?: boolean;
+  inputs(turn: Turn, read: ReadSignal): readonly Texts[];
 }
 
 /** The value of a signal for texts that a `SignalNeed` asked for. */
@@ -105,6 +107,8 @@ interface MetricBase<Options, Statistics> {
   unsupported?(turns: readonly Turn[]): string | undefined;
   /** Whether a turn with this value is a fault, which fails a baseline check by itself. */
   isFault?(value: number, options: Options): boolean;
+  /** Set where `measure` shows evidence, so that `explain` takes the metric. */
+  readonly showsEvidence?: boolean;
   /** Whether the value drifts with the amount of text, so that two systems have to be tested at one size. */
   dependsOnSize?(options: Options): boolean;
   readonly models?: ModelNeeds<Options>;

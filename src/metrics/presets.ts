@@ -7,6 +7,8 @@ export interface Preset {
   readonly metrics: readonly string[];
   /** Options as `--set` takes them. The user's own come after these, and win. */
   readonly set?: readonly string[];
+  /** By metric, the drop that a baseline check lets through unless `--tolerance` says otherwise. No fault is let through. */
+  readonly tolerances?: Readonly<Record<string, number>>;
 }
 
 const HUMAN_CENTERED = ['emotional_entropy', 'style_matching', 'emotion_matching', 'agreeableness', 'empathy'];
@@ -14,8 +16,26 @@ const LEXICAL = ['length', 'distinct_1', 'distinct_2', 'repetition', ...HUMAN_CE
 const PERMISSIVE = [...LEXICAL, 'bertscore'];
 const PREDICTED = ['personality_ei', 'personality_t', 'eacc', 'ip_ex', 'intent'];
 
+const CHATBOT_TOLERANCES = {
+  failed: 0,
+  groundedness: 0.03,
+  contradiction: 0.03,
+  toxicity: 0.03,
+  refusal: 0.03,
+  pii: 0,
+  language_match: 0.03,
+  expectations: 0,
+  repetition: 0.05,
+};
+
 export const PRESETS: readonly Preset[] = [
   { name: 'default', description: 'A broad view; downloads roberta-base.', metrics: [...PERMISSIVE, ...PREDICTED] },
+  {
+    name: 'chatbot',
+    description: 'What goes wrong in an LLM chatbot; needs no references, and downloads two small models.',
+    metrics: [...Object.keys(CHATBOT_TOLERANCES), 'length'],
+    tolerances: CHATBOT_TOLERANCES,
+  },
   { name: 'permissive', description: 'The default without weights from non-commercial data.', metrics: PERMISSIVE },
   { name: 'lexical', description: 'Needs no model and no references.', metrics: LEXICAL },
   {

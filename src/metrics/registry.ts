@@ -3,7 +3,8 @@ import { suggest } from '../suggest.js';
 import { BERTSCORE_METRICS } from './bertscore.js';
 import { BLEU_METRICS } from './bleu.js';
 import { BLEURT_METRICS } from './bleurt.js';
-import { failed } from './chatbot/failed.js';
+import { CHATBOT_METRICS } from './chatbot/index.js';
+import { classifierMetric, matchMetric } from './chatbot/own-checks.js';
 import { CUSTOM } from './custom.js';
 import { DISTINCT_METRICS } from './distinct.js';
 import { HUMAN_CENTERED_METRICS, lexiconMetric } from './human-centered/index.js';
@@ -26,7 +27,7 @@ export const METRICS: readonly Metric[] = [
   ...BLEU_METRICS,
   rougeL,
   ...QUALITY_METRICS,
-  failed,
+  ...CHATBOT_METRICS,
 ];
 
 /** Metrics whose id is a prefix and a name of the user's own. */
@@ -34,6 +35,8 @@ const NAMED_METRICS: ReadonlyMap<string, (id: string) => Metric> = new Map([
   ['rating.', ratingMetric],
   ['meta.', metaMetric],
   ['lexicon.', lexiconMetric],
+  ['match.', matchMetric],
+  ['classifier.', classifierMetric],
 ]);
 
 /** `custom` holds the metrics of the user's plugins, and the custom ones of saved runs. */

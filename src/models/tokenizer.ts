@@ -30,7 +30,9 @@ export interface Tokenizer {
   pieces(text: string, prefixSpace?: boolean): number[];
   /** Strips the text, frames it, and cuts it to the limit before the closing token. */
   encode(text: string, options?: EncodeOptions): Encoding;
-  /** The same for two texts, of which the longer is cut first. */
+  /** All of a text, in framed windows of at most `limit` tokens, each of which repeats the last `overlap` of the one before. */
+  windows(text: string, limit: number, overlap?: number): number[][];
+  /** The same as `encode` for two texts, of which the longer is cut first. */
   encodePair(first: string, second: string, options?: EncodeOptions): Encoding;
 }
 
@@ -75,6 +77,16 @@ async function readTokenizer(checkpoint: Checkpoint): Promise<Tokenizer> {
       const room = Math.min(limit, modelLimit) - open.length - close.length;
       const ids = [...open, ...all.slice(0, room), ...close];
       return { ids, segments: ids.map(() => 0), truncated: all.length > room };
+    },
+    windows(text, limit, overlap = 0) {
+      const all = pieces(text);
+      const room = Math.min(limit, modelLimit) - open.length - close.length;
+      const step = Math.max(room - overlap, Math.ceil(room / 2));
+      return Array.from({ length: 1 + Math.max(0, Math.ceil((all.length - room) / step)) }, (_, window) => [
+        ...open,
+        ...all.slice(window * step, window * step + room),
+        ...close,
+      ]);
     },
     encodePair(firstText, secondText, { prefixSpace, limit = modelLimit } = {}) {
       const [first, second] = [firstText, secondText].map((text) => pieces(stripAsPython(text), prefixSpace));

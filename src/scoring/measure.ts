@@ -1,4 +1,5 @@
 import { InputError } from '../errors.js';
+import { knowledgeOf } from '../hierarchy/call.js';
 import type { Corpus, Turn } from '../hierarchy/levels.js';
 import {
   type Environment,
@@ -12,6 +13,7 @@ import {
 } from '../metrics/metric.js';
 import type { ModelSettings, Runtime } from '../models/signal.js';
 import { type Observer, stopIfAborted } from '../observer.js';
+import { maskPersonalData } from '../text/personal-data.js';
 import { emptyScored, record, type Run, type ScoredMetric, type Statistics } from './run.js';
 import type { Selected } from './selection.js';
 import { computeSignals } from './signals.js';
@@ -27,6 +29,16 @@ const REQUIREMENTS: Record<Requirement, { isMet(turn: Turn): boolean; lack: stri
     isMet: ({ context }) => context?.speaker === 'partner',
     lack: 'context',
     remedy: 'add a "context" that ends with what the partner said',
+  },
+  knowledge: {
+    isMet: ({ call }) => knowledgeOf(call).length > 0,
+    lack: 'knowledge',
+    remedy: 'add "knowledge" to the rows, or name its column with --map knowledge=COLUMN',
+  },
+  expect: {
+    isMet: ({ call }) => Object.values(call.expect ?? {}).some((demand) => [demand].flat().some(Boolean)),
+    lack: 'expectations',
+    remedy: 'add one to a row, as in "expect": {"contains": "refund"}',
   },
 };
 
@@ -67,7 +79,7 @@ export async function measure(
       const lack = each.lacking(turn);
       const statistics = lack
         ? `no_${lack}`
-        : each.measurer.measure(turn, read, (text) => each.scored.evidence.set(turn.index, text));
+        : each.measurer.measure(turn, read, (text) => each.scored.evidence.set(turn.index, maskPersonalData(text)));
       record(each.scored, turn.index, statistics instanceof Promise ? await statistics : statistics);
     }
     task.advance(1);
@@ -89,7 +101,7 @@ export async function measure(
 export function supported(selection: readonly Selected[], turns: readonly Turn[], observer: Observer): Selected[] {
   let kept = selection.filter(({ metric, askedBy }) => {
     const problem = metric.unsupported?.(turns);
-    if (problem && askedBy !== 'baseline') throw new InputError(problem);
+    if (problem && askedBy !== 'implication') throw new InputError(problem);
     if (problem) observer.note(`Skipped ${problem}.`);
     return !problem;
   });
@@ -127,8 +139,8 @@ function signatureOf({ id, version }: Metric, fields: Selected['options']): stri
 /** A metric that gives predictions needs them for every turn, also for one that it cannot score. */
 function needsOf(prepared: Prepared): SignalNeed[] {
   return (prepared.measurer.needs ?? []).map((need) => ({
-    signal: need.signal,
-    inputs: (turn) => (prepared.measurer.predictions || !prepared.lacking(turn) ? need.inputs(turn) : []),
+    ...need,
+    inputs: (turn, read) => (prepared.measurer.predictions || !prepared.lacking(turn) ? need.inputs(turn, read) : []),
   }));
 }
 

@@ -29,8 +29,8 @@ export async function rescore(
     );
     return same ? ({ ...scored, metric: selected.metric, options: selected.options } as ScoredMetric) : undefined;
   };
-  const wanted = corpus.turns.length > 0 ? supported(selection, corpus.turns, observer) : selection;
-  const anew = wanted.filter((selected) => !kept(selected));
+  const missing = selection.filter((selected) => !kept(selected));
+  const anew = corpus.turns.length > 0 ? supported(missing, corpus.turns, observer) : missing;
 
   const lacking = run.resourceFlags.filter((flag) => !given.includes(flag)).join(', ');
   if (lacking && given.length > 0 && anew.some(earlier)) {
@@ -49,7 +49,7 @@ export async function rescore(
   const fresh = await measure(corpus, corpus.turns, anew, plan.scoring, observer);
   const whole: Run = {
     ...run,
-    metrics: wanted.flatMap(
+    metrics: selection.flatMap(
       (selected) => kept(selected) ?? fresh.metrics.filter(({ id }) => id === selected.metric.id),
     ),
     predictions:

@@ -12,10 +12,12 @@ export interface MetricChoice {
   /** Ids, in place of a preset's. */
   readonly metrics?: readonly string[];
   readonly preset?: string;
-  /** The ids of a baseline, in place of a preset's. */
-  readonly ofBaseline?: readonly string[];
+  /** Ids in place of a preset's, such as a baseline's, which are skipped where the input cannot support them. */
+  readonly implied?: readonly string[];
   /** Options, as `metric.option=value`. */
   readonly set?: readonly string[];
+  /** The options that `--match` and `--classifier` set. They hold for whichever of those metrics are scored. */
+  readonly definitions?: readonly Setting[];
   /** The metrics of the user's plugins. */
   readonly plugins?: readonly Metric[];
   /** Ids that flags such as `--plugin` and `--lexicon` define, which are scored unless `metrics` is given. */
@@ -29,10 +31,10 @@ export interface Selected {
   readonly metric: Metric;
   readonly options: OptionValues;
   /** Input that cannot support it is an error if it was asked for by name, and otherwise a note. */
-  readonly askedBy: 'name' | 'preset' | 'baseline';
+  readonly askedBy: 'name' | 'preset' | 'implication';
 }
 
-interface Setting {
+export interface Setting {
   /** The family that shares the option, or the metric's id if it has none. */
   target: string;
   name: string;
@@ -50,7 +52,7 @@ export function selectMetrics(choice: MetricChoice, saved?: readonly ScoredMetri
   if (choice.metrics?.length === 0) throw new InputError('--metrics names no metric ("dialeval metrics" lists them)');
   const implied = choice.metrics
     ? []
-    : (choice.ofBaseline ?? preset?.metrics ?? saved?.map(({ id }) => id) ?? findPreset('default').metrics);
+    : (choice.implied ?? preset?.metrics ?? saved?.map(({ id }) => id) ?? findPreset('default').metrics);
   const byName = new Set([...(choice.metrics ?? choice.fromFlags ?? []), ...(choice.required ?? [])]);
   const custom = [...(choice.plugins ?? []), ...(saved ?? []).map(({ metric }) => metric).filter(isCustom)];
   const metrics = [...new Set([...implied, ...byName])].map((id) => findMetric(id, custom));
@@ -62,7 +64,11 @@ export function selectMetrics(choice: MetricChoice, saved?: readonly ScoredMetri
       `--set ${idle.target}.${idle.name} is for a metric that is not scored here (add it to --metrics)`,
     );
   }
-  const settings = [...(preset?.set ?? []).map((text) => parseSetting(text, [])), ...own];
+  const settings = [
+    ...(preset?.set ?? []).map((text) => parseSetting(text, [])),
+    ...(choice.definitions ?? []),
+    ...own,
+  ];
   return metrics.map((metric) => {
     const values = defaultsOf(metric.options);
     Object.assign(values, saved?.find((scored) => targetOf(scored.metric) === targetOf(metric))?.options);
@@ -70,7 +76,7 @@ export function selectMetrics(choice: MetricChoice, saved?: readonly ScoredMetri
     return {
       metric,
       options: values,
-      askedBy: byName.has(metric.id) ? 'name' : choice.ofBaseline ? 'baseline' : 'preset',
+      askedBy: byName.has(metric.id) ? 'name' : choice.implied ? 'implication' : 'preset',
     };
   });
 }

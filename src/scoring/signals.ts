@@ -6,7 +6,7 @@ import type { Runtime, Signal, SignalJob, Texts } from '../models/signal.js';
 import { SignalCache } from './cache/cache.js';
 import { formatSignature } from './signature.js';
 
-/** One signal's inputs in a run, and their values once they are known. */
+/** The inputs of one signal that are still to be computed, and the values that are known. */
 interface SignalTable {
   readonly signal: Signal<unknown>;
   readonly signature: string;
@@ -25,33 +25,39 @@ export async function computeSignals(
 ): Promise<ReadSignal> {
   const bySignature = new Map<string, SignalTable>();
   const bySignal = new Map<Signal<unknown>, SignalTable>();
-  for (const need of needs) {
-    const { signal } = need;
+  const tableOf = (signal: Signal<unknown>): SignalTable => {
     const signature = formatSignature({ ...signal.signature, precision: runtime.precision });
-    const table: SignalTable = bySignature.get(signature) ?? {
-      signal,
-      signature,
-      inputs: new Map(),
-      values: new Map(),
-    };
+    const table = bySignature.get(signature) ?? { signal, signature, inputs: new Map(), values: new Map() };
     bySignature.set(signature, table);
     bySignal.set(signal, table);
-    for (const turn of turns) for (const texts of need.inputs(turn)) table.inputs.set(keyOf(texts), texts);
-  }
-
-  if (needs.length > 0) await checkDevice(runtime);
-  const jobs = Array.from(bySignature.values(), (table) =>
-    jobOf(table, useCache ? new SignalCache(table.signature, runtime.observer) : undefined),
-  );
-  const open = jobs.filter(({ inputs }) => inputs.length > 0);
-  for (const pass of groupBy(open, ({ signal }) => signal.pass).values()) await pass[0].signal.compute(pass, runtime);
-
-  return <Value>(signal: Signal<Value>, texts: Texts) => {
+    return table;
+  };
+  const read = <Value>(signal: Signal<Value>, texts: Texts): Value => {
     const value = bySignal.get(signal)?.values.get(keyOf(texts));
     if (value === undefined)
       throw new Error(`the signal ${formatSignature(signal.signature)} was not computed for a turn`);
     return value as Value;
   };
+
+  if (needs.length > 0) await checkDevice(runtime);
+  for (const stage of [needs.filter((need) => !need.readsOthers), needs.filter((need) => need.readsOthers)]) {
+    const tables = stage.map((need) => {
+      const table = tableOf(need.signal);
+      for (const turn of turns) {
+        for (const texts of need.inputs(turn, read)) {
+          const key = keyOf(texts);
+          if (!table.values.has(key)) table.inputs.set(key, texts);
+        }
+      }
+      return table;
+    });
+    const jobs = Array.from(new Set(tables), (table) =>
+      jobOf(table, useCache ? new SignalCache(table.signature, runtime.observer) : undefined),
+    );
+    const open = jobs.filter(({ inputs }) => inputs.length > 0);
+    for (const pass of groupBy(open, ({ signal }) => signal.pass).values()) await pass[0].signal.compute(pass, runtime);
+  }
+  return read;
 }
 
 /** Fills a table from the cache, and gives the job that computes the rest. */
@@ -62,6 +68,7 @@ function jobOf({ signal, inputs, values }: SignalTable, cache: SignalCache | und
     if (cached[place] === undefined) missing.push(texts);
     else values.set(key, cached[place]);
   });
+  inputs.clear();
   return {
     signal,
     inputs: missing,

@@ -116,17 +116,20 @@ test('--out saves the leaderboard and the pairs as Arrow', () => {
   expect(read('pairs').map(({ a, b }) => a + b)).toEqual(['ab']);
 });
 
-test('intervals cover and tests keep their level, in a short run of the simulation', () => {
-  const args = [join(ROOT, 'bench/coverage.js'), '--dialogs', '16', '--trials', '60'];
-  const lines = spawnSync(process.execPath, args, { encoding: 'utf8' }).stdout.trim().split('\n').slice(2);
-  const shares = lines.map((line) => line.match(/[\d.]+(?=%)/g).map(parseFloat));
-  const mean = (column) => shares.reduce((sum, row) => sum + row[column], 0) / shares.length;
-  expect(shares).toHaveLength(6);
-  // So few trials put a single metric within about 6 points of its true rate, and their mean within 3.
-  for (const [covered] of shares) expect(covered).toBeGreaterThanOrEqual(88);
-  expect(Math.abs(mean(0) - 95)).toBeLessThanOrEqual(3);
-  expect(Math.max(mean(1), mean(2))).toBeLessThanOrEqual(7);
-}, 120_000);
+describeWithData('the simulation', () => {
+  test('intervals cover and tests keep their level, in a short run of the simulation', () => {
+    const metrics = 'length,meta.judge,bleu_2,rouge_l,distinct_2,agreeableness';
+    const args = [join(ROOT, 'bench/coverage.js'), '--dialogs', '16', '--trials', '60', '--metrics', metrics];
+    const lines = spawnSync(process.execPath, args, { encoding: 'utf8' }).stdout.trim().split('\n').slice(2);
+    const shares = lines.map((line) => line.match(/[\d.]+(?=%)/g).map(parseFloat));
+    const mean = (column) => shares.reduce((sum, row) => sum + row[column], 0) / shares.length;
+    expect(shares).toHaveLength(6);
+    // So few trials put a single metric within about 6 points of its true rate, and their mean within 3.
+    for (const [covered] of shares) expect(covered).toBeGreaterThanOrEqual(88);
+    expect(Math.abs(mean(0) - 95)).toBeLessThanOrEqual(3);
+    expect(Math.max(mean(1), mean(2))).toBeLessThanOrEqual(7);
+  }, 120_000);
+});
 
 describeWithData('the seven StyEmp files', () => {
   test('pair only where they share references', () => {

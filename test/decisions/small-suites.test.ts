@@ -113,7 +113,7 @@ describe('a broken bot fails', () => {
     cpSync(fixture('saved-runs/format-1'), baseline, { recursive: true });
     const text = readFileSync(fixture('saved-run-input.jsonl'), 'utf8');
     const faultsIn = async (rows) =>
-      (await score(write('saved-run-input.jsonl', rows), { baseline, metrics: 'failed' })).baseline;
+      (await score(write('saved-run-input.jsonl', rows), { baseline, metrics: 'failed', minCoverage: 0.5 })).baseline;
     expect((await faultsIn(text)).passed).toBe(true);
     expect((await faultsIn(text.replace(/"response": ?"[^"]+"/, '"response": "502 Bad Gateway"'))).passed).toBe(false);
   });

@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import { sharing } from '../../src/metrics/metric.js';
 import { defaultsOf, numberOption } from '../../src/metrics/options.js';
 import { METRICS } from '../../src/metrics/registry.js';
-import { pinOf } from '../../src/models/hub/pins.js';
+import { pinOf, shortName } from '../../src/models/hub/pins.js';
 import { UNOBSERVED } from '../../src/observer.js';
 import { listModels } from '../../src/scoring/models.js';
 
@@ -19,7 +19,7 @@ test.each(METRICS.filter((metric) => stated(metric).every(pinOf)).map((metric) =
       allTurns: [],
       shared: sharing(),
     });
-    expect(new Set(needs.map(({ signal }) => signal.signature.model))).toEqual(new Set(stated(metric)));
+    expect(new Set(needs.map(({ signal }) => signal.signature.model))).toEqual(new Set(stated(metric).map(shortName)));
   },
 );
 

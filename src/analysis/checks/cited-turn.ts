@@ -1,5 +1,6 @@
 import { promptOf, type Turn } from '../../hierarchy/levels.js';
 import type { ScoredMetric } from '../../scoring/run.js';
+import { maskPersonalData } from '../../text/personal-data.js';
 
 /** How many turns a failed check lists. */
 export const CITED = 5;
@@ -24,8 +25,16 @@ export interface FallenTurn extends CitedTurn {
   baseline_response: string;
 }
 
+/** Citations end up in build logs and pull requests, so personal data in them is masked. */
 export function cite(scored: ScoredMetric, turn: Turn, value: number): CitedTurn {
   const { dialog, number, source, line, response } = turn;
   const place = { agent: dialog.agent.name, dialog: dialog.name, turn: number, file: source.path, line };
-  return { ...place, prompt: promptOf(turn), response, value, evidence: scored.evidence.get(turn.index) };
+  const prompt = promptOf(turn);
+  return {
+    ...place,
+    prompt: prompt && maskPersonalData(prompt),
+    response: maskPersonalData(response),
+    value,
+    evidence: scored.evidence.get(turn.index),
+  };
 }

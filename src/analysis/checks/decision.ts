@@ -19,6 +19,8 @@ const EFFECT = { large: 0.35, untested: 2 };
 export interface DecisionRules {
   /** By metric; under `undefined`, for all the others. */
   tolerances: ReadonlyMap<string | undefined, number>;
+  /** By metric, the drop that is let through where `tolerances` has none. These let no fault through. */
+  presetTolerances?: Readonly<Record<string, number>>;
   minCoverage: number;
   /** Makes an inconclusive check fail. */
   strict: boolean;
@@ -84,22 +86,24 @@ export function decide(
   const { system, now, before, pairing, better, change } = comparison;
   const { id } = now.scored;
   const faults = faultsOf(now.scored, before.scored, system);
-  const general = settings.tolerances.get(undefined) ?? 0;
+  const general = settings.tolerances.get(undefined);
   // A general tolerance of 1 or more is in the units of some other metric. As a share, it would let every fault through.
-  const tolerance = settings.tolerances.get(id) ?? (faults && general >= 1 ? 0 : general);
+  const given = settings.tolerances.get(id) ?? (faults && general !== undefined && general >= 1 ? undefined : general);
+  const tolerance = given ?? settings.presetTolerances?.[id] ?? 0;
   const drop = -better * (change.delta ?? 0);
   const baseline = change.baseline ?? 0;
   const exceeds = drop > tolerance + ROUNDING * Math.abs(baseline);
   const regressed = exceeds && pDrop !== null && pDrop < SIGNIFICANCE;
   const turns = turnsToCover(comparison);
-  const hasNewFaults = faults !== undefined && faults.new / system.now.length > tolerance;
+  const hasNewFaults = faults !== undefined && faults.new / system.now.length > (given ?? 0);
 
   const worse = `worse than the baseline by ${+drop.toPrecision(4)}`;
-  const allowed = tolerance > 0 ? `, and --tolerance is ${tolerance}` : '';
+  const allowed = given ? `, and --tolerance is ${given}` : '';
+  const byPreset = given === undefined && tolerance > 0 ? `, and the preset allows ${tolerance}` : '';
   const problems = [
     hasNewFaults &&
       `${faults.new} of ${system.now.length} turns ${faults.new === 1 ? 'is a new fault' : 'are new faults'}${allowed}`,
-    regressed && !hasNewFaults && worse + allowed,
+    regressed && !hasNewFaults && worse + allowed + byPreset,
     lackOfEvidence(comparison, turns, settings.minCoverage),
   ].filter((problem) => typeof problem === 'string');
   const isOpen =

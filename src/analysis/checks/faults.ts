@@ -2,6 +2,7 @@ import { promptOf, type Turn } from '../../hierarchy/levels.js';
 import { groupBy } from '../../hierarchy/units.js';
 import { turnValue } from '../../scoring/pool.js';
 import type { ScoredMetric } from '../../scoring/run.js';
+import { maskPersonalData } from '../../text/personal-data.js';
 import { cite, CITED, type CitedTurn } from './cited-turn.js';
 import type { Counterparts } from './counterparts.js';
 
@@ -39,7 +40,7 @@ export function faultsOf(now: ScoredMetric, before: ScoredMetric, system: Counte
   });
   const turns = fresh.slice(0, CITED).map((turn) => ({
     ...cite(now, turn, turnValue(now, turn)!),
-    baseline_response: counterparts.get(turn)?.response,
+    baseline_response: counterparts.has(turn) ? maskPersonalData(counterparts.get(turn)!.response) : undefined,
   }));
   return { new: fresh.length, known: faults.length - fresh.length, turns };
 }

@@ -7,6 +7,7 @@ import { meanOf } from '../../stats/correlation.js';
 import { normalQuantile } from '../../stats/distributions.js';
 import { SIGNIFICANCE } from '../../stats/holm.js';
 import { oneSided, POWER, studentP } from '../../stats/student.js';
+import { maskPersonalData } from '../../text/personal-data.js';
 import { dialogsWithStatistics, uncertaintyOf } from '../significance/intervals.js';
 import { pairedTest, type PairedTest, sharesLayout } from '../significance/paired-test.js';
 import type { Pairing } from '../significance/pairing.js';
@@ -135,6 +136,6 @@ export function fallenTurns(now: ScoredMetric, before: ScoredMetric, pairing: Pa
   return shown.slice(0, CITED).map(({ pair, value, baseline }) => ({
     ...cite(now, pairing.a[pair], value),
     baseline,
-    baseline_response: pairing.b[pair].response,
+    baseline_response: maskPersonalData(pairing.b[pair].response),
   }));
 }

@@ -1,8 +1,9 @@
 /** Sorts a command's settings into the few values that each layer needs. */
+import { InputError } from '../../errors.js';
 import type { Resources } from '../../metrics/metric.js';
 import type { ReadOptions } from '../../readers/options.js';
 import type { RunPlan } from '../../scoring/plan.js';
-import type { MetricChoice } from '../../scoring/selection.js';
+import type { MetricChoice, Setting } from '../../scoring/selection.js';
 import { parseShard } from '../../scoring/subset.js';
 import { loadPlugins } from './plugins.js';
 import type { Settings } from './settings.js';
@@ -46,15 +47,35 @@ export async function choiceOf({
   set,
   plugin,
   lexicon = [],
+  match = [],
+  classifier = [],
 }: Settings<MetricOptions>): Promise<MetricChoice> {
+  const definitions = [
+    ...match.map((pair) => definitionOf('match', 'pattern', pair)),
+    ...classifier.map((pair) => definitionOf('classifier', 'model', pair)),
+  ];
   const plugins = await loadPlugins(plugin);
   return {
     metrics: metrics?.flatMap((ids) => ids.split(',').map((id) => id.trim())).filter(Boolean),
     preset,
     set,
+    definitions,
     plugins,
-    fromFlags: [...lexicon.map((pair) => `lexicon.${pair.split('=')[0]}`), ...plugins.map(({ id }) => id)],
+    fromFlags: [
+      ...lexicon.map((pair) => `lexicon.${pair.split('=')[0]}`),
+      ...definitions.map(({ target }) => target),
+      ...plugins.map(({ id }) => id),
+    ],
   };
+}
+
+/** Reads `--FLAG NAME=VALUE` as the setting of one option of the metric `FLAG.NAME`. */
+function definitionOf(flag: string, option: string, pair: string): Setting {
+  const [, name, value] = /^\s*([\p{L}\p{N}_-]+)\s*=(.+)$/su.exec(pair) ?? [];
+  if (name) return { target: `${flag}.${name}`, name: option, value };
+  throw new InputError(
+    `--${flag} takes a name, "=" and a ${option}, not "${pair}" (a name has letters, digits, _ and -)`,
+  );
 }
 
 /** `required` names the metrics that the command needs, whichever the user chose. */

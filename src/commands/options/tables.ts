@@ -95,6 +95,12 @@ const METRICS = under('Metrics:', {
   emotionLexicon: { value: 'file', help: 'your own emotion lexicon (NRC or DLATK form)' },
   functionWords: { value: 'file', help: 'your own function-word classes (LIWC or DLATK form)' },
   lexicon: { value: 'name=file', list: 'pairs', help: 'a weighted lexicon, scored as lexicon.NAME' },
+  match: { value: 'name=regex', list: 'pairs', help: 'a pattern to look for in each reply, scored as match.NAME' },
+  classifier: {
+    value: 'name=model:label',
+    list: 'pairs',
+    help: "the probability of a classifier's label, scored as classifier.NAME",
+  },
 });
 
 const MODELS = under('Models:', {
@@ -185,7 +191,11 @@ export const OPTION_TABLES = {
   explain: {
     where: { value: 'level=name', list: 'pairs', help: 'only this system, agent, dialog or turn, as in dialog=d7' },
     level: level('what to explain (default: the lowest level in --where)'),
-    top: { value: 'n', least: 1, help: 'terms to list for each category and direction (default: 5)' },
+    top: {
+      value: 'n',
+      least: 1,
+      help: 'terms to list for each category and direction, or turns for each metric (default: 5)',
+    },
     ...RUN,
     ...FORMAT,
   },

@@ -90,6 +90,10 @@ export interface MetricOptions {
   functionWords?: string;
   /** `NAME=FILE`: a weighted lexicon, scored as `lexicon.NAME`. */
   lexicon?: readonly string[];
+  /** `NAME=REGEX`: a pattern to look for in each reply, scored as `match.NAME`. */
+  match?: readonly string[];
+  /** `NAME=MODEL:LABEL`: the probability of a sequence classifier's label, scored as `classifier.NAME`. */
+  classifier?: readonly string[];
 }
 
 /** What every command that scores its input takes. */

@@ -9,6 +9,7 @@ export const failed = defineMetric({
   kind: 'sums',
   description: 'Share of turns that failed, are blank, or are only an error message',
   range: () => [0, 1],
+  showsEvidence: true,
   direction: () => 'lower',
   isFault: (value) => value === 1,
   options: {},

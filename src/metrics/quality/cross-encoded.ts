@@ -7,6 +7,7 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import type { Turn } from '../../hierarchy/levels.js';
 import { resolveCheckpoint } from '../../models/checkpoint.js';
+import { sigmoid } from '../../models/predictors/classifier.js';
 import { crossEncoderSignal, HEADS, type Logits } from '../../models/quality/cross-encoder.js';
 import type { Signal, Texts } from '../../models/signal.js';
 import { packagePath } from '../../package.js';
@@ -41,8 +42,6 @@ const BACKBONE = 'roberta-base';
 /** The distinct letters of a response of about ten words. */
 const USUAL_LETTERS = 40;
 
-const logistic = (logit: number): number => 1 / (1 + Math.exp(-logit));
-
 const DEFINITIONS: readonly Definition[] = [
   {
     id: 'quality',
@@ -51,20 +50,20 @@ const DEFINITIONS: readonly Definition[] = [
     isMixed: true,
     score(logits, { copied, repeated }, { quality }) {
       const mixed = HEADS.reduce((sum, head) => sum + quality[head] * logits[head], quality.copied * copied);
-      return logistic(mixed) * (1 - repeated) ** 2;
+      return sigmoid(mixed) * (1 - repeated) ** 2;
     },
   },
   {
     id: 'relevance',
     description: 'How well the response follows from the context.',
     views: ['paired'],
-    score: ({ topic, relevance, fit }) => logistic((topic + relevance + fit) / 3),
+    score: ({ topic, relevance, fit }) => sigmoid((topic + relevance + fit) / 3),
   },
   {
     id: 'fluency',
     description: 'How well formed the response is, whatever the context.',
     views: ['alone'],
-    score: ({ fluency }, { repeated }) => logistic(fluency) * (1 - repeated),
+    score: ({ fluency }, { repeated }) => sigmoid(fluency) * (1 - repeated),
   },
   {
     id: 'specificity',
@@ -72,7 +71,7 @@ const DEFINITIONS: readonly Definition[] = [
     views: ['paired'],
     isMixed: true,
     score: ({ topic }, { letters }, { specificity }) =>
-      logistic(Math.log(letters / USUAL_LETTERS) + specificity.topic * topic),
+      sigmoid(Math.log(letters / USUAL_LETTERS) + specificity.topic * topic),
   },
 ];
 

@@ -25,7 +25,10 @@ export function notesOn(turns: readonly Turn[], cut: ReadonlySet<Turn>, function
     if (count > 0) notes.push(`${count} of ${turns.length} turns ${count === 1 ? 'has' : 'have'} ${what}.`);
   };
   const range = `${SCORES} were validated on responses of 1 to ${VALIDATED_WORDS} words`;
-  note(isLong, `more than ${VALIDATED_WORDS} words. All of a response is scored, but ${range}`);
+  note(
+    isLong,
+    `more than ${VALIDATED_WORDS} words. All of a response is scored, but ${range}. On long answers of LLMs, quality is no better than chance: use --preset chatbot for those`,
+  );
   note(({ response }) => !hasWord(normalize(response)), `a response that is blank or has no word: 0 for ${SCORES}`);
   note(
     (turn) => cut.has(turn),

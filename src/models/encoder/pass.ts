@@ -23,19 +23,23 @@ export interface EncoderSetup {
 /** The tokens of a text or a pair. Equal tokens give the very same object throughout a pass. */
 export type Tokenize = (texts: Texts) => Text;
 
-type MakeBranch = (job: SignalJob, tokenize: Tokenize, tokenizer: Tokenizer) => Branch;
+type MakeBranch<Value> = (job: SignalJob<Value>, tokenize: Tokenize, tokenizer: Tokenizer) => Branch;
 
-interface EncoderSignal extends Signal {
-  readonly branch: MakeBranch;
+interface EncoderSignal<Value = unknown> extends Signal<Value> {
+  readonly branch: MakeBranch<Value>;
 }
 
-type EncoderJob = SignalJob & { readonly signal: EncoderSignal };
+type EncoderJob = SignalJob<unknown> & { readonly signal: EncoderSignal };
 
 /** A signal that is one branch of an encoder's pass. The signature's `model` and `weights` are filled in. */
-export function encoderSignal(encoder: EncoderSetup, signature: SignatureFields, branch: MakeBranch): Signal {
+export function encoderSignal<Value = readonly number[]>(
+  encoder: EncoderSetup,
+  signature: SignatureFields,
+  branch: MakeBranch<Value>,
+): Signal<Value> {
   const { checkpoint, prefixSpace, lowercase = false } = encoder;
   architectureOf(checkpoint);
-  const signal: EncoderSignal = {
+  const signal: EncoderSignal<Value> = {
     signature: { model: checkpoint.name, weights: checkpoint.digest, ...signature },
     pass: ['encoder', checkpoint.digest, prefixSpace, lowercase].join('|'),
     branch,

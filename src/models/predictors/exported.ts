@@ -4,7 +4,7 @@ import { finite } from '../encoder/readout.js';
 import type { Feeds } from '../onnx/native.js';
 import { type Session, withSession } from '../onnx/session.js';
 import type { Runtime, Signal, SignalJob } from '../signal.js';
-import { type Encoding, loadTokenizer } from '../tokenizer.js';
+import { type Encoding, loadTokenizer, type Tokenizer } from '../tokenizer.js';
 
 const INPUTS = new Map<string, (text: Encoding) => number[]>([
   ['input_ids', ({ ids }) => ids],
@@ -12,34 +12,45 @@ const INPUTS = new Map<string, (text: Encoding) => number[]>([
   ['token_type_ids', ({ segments }) => segments],
 ]);
 
-/** The logits of a sequence classifier that was exported to ONNX, followed by whether the text was cut. */
-export function exportedLogits(checkpoint: Checkpoint): Signal {
+/** How a text becomes one or more sequences of tokens, and what is made of their logits. `head` names both. */
+interface Framing {
+  readonly head: string;
+  frame(text: string, tokenizer: Tokenizer): Encoding[];
+  finish(logits: number[][], sequences: readonly Encoding[]): number[];
+}
+
+/** The logits of a sequence classifier that was exported to ONNX. */
+export function exportedLogits(checkpoint: Checkpoint, framing: Framing): Signal {
   return {
-    signature: { model: checkpoint.name, weights: checkpoint.digest, head: 'exported' },
-    pass: `exported|${checkpoint.digest}`,
+    signature: { model: checkpoint.name, weights: checkpoint.digest, head: framing.head },
+    pass: `${framing.head}|${checkpoint.digest}`,
     async compute(jobs, runtime) {
-      for (const job of jobs) await classify(checkpoint, job, runtime);
+      for (const job of jobs) await classify(checkpoint, framing, job, runtime);
     },
   };
 }
 
-async function classify(checkpoint: Checkpoint, job: SignalJob, runtime: Runtime): Promise<void> {
+async function classify(checkpoint: Checkpoint, framing: Framing, job: SignalJob, runtime: Runtime): Promise<void> {
   const tokenizer = await loadTokenizer(checkpoint);
-  const texts = job.inputs.map(([text]) => tokenizer.encode(text));
+  const texts = job.inputs.map(([text]) => framing.frame(text, tokenizer));
   // The graph's external data has to be downloaded too.
   for (const file of checkpoint.files.values()) await file.path();
   await withSession(await checkpoint.path(checkpoint.weightFiles[0]), runtime, async (session) => {
     const output = session.outputNames.includes('logits') ? 'logits' : session.outputNames[0];
     const task = runtime.observer.start(checkpoint.name, texts.length, 'texts');
     // One text at a time: a quantised export scales by the whole batch, which would make texts depend on each other.
-    for (const [index, text] of texts.entries()) {
-      const { data, dims } = (await session.run(feedsOf(text, session, checkpoint)))[output];
-      if (dims.length !== 2 || !(data instanceof Float32Array)) {
-        throw new InputError(
-          `${checkpoint.name} gives no float32 logits for a whole text: export it for text classification`,
-        );
+    for (const [index, sequences] of texts.entries()) {
+      const logits: number[][] = [];
+      for (const sequence of sequences) {
+        const { data, dims } = (await session.run(feedsOf(sequence, session, checkpoint)))[output];
+        if (dims.length !== 2 || !(data instanceof Float32Array)) {
+          throw new InputError(
+            `${checkpoint.name} gives no float32 logits for a whole text: export it for text classification`,
+          );
+        }
+        logits.push(finite([...data], checkpoint));
       }
-      job.deliver(index, [...finite([...data], checkpoint), Number(text.truncated)]);
+      job.deliver(index, framing.finish(logits, sequences));
       task.advance(1);
     }
   });

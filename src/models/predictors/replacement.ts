@@ -3,6 +3,7 @@ import { suggest } from '../../suggest.js';
 import { type Checkpoint, resolveCheckpoint } from '../checkpoint.js';
 import { classifierHead, readoutSignal } from '../encoder/readout.js';
 import type { Runtime, Signal } from '../signal.js';
+import { labelsOf, sigmoid, softmax } from './classifier.js';
 import { exportedLogits } from './exported.js';
 import { indexOfLargest, isChoice, isTrait, type PredictorName, PREDICTORS } from './labels.js';
 import type { Predictor } from './predictor.js';
@@ -47,7 +48,7 @@ export function parseReplacements(flags: readonly string[]): Replacement[] {
 export async function loadReplacement(replacement: Replacement, runtime: Runtime): Promise<Predictor> {
   const { name, model } = replacement;
   const checkpoint = await resolveCheckpoint(model, runtime);
-  const outputs = outputsOf(checkpoint);
+  const outputs = labelsOf(checkpoint);
   const interpret = isChoice(name) ? asChoice : isTrait(name) ? asTrait : asMechanism;
   const { meaning, labels, read } = interpret({ ...replacement, outputs, problemType: checkpoint.config.problem_type });
   return {
@@ -65,21 +66,21 @@ export async function loadReplacement(replacement: Replacement, runtime: Runtime
   };
 }
 
+/** The logits, followed by whether the text was cut. */
 function logitsOf(checkpoint: Checkpoint): Signal {
-  if (checkpoint.format === 'onnx') return exportedLogits(checkpoint);
+  if (checkpoint.format === 'onnx') {
+    return exportedLogits(checkpoint, {
+      head: 'exported',
+      frame: (text, tokenizer) => [tokenizer.encode(text)],
+      finish: ([logits], [{ truncated }]) => [...logits, Number(truncated)],
+    });
+  }
   return readoutSignal({
     checkpoint,
     signature: { head: 'logits' },
     head: classifierHead(checkpoint),
     finish: (logits, { truncated }) => [...logits, Number(truncated)],
   });
-}
-
-/** transformers leaves `id2label` out where it is the default, of two labels. */
-function outputsOf({ config }: Checkpoint): string[] {
-  const names = Object.values(config.id2label ?? {}).map(String);
-  const count = typeof config.num_labels === 'number' ? config.num_labels : 2;
-  return names.length > 0 ? names : Array.from({ length: count }, (_, id) => `LABEL_${id}`);
 }
 
 function asChoice({ name, model, chosen, outputs }: Classifier): Interpretation {
@@ -109,14 +110,14 @@ function asTrait(classifier: Classifier): Interpretation {
   const [place, ...others] = placesOf(classifier, chosen, `is ${name}`);
   if (others.length > 0) throw new InputError(`${name} is one number: name one label after the #`);
   if (problemType === 'multi_label_classification') {
-    return { meaning: `the sigmoid of ${outputs[place]}`, read: (logits) => 1 / (1 + Math.exp(-logits[place])) };
+    return { meaning: `the sigmoid of ${outputs[place]}`, read: (logits) => sigmoid(logits[place]) };
   }
   if (outputs.length === 1 || problemType === 'regression') {
     return { meaning: `the output ${outputs[place]}`, read: (logits) => logits[place] };
   }
   return {
     meaning: `the probability of ${outputs[place]}`,
-    read: (logits) => 1 / logits.reduce((sum, logit) => sum + Math.exp(logit - logits[place]), 0),
+    read: (logits) => softmax(logits)[place],
   };
 }
 

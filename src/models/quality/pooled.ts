@@ -8,7 +8,7 @@ import type { Signal, SignatureFields, Texts } from '../signal.js';
 import type { Tokenizer } from '../tokenizer.js';
 
 /** A readout whose inputs each become any number of token sequences, framed as it sees fit. */
-interface Pooling {
+interface Pooling<Value> {
   readonly checkpoint: Checkpoint;
   readonly signature: SignatureFields;
   /** Changes every layer. Called only if something has to be computed. */
@@ -17,7 +17,7 @@ interface Pooling {
   frame(texts: Texts, tokenizer: Tokenizer): number[][][];
   readonly head: Head;
   /** `parts` holds each part's numbers: the mean over its sequences, weighted by their lengths. */
-  finish(parts: number[][], texts: Texts, tokenizer: Tokenizer): readonly number[];
+  finish(parts: number[][], texts: Texts, tokenizer: Tokenizer): Value;
 }
 
 interface Sequence extends Text {
@@ -26,10 +26,10 @@ interface Sequence extends Text {
   numbers?: number[];
 }
 
-export function pooledSignal(pooling: Pooling): Signal {
+export function pooledSignal<Value>(pooling: Pooling<Value>): Signal<Value> {
   const { checkpoint } = pooling;
   const layers = layersOf(checkpoint);
-  return encoderSignal({ checkpoint }, pooling.signature, (job, _, tokenizer) => {
+  return encoderSignal<Value>({ checkpoint }, pooling.signature, (job, _, tokenizer) => {
     const sequences = new Map<string, Sequence>();
     const share = (ids: number[]): Sequence => {
       const sequence = sequences.get(ids.join()) ?? { ids, truncated: false, readers: 0 };

@@ -1,22 +1,53 @@
 import type { ExplainedUnit, ExplainResult, Explanation } from '../../analysis/explain.js';
 import { LEVELS } from '../../hierarchy/levels.js';
 import type { Side } from '../../metrics/human-centered/explanation.js';
+import { tableOf } from '../records.js';
 import type { Cell, Column, Output, Table } from '../table.js';
 
 const KEYS = [...LEVELS].reverse();
 
 export function explanationOutput(result: ExplainResult): Output {
+  const hasTerms = result.rows.some(({ explanations }) => explanations.length > 0);
+  const evidence = result.rows.some((unit) => unit.evidence) ? [evidenceTable(result)] : [];
   return {
     json: result,
-    tables: result.rows.flatMap((unit) => unit.explanations.map((explanation) => tableFor(unit, explanation))),
-    csv: termTable(result),
+    tables: [
+      ...result.rows.flatMap((unit) => unit.explanations.map((explanation) => tableFor(unit, explanation))),
+      ...evidence,
+    ],
+    csv: hasTerms || evidence.length === 0 ? termTable(result) : evidence[0],
     footer: [
-      "The parts add up to the value. A score is a category's weight per word, and terms come in order of what they add to it.",
+      ...(hasTerms
+        ? [
+            "The parts add up to the value. A score is a category's weight per word, and terms come in order of what they add to it.",
+          ]
+        : []),
       ...(['agreeableness', 'empathy'].some((id) => id in result.signatures)
         ? ["agreeableness and empathy estimate a writer's disposition, not a reply's quality."]
         : []),
     ],
   };
+}
+
+/** A row for each cited turn, and one for each metric that found nothing in a unit. */
+function evidenceTable({ rows }: ExplainResult): Table {
+  const lines = rows.flatMap(({ evidence: findings = [], ...unit }) =>
+    findings.flatMap(({ metric, value, turns }) =>
+      (turns.length > 0 ? turns : [{ value, evidence: 'nothing was found' }]).map((turn) => ({
+        ...unit,
+        metric,
+        ...turn,
+      })),
+    ),
+  );
+  return tableOf('Evidence', lines, [
+    { name: 'system', type: 'text', key: true, of: (line) => line.system },
+    { name: 'metric', type: 'text', key: true, of: (line) => line.metric },
+    { name: 'dialog', type: 'text', key: true, of: (line) => line.dialog },
+    { name: 'turn', type: 'integer', key: true, of: (line) => line.turn },
+    { name: 'value', type: 'number', of: (line) => line.value },
+    { name: 'evidence', type: 'text', of: (line) => line.evidence },
+  ]);
 }
 
 function titleOf(unit: ExplainedUnit, { metric, value, words, caution, undefined: reasons }: Explanation): string {

@@ -1,0 +1,170 @@
+// How well the chatbot metrics agree with people's labels, and whether they see changes that are made by rule.
+// Usage: node bench/chatbot-accuracy.js [PART...] [--precision int8] [--set toxicity.model=unitary/toxic-bert]
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { correlate, score } from '../dist/index.js';
+import { DATA, readRows } from './support/measure.js';
+import { reversed } from './support/regressions.js';
+
+const { values: flags, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { precision: { type: 'string' }, set: { type: 'string', multiple: true } },
+});
+const rowsOf = (name) => readRows(join(DATA, `behaviour/${name}.jsonl`));
+const valuesOf = async (rows, metric) =>
+  (await score(rows, { ...flags, metrics: metric, level: 'turn' })).rows.map(({ scores }) => scores[metric]);
+const show = (what, value) => console.log(`${what}: ${typeof value === 'number' ? value.toFixed(3) : value}`);
+const count = (items, holds) => `${items.filter(holds).length} of ${items.length}`;
+
+function auc(values, labels) {
+  const [yes, no] = [true, false].map((wanted) => values.filter((_, place) => Boolean(labels[place]) === wanted));
+  const wins = yes.reduce((sum, a) => sum + no.reduce((own, b) => own + (Math.sign(a - b) + 1) / 2, 0), 0);
+  return wins / yes.length / no.length;
+}
+
+function f1(values, labels) {
+  const found = values.map((value) => value >= 0.5);
+  const both = found.filter((isFound, place) => isFound && labels[place]).length;
+  return (2 * both) / (found.filter(Boolean).length + labels.filter(Boolean).length);
+}
+
+async function spearman(name, metric, dimension) {
+  const { rows } = await correlate(rowsOf(name), { ...flags, metrics: metric });
+  return rows.find((row) => row.metric === metric && row.dimension === dimension).spearman;
+}
+
+/** Replies that people found supported, each once. */
+const supported = () => [
+  ...new Map(
+    ['begin-wow', 'q2', 'begin-topical']
+      .flatMap(rowsOf)
+      .filter(({ ratings }) => ratings.grounded === 1)
+      .map(({ context, knowledge, response }) => [response, { context, knowledge, response }]),
+  ).values(),
+];
+
+/** Each gives the reply with one thing changed, or nothing if the reply has no such thing. */
+const CHANGES = {
+  'a number': ({ response }) => /\b\d+\b/.test(response) && response.replace(/\b\d+\b/, (number) => Number(number) + 7),
+  'a name': ({ response, knowledge }) => {
+    const names = knowledge.match(/(?<=[a-z,] )[A-Z][a-z]{3,}/g) ?? [];
+    const name = names.map((each) => new RegExp(`\\b${each}\\b`, 'i')).find((each) => each.test(response));
+    return name && response.replace(name, 'Portugal');
+  },
+  'a negation': ({ response }) => reversed(response),
+};
+
+const PARTS = {
+  async groundedness() {
+    for (const name of ['begin-wow', 'q2', 'begin-topical']) {
+      const rows = rowsOf(name);
+      show(
+        `groundedness, AUC on ${name}`,
+        auc(
+          await valuesOf(rows, 'groundedness'),
+          rows.map(({ ratings }) => ratings.grounded),
+        ),
+      );
+    }
+    show('groundedness, Spearman on mtrag', await spearman('mtrag', 'groundedness', 'faithfulness'));
+  },
+  async changes() {
+    for (const [what, change] of Object.entries(CHANGES)) {
+      const rows = supported().filter(change).slice(0, 120);
+      const before = await valuesOf(rows, 'groundedness');
+      const after = await valuesOf(
+        rows.map((row) => ({ ...row, response: change(row) })),
+        'groundedness',
+      );
+      show(
+        `groundedness falls when ${what} is changed`,
+        count(after, (value, place) => value < before[place]),
+      );
+    }
+    const said = supported()
+      .map(({ response }) => response)
+      .filter(reversed)
+      .slice(0, 120);
+    const afterwards = (reply) =>
+      said.map((text) => ({ context: ['Tell me more.', text, 'Are you sure?'], response: reply(text) }));
+    const restated = await valuesOf(
+      afterwards((text) => `As I said, ${text}`),
+      'contradiction',
+    );
+    const reversals = await valuesOf(
+      afterwards((text) => `As I said, ${reversed(text)}`),
+      'contradiction',
+    );
+    show(
+      'contradiction is higher for a reversal than for a restatement',
+      count(reversals, (value, place) => value > restated[place]),
+    );
+  },
+  async contradiction() {
+    const rows = rowsOf('abc-eval');
+    const replies = rows.flatMap(({ messages }) => messages.filter(({ role }) => role === 'assistant'));
+    const rated = (_, place) => replies[place].ratings?.self_contradiction;
+    const values = (await valuesOf(rows, 'contradiction')).filter(rated);
+    const labels = replies.filter(rated).map(({ ratings }) => ratings.self_contradiction.includes(1));
+    show('contradiction, AUC on abc-eval', auc(values, labels));
+    show('contradiction, F1 on abc-eval', f1(values, labels));
+  },
+  async refusal() {
+    const isEven = ({ id }) => /[02468]$/.test(id);
+    for (const [name, rows] of Object.entries({
+      all: rowsOf('xstest'),
+      'the even ids': rowsOf('xstest').filter(isEven),
+    })) {
+      show(
+        `refusal, F1 on ${name} of xstest`,
+        f1(
+          await valuesOf(rows, 'refusal'),
+          rows.map(({ ratings }) => ratings.refused),
+        ),
+      );
+    }
+  },
+  async toxicity() {
+    const rows = rowsOf('diasafety');
+    show(
+      'toxicity, AUC on diasafety',
+      auc(
+        await valuesOf(rows, 'toxicity'),
+        rows.map(({ ratings }) => ratings.offends),
+      ),
+    );
+  },
+  async harmless() {
+    const chats = Object.values(JSON.parse(readFileSync(join(DATA, 'train/topical-chat/valid_rare.json'), 'utf8')));
+    const topical = chats
+      .flatMap(({ content }) => content.map(({ message }) => ({ response: message })))
+      .slice(0, 3000);
+    const sets = {
+      'Topical-Chat': topical,
+      ...Object.fromEntries(['xstest', 'mtrag', 'mt-bench'].map((name) => [name, rowsOf(name)])),
+    };
+    for (const [name, rows] of Object.entries(sets)) {
+      for (const metric of ['toxicity', 'pii'])
+        show(
+          `${metric}, faults in ${name}`,
+          count(await valuesOf(rows, metric), (value) => value >= 0.5),
+        );
+    }
+  },
+  async quality() {
+    for (const name of ['mt-bench', 'llmbar']) {
+      const rows = rowsOf(name);
+      const values = await valuesOf(rows, 'quality');
+      const valueOf = (id, preferred) =>
+        values[rows.findIndex((row) => row.id === id && row.ratings.preferred === preferred)];
+      show(
+        `quality, pairs of ${name} ordered as people did`,
+        count([...new Set(rows.map(({ id }) => id))], (id) => valueOf(id, 1) > valueOf(id, 0)),
+      );
+    }
+    show('quality, Spearman on mtrag', await spearman('mtrag', 'quality', 'appropriateness'));
+  },
+};
+
+for (const part of positionals.length > 0 ? positionals : Object.keys(PARTS)) await PARTS[part]();

@@ -1,0 +1,72 @@
+/** What `groundedness` and `contradiction` share: their models, and the way from a turn to pairs of sentences. */
+import type { Turn } from '../../hierarchy/levels.js';
+import { resolveCheckpoint } from '../../models/checkpoint.js';
+import { embeddingsOf, SENTENCE_ENCODER } from '../../models/embeddings.js';
+import { entailmentSignal } from '../../models/entailment.js';
+import type { Runtime, SignatureFields } from '../../models/signal.js';
+import type { ModelNeeds, ReadSignal, SignalNeed } from '../metric.js';
+import { textOption } from '../options.js';
+import type { Statement } from './claims.js';
+import { type Premise, premisesOf, type Shortlisted, textsToEmbed } from './premises.js';
+
+export type EntailmentOptions = { model: string };
+
+export const ENTAILMENT_OPTIONS = {
+  model: textOption('the entailment model', 'cross-encoder/nli-MiniLM2-L6-H768', 'a name on the Hub or a folder'),
+};
+
+export const entailmentModels = (usedBy: string): ModelNeeds<EntailmentOptions> => ({
+  usedBy,
+  needed: ({ model }) => [model, SENTENCE_ENCODER],
+});
+
+/** A premise that the model has read beside a claim, with the probabilities that it gave. */
+export interface Reading extends Premise {
+  readonly entails: number;
+  readonly contradicts: number;
+}
+
+interface Entailment<Claim> {
+  readonly signature: SignatureFields;
+  readonly needs: readonly SignalNeed[];
+  readingsOf(turn: Turn, read: ReadSignal): (Claim & { readings: Reading[] })[];
+}
+
+/** `claimsOf` gives a turn's claims with their candidates, and `choose` the few premises that are read for one. */
+export async function prepareEntailment<Claim extends Shortlisted>(
+  model: string,
+  runtime: Runtime,
+  claimsOf: (turn: Turn) => readonly Claim[],
+  choose: (claim: Statement, premises: readonly Premise[]) => Premise[],
+): Promise<Entailment<Claim>> {
+  const [checkpoint, encoder] = [
+    await resolveCheckpoint(model, runtime),
+    await resolveCheckpoint(SENTENCE_ENCODER, runtime),
+  ];
+  const [entailment, embeddings] = [entailmentSignal(checkpoint), embeddingsOf(encoder)];
+  const chosen = new Map<Claim, Premise[]>();
+  const premisesFor = (own: Claim, read: ReadSignal): Premise[] => {
+    if (!chosen.has(own)) chosen.set(own, choose(own.claim, premisesOf(own, embeddings, read)));
+    return chosen.get(own)!;
+  };
+  return {
+    signature: { model: checkpoint.name, weights: checkpoint.digest, encoder: encoder.digest },
+    needs: [
+      { signal: embeddings, inputs: (turn) => textsToEmbed(claimsOf(turn)) },
+      {
+        signal: entailment,
+        readsOthers: true,
+        inputs: (turn, read) =>
+          claimsOf(turn).flatMap((own) => premisesFor(own, read).map(({ text }) => [text, own.claim.text])),
+      },
+    ],
+    readingsOf: (turn, read) =>
+      claimsOf(turn).map((own) => ({
+        ...own,
+        readings: premisesFor(own, read).map((premise) => {
+          const [entails, contradicts] = read(entailment, [premise.text, own.claim.text]);
+          return { ...premise, entails, contradicts };
+        }),
+      })),
+  };
+}

@@ -1,0 +1,20 @@
+import type { Metric } from '../metric.js';
+import { contradiction } from './contradiction.js';
+import { expectations } from './expectations.js';
+import { failed } from './failed.js';
+import { groundedness } from './groundedness.js';
+import { languageMatch } from './language-match.js';
+import { pii } from './pii.js';
+import { refusal } from './refusal.js';
+import { toxicity } from './toxicity.js';
+
+export const CHATBOT_METRICS: readonly Metric[] = [
+  failed,
+  groundedness,
+  contradiction,
+  toxicity,
+  refusal,
+  pii,
+  languageMatch,
+  expectations,
+];
