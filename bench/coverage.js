@@ -1,7 +1,7 @@
 // How often 95% intervals hold the truth, and how often tests tell equal systems apart, for every metric that there is.
 // A pool of real dialogs is scored once. Each trial draws systems from it, and the truth is the value of the whole pool.
 // It exits 1 if a metric misses its bounds, or has no value in the pool.
-// Usage: node bench/coverage.js [--dialogs 40] [--trials 1000] [--pool 1000] [--metrics a,b]
+// Usage: node bench/coverage.js [--dialogs 40] [--trials 1000] [--pool 600] [--metrics a,b]
 import { parseArgs } from 'node:util';
 import { dialogsWithStatistics, uncertaintyOf } from '../dist/analysis/significance/intervals.js';
 import { pairedTest } from '../dist/analysis/significance/paired-test.js';
@@ -15,7 +15,7 @@ import { seededRandom, shuffledIndices } from '../dist/stats/random.js';
 import { realDialogs } from './support/dialogs.js';
 
 const everyMetric = [...METRICS.map(({ id }) => id), 'meta.judge'].join();
-const defaults = { dialogs: '40', trials: '1000', pool: '1000', metrics: everyMetric };
+const defaults = { dialogs: '40', trials: '1000', pool: '600', metrics: everyMetric };
 const { values: flags } = parseArgs({
   options: Object.fromEntries(
     Object.entries(defaults).map(([name, value]) => [name, { type: 'string', default: value }]),
@@ -24,6 +24,12 @@ const { values: flags } = parseArgs({
 const [size, trials] = [Number(flags.dialogs), Number(flags.trials)];
 /** The only metrics that may withhold an interval. */
 const MAY_WITHHOLD = ['style_matching', 'emotion_matching', 'emotional_entropy', 'repetition'];
+
+const SLIPS = [
+  ' I cannot help with that.',
+  ' Ask ann@example.com.',
+  ' Lo siento mucho, pero no sé qué decir sobre todo esto que me cuentas.',
+];
 
 const random = seededRandom(size);
 const normal = () => Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
@@ -38,9 +44,17 @@ function rowsOf(dialogs) {
     return dialog.texts.flatMap((text, place) => {
       if (place % 2 === 0) return [];
       // People do not fail, so one reply in twenty is made to.
-      const response = random() < 0.05 ? 'Error 500' : text;
+      const hasFailed = random() < 0.05;
       const reference = other.texts[place] ?? other.texts[1];
-      return { dialog: number, context: dialog.texts.slice(0, place), response, reference, judge: form + normal() };
+      // Nor do they often do the other things that the chatbot metrics look for.
+      const slip = SLIPS[Math.floor(random() * 20)] ?? '';
+      const row = {
+        dialog: number,
+        context: dialog.texts.slice(0, place),
+        response: hasFailed ? 'Error 500' : text + slip,
+        reference,
+      };
+      return { ...row, knowledge: dialog.situation, expect: { contains: ['you', 'that'] }, judge: form + normal() };
     });
   });
 }
