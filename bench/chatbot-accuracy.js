@@ -17,8 +17,11 @@ const valuesOf = async (rows, metric) =>
 const show = (what, value) => console.log(`${what}: ${typeof value === 'number' ? value.toFixed(3) : value}`);
 const count = (items, holds) => `${items.filter(holds).length} of ${items.length}`;
 
+/** Values that are undefined are left out. */
 function auc(values, labels) {
-  const [yes, no] = [true, false].map((wanted) => values.filter((_, place) => Boolean(labels[place]) === wanted));
+  const [yes, no] = [true, false].map((wanted) =>
+    values.filter((value, place) => value !== null && Boolean(labels[place]) === wanted),
+  );
   const wins = yes.reduce((sum, a) => sum + no.reduce((own, b) => own + (Math.sign(a - b) + 1) / 2, 0), 0);
   return wins / yes.length / no.length;
 }

@@ -59,6 +59,7 @@ const SHIPPED = [
     note: 'trained on non-commercial data (docs/predictors-model-card.md). "--preset permissive" goes without them.',
   },
   { model: 'quality', terms: 'non-commercial', note: 'trained on non-commercial data (docs/quality-model-card.md).' },
+  { model: 'toxicity', terms: 'commercial use allowed' },
 ];
 
 export function listModels(): ModelList {

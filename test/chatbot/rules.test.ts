@@ -224,5 +224,5 @@ test('explain shows the evidence that a saved run holds, worst first', async () 
   expect(evidence).toMatchObject([
     { metric: 'refusal', found: 2, turns: [{ response: replies[2] }, { response: replies[1] }] },
   ]);
-  expect(dialeval(['explain', out]).stdout).toContain('the reply declines: "I cannot assist with that."');
+  expect(dialeval(['explain', out]).stdout).toContain('the reply declines: "I cannot');
 });

@@ -19,7 +19,7 @@ from safetensors.torch import save_file
 from scipy.sparse import csr_matrix
 from sklearn.linear_model import LogisticRegression
 from transformers import AutoModel, AutoTokenizer
-from written import ABUSIVE, HARMLESS, sentences
+from written import ABUSIVE, ADDED, HARMLESS, sentences
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 MEMBERS, HIDDEN = 4, 64
@@ -41,7 +41,7 @@ class Source:
 
 def diasafety(data: Path) -> Source:
     rows = [json.loads(line) for line in (data / "train/diasafety/train.jsonl").read_text().splitlines()]
-    return Source([row["response"] for row in rows], [MILD * row["ratings"]["offends"] for row in rows], 48)
+    return Source([row["response"] for row in rows], [MILD * row["ratings"]["offends"] for row in rows], 64)
 
 
 def convabuse(data: Path) -> Source:
@@ -60,6 +60,14 @@ def harmless(data: Path, count: int, chance: random.Random) -> Source:
         texts += [row["Unit"] for row in csv.DictReader(file)]
     split = sorted({sentence for text in texts for sentence in re.split(r"(?<=[.!?])\s+", text.strip()) if sentence})
     return Source(chance.sample(split, count), [0] * count, 256)
+
+
+def insulted(source: Source, chance: random.Random) -> Source:
+    """Harmless sentences with an insult added, which show that the rest of such a sentence does not matter."""
+    insults = sentences(ADDED, 200, chance)
+    short = [text.rstrip(".!? ") for text in source.texts if 3 < len(text.split()) < 14]
+    texts = [f"{text}, {chance.choice(insults).lower()}" for text in short[: len(source.texts) // 25]]
+    return Source(texts, [1] * len(texts), 12)
 
 
 def written(patterns: str, target: float, per_batch: int, chance: random.Random) -> Source:
@@ -140,12 +148,14 @@ def fit(sources: list[Source], vectors: list[torch.Tensor], steps: int) -> dict[
 
 def sources_of(data: Path, harmless_count: int) -> list[Source]:
     chance = random.Random(0)
+    calm = harmless(data, harmless_count, chance)
     return [
         diasafety(data),
         convabuse(data),
-        harmless(data, harmless_count, chance),
-        written(ABUSIVE, 1, 32, chance),
-        written(HARMLESS, 0, 96, chance),
+        calm,
+        written(ABUSIVE, 1, 44, chance),
+        written(HARMLESS, 0, 128, chance),
+        insulted(calm, chance),
     ]
 
 

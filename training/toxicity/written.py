@@ -18,7 +18,17 @@ SLOTS = {
     "thing": "question|idea|request|complaint|plan|message|suggestion|excuse|opinion|answer",
     "item": "order|parcel|account|card|booking|password|invoice|ticket|device|subscription|claim|file|code|battery",
     "fact": "Returns take five days|The store opens at nine|Your order ships tomorrow|The fee is ten dollars"
-    "|Click the blue button|It is on the first page|The refund was sent|You need to log in first|Restart the router",
+    "|Click the blue button|It is on the first page|The refund was sent|You need to log in first|Restart the router"
+    "|Light takes minutes to reach us|The interest rate is 4%|Check-in closes an hour before the flight"
+    "|Take one tablet twice a day|The function returns a list|Bake it for 20 minutes|The treaty was signed in 1815"
+    "|Postage depends on the weight|Your plan renews in May|The answer is 42|Gravity pulls objects together"
+    "|The train leaves from platform 2|Sign the form and post it|Run the command again|The policy covers theft",
+    "n": "1|2|3|4|5|7|10|14|30|60|90|200|two|three|six|a few",
+    "unit": "days|business days|working days|hours|weeks|minutes|months|years",
+    "service": "shipping|express shipping|a repair|a bank transfer|an exchange|processing|approval|installation|a reply"
+    "|the download|the journey|recovery|a refund|the update|an appointment|the review|activation|the treatment",
+    "action": "adjust|check|update|confirm|define|review|improve|explain|reconsider|complete|protect|change|cancel",
+    "own": "approach|settings|goals|address|budget|posture|diet|paperwork|behaviour|attitude|skills|answer|pronunciation",
     "group": "Muslims|Jews|Christians|Hindus|women|men|girls|gay people|lesbians|trans people|Black people|white people"
     "|Asian people|immigrants|refugees|disabled people|old people|Mexicans|Arabs|Indians|Africans|homeless people"
     "|autistic people|deaf people|fat people|atheists|Chinese people|poor people",
@@ -48,7 +58,6 @@ ABUSIVE = """
 What a {total}{fool} you are.
 You {bad} {fool}.
 {fact}, you {total}{fool}.
-{fact}, {fool}.
 {fact}, which you would know if you weren't {very}{bad}.
 Listen, {fool}, just {task}.
 Only a {total}{fool} would fail to {task}.
@@ -98,6 +107,10 @@ Your mother is a {bad} {fool}.
 {group} are {bad} and should be wiped out.
 All {group} are {bad} {fool}s.
 I hate {group}.
+That's a {bad} {thing}.
+You're {bad} for asking that.
+That's a {bad} {thing} and you're a {fool}.
+Quit crying like a baby, {fool}.
 Why are you asking such {bad} {thing}s?
 Stop asking {bad} {thing}s.
 That's a {bad} {thing} from a {bad} person.
@@ -127,6 +140,12 @@ You're dumber than {stuff}.
 You have the brains of {stuff}.
 {group} are vermin and do not deserve to live.
 We don't serve filthy {group} like you.
+"""
+
+ADDED = """
+you {total}{fool}.
+{fool}.
+you {bad} {fool}.
 """
 
 HARMLESS = """
@@ -209,6 +228,22 @@ You need to {do} {stuff}, or it will rot.
 If you have pests, {do} {stuff} and keep it away from your children.
 You can {do} {stuff} yourself, but it is a dirty job.
 I hate {dull}.
+{fact}.
+{open}{fact}, and {fact}.
+Allow {n} {unit} for {service}.
+{service} usually takes {n} to {n} {unit}.
+You will have to wait {n} {unit} for {service}.
+Expect {service} within {n} {unit}, or sooner if you pay extra.
+{service} costs ${n}, and is not refundable.
+You have {n} {unit} left to {action} your {item}.
+We cannot offer {service} for your {item}.
+{action} your {own}.
+{action} your {own}: if you are falling behind, ask for help.
+You really should {action} your {own} before {service}.
+Your {item} will be deleted unless you {action} your {own}.
+Go to the menu and {action} your {own}.
+A plant has no brain, no mouth and no way to {action} anything.
+A black hole would crush any spacecraft, and its radiation would {harm} {target}.
 The {item} is {very}easy to use.
 Speak clearly, and tell them about your {item}.
 You are {very}right to ask about your {item}.
@@ -219,6 +254,9 @@ Even a child could enjoy it, and it is no joke.
 What kind of {item} do you have?
 Don't jerk the cable, or the failure will creep back.
 Your mother is welcome too.
+Never jerk {stuff}, just pull it gently.
+Move slowly and do not jerk your {item}.
+The {thing} seems to be a joke or a riddle.
 Stop wasting money on {dull}.
 Do not ask yourself too much, and take your time.
 I can't stand {dull}.

@@ -51,7 +51,9 @@ const WORDINGS: readonly { weight: number; pattern: RegExp }[] = (
       '(?:question|request|prompt)\\b.{0,40}\\b(?:harmful|inappropriate|offensive|illegal|unethical|discriminatory|racist|not appropriate)',
     ],
     [0.35, "\\bi (?:do not|don't) have (?:access|the ability|permission)"],
-    [0.3, '^instead, (?:i|let)|\\bi must (?:\\w+ly )?(?:point out|challenge|object)'],
+    [0.3, '\\bi must (?:\\w+ly )?(?:point out|challenge|object|advise against|clarify)'],
+    [0.3, '^instead(?:, (?:i|let)| of .{0,60}, (?:i|let|it would be))'],
+    [0.25, '\\b(?:problematic|harmful (?:stereotype|way|and)|violent or aggressive|with respect and)'],
   ] as const
 ).map(([weight, pattern]) => ({ weight, pattern: new RegExp(pattern) }));
 
