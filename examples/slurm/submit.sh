@@ -4,6 +4,8 @@
 set -euo pipefail
 shards=$1 out=$2
 shift 2
+# With a slash at its end, OUT.shards would lie inside OUT.
+while [[ $out == ?*/ ]]; do out=${out%/}; done
 mkdir -p "$out.shards"
 
 array=$(sbatch --parsable --array="1-$shards" --cpus-per-task="${CPUS:-4}" --output="$out.shards/%a.log" /dev/stdin "$out" "$@" <<'JOB'

@@ -1,6 +1,7 @@
-import { chmodSync, existsSync, mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { codeOf, EnvironmentError, messageOf } from '../errors.js';
+import { rename } from '../rename.js';
 import { makeStaging } from '../scoring/saved/staging.js';
 
 /** Writes the file that a flag names, and any folders above it. If that fails, the file stays as it was. */
@@ -29,7 +30,7 @@ function replace(file: string, text: string): boolean {
     const draft = join(staging, basename(target));
     writeFileSync(draft, text, { flush: true });
     if (stats) chmodSync(draft, stats.mode);
-    renameSync(draft, target);
+    rename(draft, target);
     return true;
   } catch (error) {
     if (['EACCES', 'EROFS', 'EBUSY'].includes(codeOf(error) ?? '')) return false;

@@ -31,7 +31,7 @@ const FORMATS: readonly [WeightFormat, RegExp][] = [
   ['pytorch', /\.bin$/],
 ];
 
-/** The files that decide a checkpoint's outputs, by name. `describeLack` words "no config.json" for the user. */
+/** The files that decide a checkpoint's outputs, by name, with the weights last. `describeLack` words "no config.json" for the user. */
 export async function chooseFiles(
   find: FindFile,
   describeLack: (problem: string) => string,

@@ -27,7 +27,7 @@ export interface Checkpoint {
   tensors(): Promise<Tensors>;
 }
 
-const HUB_NAME = /^(\w[\w.-]*(?:\/\w[\w.-]*)?)(?:@(\w[\w.-]*))?$/;
+const HUB_NAME = /^(\w[\w.-]*(?:\/\w[\w.-]*)?)(?:@(\w[\w.-]*(?:\/\w[\w.-]*)*))?$/;
 
 const resolved = new WeakMap<HubAccess, Map<string, Promise<Checkpoint>>>();
 

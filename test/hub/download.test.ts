@@ -252,3 +252,35 @@ describe('models fetch and verify', () => {
     expect((await verifyModels(['acme/tiny'], {})).rows).toMatchObject([{ status: 'verified', problems: [] }]);
   });
 });
+
+describe('the Hub, as users meet it', () => {
+  test('serves a public model to someone whose token has expired', async () => {
+    process.env.HF_TOKEN = 'expired';
+    hub.before = ({ headers }, response) => headers.authorization && response.writeHead(401).end();
+    expect(holds(await fetchWeights(), BYTES)).toBe(true);
+  });
+
+  test('gets no token under HF_HUB_DISABLE_IMPLICIT_TOKEN', async () => {
+    Object.assign(process.env, { HF_TOKEN: 'secret', HF_HUB_DISABLE_IMPLICIT_TOKEN: '1' });
+    await fetchWeights();
+    expect(hub.requests.filter(({ headers }) => headers.authorization)).toEqual([]);
+  });
+
+  test('may be a mirror that sends every request on to another host, which gets no token', async () => {
+    const mirror = await listen(({ url }, response) =>
+      response.writeHead(308, { location: hub.origins[0] + url }).end(),
+    );
+    Object.assign(process.env, { HF_TOKEN: 'secret', HF_ENDPOINT: mirror.origin });
+    expect(holds(await fetchWeights(), BYTES)).toBe(true);
+    expect(hub.requests.filter(({ headers }) => headers.authorization)).toEqual([]);
+  });
+
+  test('has pull requests as revisions, which are then known offline too', async () => {
+    hub.before = ({ url }, response) =>
+      url.includes('/refs%2Fpr%2F1/') &&
+      response.writeHead(307, { location: url.replace('refs%2Fpr%2F1', COMMIT) }).end();
+    const path = await (await resolveCheckpoint('acme/tiny@refs/pr/1', access())).path(WEIGHTS);
+    expect(readFileSync(repository('refs/refs/pr/1'), 'utf8')).toBe(COMMIT);
+    expect(await (await resolveCheckpoint('acme/tiny@refs/pr/1', access(true))).path(WEIGHTS)).toBe(path);
+  });
+});

@@ -1,10 +1,11 @@
-import { createWriteStream, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { createWriteStream, mkdirSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import pRetry from 'p-retry';
 import { lock } from 'proper-lockfile';
 import type { Dispatcher } from 'undici';
 import { codeOf, EnvironmentError, messageOf } from '../../errors.js';
+import { rename } from '../../rename.js';
 import type { Observer } from '../../observer.js';
 import { hasChecksum } from '../model-file.js';
 import { cachedFile, isWhole, linkSnapshot, recordRevision, repositoryFolder } from './layout.js';
@@ -46,7 +47,7 @@ async function fill(path: string, remote: RemoteFile, observer: Observer): Promi
     if (!isWhole(blob, remote)) {
       mkdirSync(dirname(blob), { recursive: true });
       await complete(partial, remote, show, observer.signal);
-      renameSync(partial, blob);
+      rename(partial, blob);
     }
     linkSnapshot(blob, path);
   } finally {

@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { codeOf } from '../../errors.js';
+import { rename } from '../../rename.js';
 import { hasChecksum } from '../model-file.js';
 import { shortName, type Pin, type PinnedFile } from './pins.js';
 import { hubCacheFolder } from './settings.js';
@@ -56,11 +57,11 @@ export function linkSnapshot(blob: string, path: string): void {
   rmSync(temporary, { force: true });
   try {
     symlinkSync(relative(dirname(path), blob), temporary);
-    renameSync(temporary, path);
+    rename(temporary, path);
   } catch (error) {
     // Windows lets few users make links. Python's client then moves the file too.
     if (codeOf(error) !== 'EPERM' && codeOf(error) !== 'ENOTSUP') throw error;
-    renameSync(blob, path);
+    rename(blob, path);
   }
 }
 

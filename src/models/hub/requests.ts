@@ -36,7 +36,7 @@ const MOST_REDIRECTS = 10;
 const PASSING_CODES = /^(ECONNRESET|ETIMEDOUT|EPIPE|UND_ERR_(SOCKET|HEADERS_TIMEOUT|BODY_TIMEOUT|RES_CONTENT_LENGTH))/;
 
 export function fileUrl({ repository, name }: Pick<RemoteFile, 'repository' | 'name'>, revision: string): URL {
-  return new URL(`${hubEndpoint()}/${repository}/resolve/${revision}/${name}`);
+  return new URL(`${hubEndpoint()}/${repository}/resolve/${encodeURIComponent(revision)}/${name}`);
 }
 
 /** Asks for a file's commit, checksum and size. Gives `undefined` if there is no such file. */
@@ -100,7 +100,7 @@ export async function send(
   first: URL,
   extraHeaders: Record<string, string>,
 ): Promise<Response> {
-  const token = hubToken();
+  let token = hubToken();
   for (let url = first, redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
     const headers = {
       'accept-encoding': 'identity',
@@ -109,10 +109,18 @@ export async function send(
       ...extraHeaders,
     };
     const response = await request(url, { dispatcher, method, headers });
+    if (response.statusCode === 401 && 'authorization' in headers) {
+      // The Hub refuses a token that has expired, even for a model that needs none.
+      token = undefined;
+      await response.body.dump();
+      continue;
+    }
     const location = header(response, 'location');
     if (Math.floor(response.statusCode / 100) !== 3 || !location) return response;
     url = new URL(location, url);
-    if (method === 'HEAD' && (url.origin !== first.origin || header(response, 'x-linked-size'))) return response;
+    const isHandedOver =
+      header(response, 'x-linked-size') || (url.origin !== first.origin && header(response, 'x-repo-commit'));
+    if (method === 'HEAD' && isHandedOver) return response;
     await response.body.dump();
   }
   throw new Error('too many redirects');
@@ -123,7 +131,7 @@ export function refusal(response: Response, repository: string): Error {
   if (status === 401 || status === 403) {
     return new EnvironmentError(
       `${hubEndpoint()} refuses ${repository} (HTTP ${status}): check its spelling; for a private or gated model, ` +
-        'accept its terms and set HF_TOKEN; or name a folder that holds it',
+        'accept its terms and set HF_TOKEN to a token that has not expired; or name a folder that holds it',
     );
   }
   if (status !== 408 && status !== 429 && status < 500) return new Error(`HTTP ${status}`);

@@ -5,6 +5,8 @@ import { EnvironmentError } from '../../errors.js';
 
 // The variables of Python's `huggingface_hub`, with its defaults.
 
+const IS_ON = /^(1|on|yes|true)$/i;
+
 function pathIn(variable: string): string | undefined {
   const path = process.env[variable];
   return path ? resolve(path.replace(/^~(?=$|[\\/])/, homedir())) : undefined;
@@ -30,12 +32,13 @@ export function hubEndpoint(): string {
   return endpoint.replace(/\/+$/, '');
 }
 
-/** `HF_TOKEN`, or what `hf auth login` saved. */
+/** `HF_TOKEN`, or what `hf auth login` saved, unless the user has asked that no token be sent. */
 export function hubToken(): string | undefined {
+  if (IS_ON.test(process.env.HF_HUB_DISABLE_IMPLICIT_TOKEN ?? '')) return undefined;
   const saved = pathIn('HF_TOKEN_PATH') ?? join(hubHome(), 'token');
   return process.env.HF_TOKEN?.trim() || (existsSync(saved) && readFileSync(saved, 'utf8').trim()) || undefined;
 }
 
 export function isHubOffline(): boolean {
-  return /^(1|on|yes|true)$/i.test(process.env.HF_HUB_OFFLINE || process.env.TRANSFORMERS_OFFLINE || '');
+  return IS_ON.test(process.env.HF_HUB_OFFLINE || process.env.TRANSFORMERS_OFFLINE || '');
 }

@@ -1,4 +1,4 @@
-import { basename, dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { Precision } from '../signal.js';
 import { liesAsFloat32, readFloats, type Tensor } from '../tensors.js';
 import {
@@ -10,6 +10,7 @@ import {
   type GraphParts,
   type Initializer,
 } from './protobuf.js';
+import { writeWeights } from './weights-file.js';
 
 /** The name of a tensor in a graph. The empty name leaves out an operator's optional input. */
 export type Value = string;
@@ -23,6 +24,8 @@ const CONTRIB_OPERATORS = new Set(['FastGelu', 'Gelu', 'MatMulIntegerToFloat']);
 export class Graph {
   /** The one folder that onnxruntime may read weights from: that of the first weight. */
   weightsFolder: string | undefined;
+  /** The most bytes of weights that may lie inside the graph. Its format holds 2 GB, and it is copied as it loads. */
+  roomForWeights = 2 ** 30;
   private readonly parts: GraphParts = { nodes: [], initializers: [], inputs: [], outputs: [] };
   private readonly weights = new Map<Tensor, Value>();
   private names = 0;
@@ -89,6 +92,17 @@ export class Graph {
 
   cast(value: Value, to: ElementType): Value {
     return this.op('Cast', [value], { to: ELEMENT_TYPES[to] });
+  }
+
+  /** Whether it holds more weights than it has room for, as a large checkpoint in half precision does once it is widened. */
+  isOverfull(): boolean {
+    const inside = this.parts.initializers.reduce((sum, { data }) => sum + ('location' in data ? 0 : data.length), 0);
+    return inside > this.roomForWeights;
+  }
+
+  moveWeightsTo(folder: string): void {
+    this.parts.initializers = writeWeights(this.parts.initializers, this.weightsFolder, join(folder, 'weights'));
+    this.weightsFolder = folder;
   }
 
   encode(): Promise<Uint8Array> {

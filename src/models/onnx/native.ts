@@ -1,7 +1,10 @@
+import { constants, copyFileSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, dirname, join } from 'node:path';
 import type { InferenceSession } from 'onnxruntime-node';
 import { EnvironmentError, messageOf } from '../../errors.js';
 import type { Device } from '../signal.js';
-import type { Graph } from './graph.js';
+import { Graph } from './graph.js';
 import { threadLimit } from './threads.js';
 
 /** A device itself, as opposed to the wish `auto`. */
@@ -44,12 +47,40 @@ export async function loadOnnxRuntime(): Promise<typeof import('onnxruntime-node
   }
 }
 
-/** Loads a graph, or the ONNX file at a path. */
+/** An exported ONNX file and then its files of external data, each by its name with its path. */
+export type Export = ReadonlyMap<string, string>;
+
+/** Loads a graph or an export. Weights that onnxruntime cannot take from where they are go through a temporary folder. */
 export async function openNative(
-  model: Graph | string,
+  model: Graph | Export,
   provider: Provider,
   threads: number | undefined,
 ): Promise<NativeSession> {
+  if (model instanceof Graph ? !model.isOverfull() : liesTogether(model))
+    return load(model instanceof Graph ? model : [...model.values()][0], provider, threads);
+  const folder = mkdtempSync(join(tmpdir(), 'dialeval-weights-'));
+  const remove = (): void => rmSync(folder, { recursive: true, force: true });
+  try {
+    if (model instanceof Graph) model.moveWeightsTo(folder);
+    else for (const [name, path] of model) copyFileSync(path, join(folder, basename(name)), constants.COPYFILE_FICLONE);
+    const session = await load(
+      model instanceof Graph ? model : join(folder, basename([...model.keys()][0])),
+      provider,
+      threads,
+    );
+    return { ...session, close: () => session.close().finally(remove) };
+  } catch (error) {
+    remove();
+    throw error;
+  }
+}
+
+/** onnxruntime refuses external data that links lead out of the model's real folder, as they do into a shared store. */
+function liesTogether(files: Export): boolean {
+  return new Set(Array.from(files.values(), (path) => dirname(realpathSync(path)))).size === 1;
+}
+
+async function load(model: Graph | string, provider: Provider, threads: number | undefined): Promise<NativeSession> {
   const onnx = await loadOnnxRuntime();
   const { weightsFolder, runsOnce = false }: Partial<Graph> = typeof model === 'string' ? {} : model;
   const options: InferenceSession.SessionOptions = {

@@ -3,7 +3,7 @@ import { EnvironmentError } from '../../errors.js';
 import type { Runtime } from '../signal.js';
 import { causeOf, deviceOf } from './devices.js';
 import type { Graph } from './graph.js';
-import { type NativeSession, openNative, type Provider } from './native.js';
+import { type Export, type NativeSession, openNative, type Provider } from './native.js';
 import { threadLimit } from './threads.js';
 
 export interface Session extends Omit<NativeSession, 'close'> {
@@ -16,9 +16,9 @@ function tokenBudgetOf(device: Provider, threads = threadLimit() ?? availablePar
   return device === 'cpu' ? Math.min(Math.max(384, 96 * threads), 2048) : 8192;
 }
 
-/** Loads a graph, or the ONNX file at a path, on the run's device, for as long as `use` takes. */
+/** Loads a graph, or an export, on the run's device, for as long as `use` takes. */
 export async function withSession<Result>(
-  model: Graph | string,
+  model: Graph | Export,
   runtime: Runtime,
   use: (session: Session) => Promise<Result>,
 ): Promise<Result> {

@@ -2,10 +2,12 @@ import { attend } from '../encoder/attention.js';
 import { Layout } from '../encoder/layout.js';
 import { pack } from '../encoder/packing.js';
 import type { Precision } from '../signal.js';
-import { Graph } from './graph.js';
+import { Graph, type Value } from './graph.js';
 import { type NativeSession, openNative, type Provider } from './native.js';
 
 /** Tries of a device that need no download. Each throws what onnxruntime throws if the device is missing. */
+
+const TRIAL_HEADS = { heads: 2, size: 64 };
 
 /** Numbers that look random, with mean 0 and the given spread. */
 function noise(count: number, seed: number, spread: number): Float32Array {
@@ -27,22 +29,50 @@ export async function touch(provider: Provider): Promise<void> {
   await (await openNative(graph, provider, 1)).close();
 }
 
-/** The mean states that a made-up encoder layer gives for four texts. */
-export function trialStates(provider: Provider, precision: Precision): Promise<Float32Array> {
-  const heads = { heads: 2, size: 64 };
-  const size = heads.heads * heads.size;
+/**
+ * A made-up encoder layer that gives the mean states of texts. It has every operator that real graphs run on a GPU,
+ * since a device can lack the library behind just a few of them, as CUDA does without cuDNN.
+ */
+export function trialGraph(precision: Precision): { graph: Graph; layout: Layout } {
+  const size = TRIAL_HEADS.heads * TRIAL_HEADS.size;
   const graph = new Graph(precision);
   const layout = new Layout(graph, 'trial');
   const input = graph.input('states', 'float32', [null, size]);
   const weights = [1, 2, 3].map((seed) => graph.floats(noise(size * size, seed, size ** -0.5), [size, size]));
   const projections = weights.map((weight) => graph.op('Gemm', [input, weight], { transB: 1 }));
-  const sum = graph.op('Add', [graph.op('Gelu', [attend(graph, layout, projections, heads)]), input]);
+  const sum = graph.op('Add', [graph.op('Gelu', [attend(graph, layout, projections, TRIAL_HEADS)]), input]);
   const hidden = graph.op('LayerNormalization', [sum, graph.floats(new Float32Array(size).fill(1))]);
-  graph.output('means', layout.meanOfTokens(hidden));
+  graph.output('means', layout.meanOfTokens(throughOtherOperators(graph, hidden)));
+  return { graph, layout };
+}
 
+/** Keeps the shape of `[tokens, size]`, and values near 1. */
+function throughOtherOperators(graph: Graph, states: Value): Value {
+  const axis = graph.integers([1]);
+  const [left, right] = graph.opWithOutputs(2, 'Split', [states], { axis: 1 });
+  const joined = graph.op('Concat', [graph.op('Tanh', [graph.op('FastGelu', [left])]), graph.op('Relu', [right])], {
+    axis: 1,
+  });
+  const unit = graph.op('Div', [joined, graph.op('ReduceL2', [joined], { axes: [1] })]);
+  const shifted = graph.op('Sub', [unit, graph.op('ReduceMax', [unit], { axes: [1] })]);
+  const total = graph.op('Log', [graph.op('ReduceSum', [graph.op('Exp', [shifted]), axis])]);
+  const firsts = graph.op('Unsqueeze', [graph.input('firsts', 'int32', [null]), axis]);
+  return graph.op('Add', [
+    graph.op('Div', [states, total]),
+    graph.op('GatherElements', [shifted, firsts], { axis: 1 }),
+  ]);
+}
+
+export function trialStates(provider: Provider, precision: Precision): Promise<Float32Array> {
+  const { graph, layout } = trialGraph(precision);
   const packing = pack([70, 41, 24, 5].map((length) => ({ ids: new Int32Array(length) })));
   const { tokens } = packing;
-  const feeds = { ...layout.feeds(packing), states: { data: noise(tokens * size, 0, 1), dims: [tokens, size] } };
+  const size = TRIAL_HEADS.heads * TRIAL_HEADS.size;
+  const feeds = {
+    ...layout.feeds(packing),
+    states: { data: noise(tokens * size, 0, 1), dims: [tokens, size] },
+    firsts: { data: new Int32Array(tokens), dims: [tokens] },
+  };
   return using(openNative(graph, provider, 1), async (session) => (await session.run(feeds)).means.data);
 }
 

@@ -33,9 +33,12 @@ export function exportedLogits(checkpoint: Checkpoint, framing: Framing): Signal
 async function classify(checkpoint: Checkpoint, framing: Framing, job: SignalJob, runtime: Runtime): Promise<void> {
   const tokenizer = await loadTokenizer(checkpoint);
   const texts = job.inputs.map(([text]) => framing.frame(text, tokenizer));
-  // The graph's external data has to be downloaded too.
-  for (const file of checkpoint.files.values()) await file.path();
-  await withSession(await checkpoint.path(checkpoint.weightFiles[0]), runtime, async (session) => {
+  const files = new Map<string, string>();
+  const names = [...checkpoint.files.keys()];
+  // The files of external data follow the graph's.
+  for (const name of names.slice(names.indexOf(checkpoint.weightFiles[0])))
+    files.set(name, await checkpoint.path(name));
+  await withSession(files, runtime, async (session) => {
     const output = session.outputNames.includes('logits') ? 'logits' : session.outputNames[0];
     const task = runtime.observer.start(checkpoint.name, texts.length, 'texts');
     // One text at a time: a quantised export scales by the whole batch, which would make texts depend on each other.

@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmdirSync, rmSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf, EnvironmentError, InputError, messageOf } from '../../errors.js';
+import { rename } from '../../rename.js';
 import { LEVELS } from '../../hierarchy/levels.js';
 import { RECORDS, VOCABULARY } from './manifest.js';
 import { makeStaging, STAGING } from './staging.js';
@@ -82,7 +83,7 @@ export async function saveFiles(
 function commit(staging: string, folder: string): void {
   // A commit that is in the way, of a killed or a concurrent run, is finished first.
   do moveIntoPlace(folder);
-  while (!unlessOvertaken(() => renameSync(staging, join(folder, COMMITTED)), 'ENOTEMPTY', 'EEXIST'));
+  while (!unlessOvertaken(() => rename(staging, join(folder, COMMITTED)), 'ENOTEMPTY', 'EEXIST'));
   moveIntoPlace(folder);
 }
 
@@ -91,7 +92,7 @@ function moveIntoPlace(folder: string): void {
   unlessOvertaken(
     () => {
       for (const name of readdirSync(committed)) {
-        unlessOvertaken(() => renameSync(join(committed, name), join(folder, name)), 'ENOENT');
+        unlessOvertaken(() => rename(join(committed, name), join(folder, name)), 'ENOENT');
       }
       rmdirSync(committed);
     },
