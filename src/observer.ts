@@ -14,8 +14,8 @@ export interface Note {
 
 /** Whoever watches the work, and may stop it. */
 export interface Observer {
-  /** The kind is `run` unless it is given. */
-  note(message: string, kind?: Note['kind']): void;
+  /** The kind is `run` unless it is given. A note on the `work`, such as what it cost, is shown but is no part of a result. */
+  note(message: string, kind?: Note['kind'] | 'work'): void;
   start(label: string, total: number, unit: string): Task;
   readonly signal?: AbortSignal;
 }
@@ -29,12 +29,14 @@ export const UNOBSERVED: Observer = { note: () => undefined, start: () => ({ adv
 /** Passes everything on, each note only once, and keeps the notes for a result. */
 export function recording(observer: Observer): RecordingObserver {
   const notes: Note[] = [];
+  const shown = new Set<string>();
   return {
     ...observer,
     notes,
     note(message, kind = 'run') {
-      if (notes.some((earlier) => earlier.message === message)) return;
-      notes.push({ kind, message });
+      if (shown.has(message)) return;
+      shown.add(message);
+      if (kind !== 'work') notes.push({ kind, message });
       observer.note(message, kind);
     },
   };

@@ -1,6 +1,7 @@
 import { isBlank, type Level, type Predictions, type Turn } from '../hierarchy/levels.js';
 import { type UnitKey, unitsOf } from '../hierarchy/units.js';
 import type { Details } from '../metrics/metric.js';
+import type { JudgeCost } from '../models/judge/judge.js';
 import { pool } from '../scoring/pool.js';
 import { evidenceOf, type Run } from '../scoring/run.js';
 import type { Verdict } from './checks/checks.js';
@@ -32,6 +33,8 @@ export interface ScoreResult<Rows = ScoreRow[]> extends Provenance, Verdict {
   by?: string;
   /** What the models ran on, if any ran. */
   device?: string;
+  /** Under `dryRun`, what the judge would need. */
+  dry_run?: JudgeCost;
   rows: Rows;
 }
 

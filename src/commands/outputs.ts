@@ -57,9 +57,10 @@ function pathsRead(input: Input, settings: Paths): string[] {
     plugin,
     configFiles,
     lexicon = [],
+    rubric = [],
     set = [],
   } = settings;
-  const values = [...lexicon, ...set].map((pair) => pair.slice(pair.indexOf('=') + 1));
+  const values = [...lexicon, ...rubric, ...set].map((pair) => pair.slice(pair.indexOf('=') + 1));
   const all: unknown[] = [
     input,
     references,

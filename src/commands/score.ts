@@ -9,8 +9,9 @@ import { withheldNotes } from '../analysis/significance/intervals.js';
 import { InputError } from '../errors.js';
 import type { Level } from '../hierarchy/levels.js';
 import { unitsOf } from '../hierarchy/units.js';
+import { isJudged } from '../metrics/judge/index.js';
 import { findPreset, type Preset } from '../metrics/presets.js';
-import { stopIfAborted } from '../observer.js';
+import { type RecordingObserver, stopIfAborted } from '../observer.js';
 import type { Input } from '../readers/read.js';
 import { junit } from '../reports/formats/junit.js';
 import { summary } from '../reports/formats/summary.js';
@@ -51,6 +52,8 @@ export interface ScoreOptions extends RunOptions, SaveOptions {
   minCoverage?: number | string;
   /** `order` pairs turns by row number where ids and texts cannot. */
   pairBy?: 'auto' | 'order';
+  /** Scores, checks and writes nothing. The result has no rows, and its `dry_run` says what the judge would need. */
+  dryRun?: boolean;
   /** A file for the checks, as JUnit XML. */
   junit?: string;
   /** A file for the scores and checks, as Markdown. */
@@ -86,6 +89,7 @@ export async function scoreLazily(input: Input, options: ScoreOptions = {}): Pro
   // Saving a run over its baseline brings the baseline up to date, unless that would take systems out of it.
   const replaceable = { runs: runsKeptWhole(input, { ...plan, choice }), baseline: !dropsSystems };
   checkOutputs(input, settings, { files, saves: 'run', replaceable });
+  if (settings.dryRun) return dryRun(input, { ...plan, choice }, level, observer);
   const run = await loadRun(input, { ...plan, choice, checkInput: ({ turns }) => groupsOf(turns, by) }, observer);
 
   const groups = groupsOf(run.corpus.turns, by);
@@ -124,6 +128,14 @@ export async function scoreLazily(input: Input, options: ScoreOptions = {}): Pro
   await stopIfAborted(observer);
   await writeFiles(scoring, settings);
   return scoring;
+}
+
+/** Runs only the judge's metrics, for which the plan's judge counts the calls in place of making them. */
+async function dryRun(input: Input, plan: RunPlan, level: Level, observer: RecordingObserver): Promise<Scoring> {
+  const run = await loadRun(input, { ...plan, choice: { ...plan.choice, only: isJudged } }, observer);
+  const provenance = provenanceOf(run, observer.notes);
+  const cost = plan.scoring.models.judge?.cost;
+  return { run, result: { schema: 1, level, ...provenance, dry_run: cost, rows: [], passed: true, gates: [] } };
 }
 
 /** Does all that can fail before any scoring. The baseline is read whole, so the new run may be saved in its place. */

@@ -46,7 +46,7 @@ export interface CustomDefinition {
   description: string;
 }
 
-export const isCustom = ({ id }: Metric): boolean => id.startsWith(CUSTOM);
+export const isCustom = ({ isUsersOwn = false }: Metric): boolean => isUsersOwn;
 
 export function definitionOf(metric: Metric): CustomDefinition | undefined {
   if (!isCustom(metric)) return undefined;
@@ -60,6 +60,7 @@ export function savedCustomMetric(id: string, { direction, range, description }:
     id,
     version: 1,
     kind: 'sums',
+    isUsersOwn: true,
     description,
     range: () => [range[0] ?? -Infinity, range[1] ?? Infinity],
     direction: () => direction,
@@ -100,6 +101,7 @@ export function pluginMetric(plugin: Plugin, origin: string, digest: string): Me
   return {
     ...savedCustomMetric(id, { direction, range, description }),
     plugin: code,
+    isAsSaved: (signature) => signature.get('plugin') === code,
     prepare: (_, { runtime }) => ({
       signature: { plugin: code },
       measure: (turn) => measure(turn, runtime.observer.signal),

@@ -1,5 +1,5 @@
 import type { Predictions, Turn } from '../hierarchy/levels.js';
-import type { Runtime, Signal, SignatureFields, Texts } from '../models/signal.js';
+import type { ModelSettings, Runtime, Signal, SignatureFields, Texts } from '../models/signal.js';
 import type { OptionSpecs, OptionValues } from './options.js';
 
 export type Direction = 'higher' | 'lower' | 'none';
@@ -114,6 +114,10 @@ interface MetricBase<Options, Statistics> {
   readonly models?: ModelNeeds<Options>;
   /** For a plugin that is loaded, what stands for its code in the signature. */
   readonly plugin?: string;
+  /** It comes from a plugin or a rubric of the user's, so a saved run has to keep its direction and range. */
+  readonly isUsersOwn?: boolean;
+  /** Whether values that were saved with this signature are those asked for now, as far as options do not say. */
+  isAsSaved?(signature: ReadonlyMap<string, string>, models: ModelSettings): boolean;
   /** Metrics of one family share their options: `--set bertscore.idf=true` holds for `bertscore_p` too. */
   readonly family?: string;
   readonly options: OptionSpecs<Options>;

@@ -8,6 +8,7 @@ import { classifierMetric, matchMetric } from './chatbot/own-checks.js';
 import { CUSTOM } from './custom.js';
 import { DISTINCT_METRICS } from './distinct.js';
 import { HUMAN_CENTERED_METRICS, lexiconMetric } from './human-centered/index.js';
+import { JUDGE, JUDGE_METRICS } from './judge/index.js';
 import { length } from './length.js';
 import type { Metric } from './metric.js';
 import { PREDICTED_METRICS } from './predicted/index.js';
@@ -28,6 +29,7 @@ export const METRICS: readonly Metric[] = [
   rougeL,
   ...QUALITY_METRICS,
   ...CHATBOT_METRICS,
+  ...JUDGE_METRICS,
 ];
 
 /** Metrics whose id is a prefix and a name of the user's own. */
@@ -39,13 +41,17 @@ const NAMED_METRICS: ReadonlyMap<string, (id: string) => Metric> = new Map([
   ['classifier.', classifierMetric],
 ]);
 
-/** `custom` holds the metrics of the user's plugins, and the custom ones of saved runs. */
+/** `custom` holds the metrics of the user's plugins and rubrics, and such ones of saved runs. They come first. */
 export function findMetric(id: string, custom: readonly Metric[] = []): Metric {
-  const known = [...METRICS, ...custom];
+  const known = [...custom, ...METRICS];
   const prefix = id.slice(0, id.indexOf('.') + 1);
   const metric = known.find((each) => each.id === id) ?? (id === prefix ? undefined : NAMED_METRICS.get(prefix)?.(id));
   if (metric) return metric;
   const ids = known.map((each) => each.id);
+  if (prefix === JUDGE) {
+    const remedy = `"dialeval metrics" lists the rubrics, and --rubric ${id.slice(JUDGE.length)}=FILE adds your own`;
+    throw new InputError(`there is no metric "${id}" (${suggest(id, ids, remedy)})`);
+  }
   const remedy =
     prefix === CUSTOM ? 'give the file that defines it with --plugin FILE' : '"dialeval metrics" lists them';
   throw new InputError(

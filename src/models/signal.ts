@@ -1,4 +1,5 @@
 import type { Observer } from '../observer.js';
+import type { Judge } from './judge/judge.js';
 
 export const DEVICES = ['auto', 'cpu', 'cuda', 'webgpu'] as const;
 export const PRECISIONS = ['fp32', 'fp16', 'int8'] as const;
@@ -14,6 +15,8 @@ export interface ModelSettings {
   readonly precision: Precision;
   readonly offline: boolean;
   readonly threads: number | undefined;
+  /** Every command that scores has one, which is idle until a metric asks it. */
+  readonly judge?: Judge;
 }
 
 /** The settings of one run's models, and who watches them. */
@@ -36,6 +39,8 @@ export interface Signal<Value = readonly number[]> {
   readonly signature: SignatureFields;
   /** Signals that name the same pass are computed in one call, so that a text goes through their model once. */
   readonly pass: string;
+  /** Another machine computes it, so the device and the precision here do not bear on it. */
+  readonly isRemote?: boolean;
   /** Delivers every input of every job. It is called on the first signal of a pass, with the jobs of all. */
   compute(jobs: readonly SignalJob<Value>[], runtime: Runtime): Promise<void>;
 }
@@ -44,6 +49,6 @@ export interface SignalJob<Value = readonly number[]> {
   readonly signal: Signal<Value>;
   /** Distinct, and not in the cache. */
   readonly inputs: readonly Texts[];
-  /** Hands over the value of `inputs[index]`, in any order, as soon as it is known. */
-  deliver(index: number, value: Value): void;
+  /** Hands over the value of `inputs[index]`, in any order, as soon as it is known. It is cached by default. */
+  deliver(index: number, value: Value, isCached?: boolean): void;
 }

@@ -121,7 +121,7 @@ export function supported(selection: readonly Selected[], turns: readonly Turn[]
 
 async function prepare({ metric, options }: Selected, environment: Environment, turns: number): Promise<Prepared> {
   const measurer = (await metric.prepare(options, environment)) as Measurer<Statistics>;
-  const precision = measurer.needs?.length ? environment.runtime.precision : null;
+  const precision = measurer.needs?.some(({ signal }) => !signal.isRemote) ? environment.runtime.precision : null;
   const requirements = metric.measuresEveryTurn ? [] : (metric.requires?.(options) ?? []);
   const signature = signatureOf(metric, { ...options, ...measurer.signature, precision });
   return {

@@ -22,8 +22,7 @@ export async function rescore(
   const kept = (selected: Selected): ScoredMetric | undefined => {
     const scored = earlier(selected);
     if (!scored || given.length > 0 || (plan.reading.ratings && scored.id.startsWith('rating.'))) return undefined;
-    const { plugin } = selected.metric;
-    if (plugin !== undefined && plugin !== parseSignature(scored.signature).get('plugin')) return undefined;
+    if (selected.metric.isAsSaved?.(parseSignature(scored.signature), plan.scoring.models) === false) return undefined;
     const same = Object.entries(selected.options).every(
       ([key, value]) => key === 'direction' || value === scored.options[key],
     );

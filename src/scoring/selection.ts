@@ -18,12 +18,14 @@ export interface MetricChoice {
   readonly set?: readonly string[];
   /** The options that `--match` and `--classifier` set. They hold for whichever of those metrics are scored. */
   readonly definitions?: readonly Setting[];
-  /** The metrics of the user's plugins. */
+  /** The metrics of the user's plugins and rubrics. */
   readonly plugins?: readonly Metric[];
   /** Ids that flags such as `--plugin` and `--lexicon` define, which are scored unless `metrics` is given. */
   readonly fromFlags?: readonly string[];
   /** Ids that the command needs, whichever the user chose. */
   readonly required?: readonly string[];
+  /** Leaves out the chosen metrics for which this is false. */
+  readonly only?: (metric: Metric) => boolean;
 }
 
 /** A metric to compute, with all its options. */
@@ -69,7 +71,7 @@ export function selectMetrics(choice: MetricChoice, saved?: readonly ScoredMetri
     ...(choice.definitions ?? []),
     ...own,
   ];
-  return metrics.map((metric) => {
+  return metrics.filter(choice.only ?? (() => true)).map((metric) => {
     const values = defaultsOf(metric.options);
     Object.assign(values, saved?.find((scored) => targetOf(scored.metric) === targetOf(metric))?.options);
     for (const { target, name, value } of settings) if (target === targetOf(metric)) values[name] = value;

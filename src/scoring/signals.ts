@@ -26,7 +26,7 @@ export async function computeSignals(
   const bySignature = new Map<string, SignalTable>();
   const bySignal = new Map<Signal<unknown>, SignalTable>();
   const tableOf = (signal: Signal<unknown>): SignalTable => {
-    const signature = formatSignature({ ...signal.signature, precision: runtime.precision });
+    const signature = formatSignature({ ...signal.signature, precision: signal.isRemote ? null : runtime.precision });
     const table = bySignature.get(signature) ?? { signal, signature, inputs: new Map(), values: new Map() };
     bySignature.set(signature, table);
     bySignal.set(signal, table);
@@ -39,7 +39,7 @@ export async function computeSignals(
     return value as Value;
   };
 
-  if (needs.length > 0) await checkDevice(runtime);
+  if (needs.some(({ signal }) => !signal.isRemote)) await checkDevice(runtime);
   for (const stage of [needs.filter((need) => !need.readsOthers), needs.filter((need) => need.readsOthers)]) {
     const tables = stage.map((need) => {
       const table = tableOf(need.signal);
@@ -72,9 +72,9 @@ function jobOf({ signal, inputs, values }: SignalTable, cache: SignalCache | und
   return {
     signal,
     inputs: missing,
-    deliver(index, value) {
+    deliver(index, value, isCached = true) {
       values.set(keyOf(missing[index]), value);
-      cache?.put(missing[index], value);
+      if (isCached) cache?.put(missing[index], value);
     },
   };
 }

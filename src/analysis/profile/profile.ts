@@ -37,8 +37,8 @@ export async function profileRun(
   if (skipped) observer.note(`Skipped, as no single turn has a value: ${skipped}.`);
   if (!partners) return own;
 
-  const note = (message: string): void => {
-    if (!run.notes.some((known) => known.message === message)) observer.note(`Partners: ${message}`);
+  const note: Observer['note'] = (message, kind) => {
+    if (!run.notes.some((known) => known.message === message)) observer.note(`Partners: ${message}`, kind);
   };
   const others = profileRows(await scorePartners(run, measured, partners, { ...observer, note }), 'partner', by);
   return own.flatMap((row) => [

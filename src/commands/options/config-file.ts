@@ -5,20 +5,28 @@ import { readTextFile } from '../../text/decode.js';
 
 /** The options in a `--config` file, not yet checked. */
 export async function readConfig(file: string): Promise<Json> {
-  let text: string;
-  let config: unknown;
-  try {
-    text = await readTextFile(file);
-    config = JSON.parse(text);
-  } catch (error) {
-    throw new InputError(`cannot be read as JSON: ${messageOf(error)} (--config takes one JSON object)`, { file });
-  }
+  const config = await readJsonFile(file, '--config takes one JSON object');
   if (!isObject(config)) throw new InputError('a config file has to hold one JSON object of options', { file });
   if ('config' in config)
     throw new InputError('a config file cannot name another (give --config once for each)', { file });
-  refuseRepeatedKeys(text, file);
+  if ('dryRun' in config)
+    throw new InputError('a config file cannot ask for a dry run, which checks nothing (give --dry-run)', { file });
   delete config.$schema;
   return config;
+}
+
+/** A small file of JSON that a person wrote. `remedy` says what it has to hold. */
+export async function readJsonFile(file: string, remedy: string): Promise<unknown> {
+  let text: string;
+  let json: unknown;
+  try {
+    text = await readTextFile(file);
+    json = JSON.parse(text);
+  } catch (error) {
+    throw new InputError(`cannot be read as JSON: ${messageOf(error)} (${remedy})`, { file });
+  }
+  refuseRepeatedKeys(text, file);
+  return json;
 }
 
 /** `JSON.parse` keeps only the last of two equal keys, which would drop a gate without a word. */

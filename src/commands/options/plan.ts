@@ -5,6 +5,7 @@ import type { ReadOptions } from '../../readers/options.js';
 import type { RunPlan } from '../../scoring/plan.js';
 import type { MetricChoice, Setting } from '../../scoring/selection.js';
 import { parseShard } from '../../scoring/subset.js';
+import { judgeOf, loadRubrics } from './judge.js';
 import { loadPlugins } from './plugins.js';
 import type { Settings } from './settings.js';
 import { flagOf } from './tables.js';
@@ -46,6 +47,7 @@ export async function choiceOf({
   preset,
   set,
   plugin,
+  rubric,
   lexicon = [],
   match = [],
   classifier = [],
@@ -54,7 +56,7 @@ export async function choiceOf({
     ...match.map((pair) => definitionOf('match', 'pattern', pair)),
     ...classifier.map((pair) => definitionOf('classifier', 'model', pair)),
   ];
-  const plugins = await loadPlugins(plugin);
+  const plugins = [...(await loadPlugins(plugin)), ...(await loadRubrics(rubric))];
   return {
     metrics: metrics?.flatMap((ids) => ids.split(',').map((id) => id.trim())).filter(Boolean),
     preset,
@@ -96,7 +98,7 @@ export async function planOf(
     },
     scoring: {
       resources,
-      models: { device, precision: precision ?? 'fp32', offline, threads },
+      models: { device, precision: precision ?? 'fp32', offline, threads, judge: judgeOf(settings) },
       useCache: !settings.noCache,
       resourceFlags: given.map(([name]) => flagOf(name)),
     },

@@ -12,6 +12,8 @@ type AsList<Value> = [Extract<Value, readonly unknown[]>] extends [never] ? Valu
 export type Settings<Options> = { [Name in keyof Options]: AsList<Options[Name]> } & {
   /** The config files that were merged in. */
   configFiles?: readonly string[];
+  /** The options that only a config file gave. */
+  fromConfig?: readonly string[];
 };
 
 /**
@@ -27,12 +29,15 @@ export async function mergeOptions<Options extends CallOptions>(
   if (signal !== undefined && typeof signal?.throwIfAborted !== 'function')
     throw new InputError('the option "signal" must be an AbortSignal, such as controller.signal');
   const { config = [], ...own } = checked(given);
+  // Other options that a command lacks do no harm, but this one would be taken to prevent a bill.
+  if ('dryRun' in own && own.dryRun && !('dryRun' in table)) throw new InputError('only score has the option "dryRun"');
   const layers: Json[] = [];
   for (const file of config as string[]) {
     const entries = Object.entries(checked(await readConfig(file), file));
     layers.push(Object.fromEntries(entries.filter(([name]) => Object.hasOwn(table, name))));
   }
-  const merged: Json = { onProgress, onNote, signal, configFiles: config };
+  const fromConfig = layers.flatMap(Object.keys).filter((name) => !Object.hasOwn(own, name));
+  const merged: Json = { onProgress, onNote, signal, configFiles: config, fromConfig };
   for (const [name, value] of [...layers, own].flatMap((layer) => Object.entries(layer))) {
     merged[name] = combined(ALL_OPTIONS[name], merged[name], value);
   }

@@ -101,6 +101,7 @@ const METRICS = under('Metrics:', {
     list: 'pairs',
     help: "the probability of a classifier's label, scored as classifier.NAME",
   },
+  rubric: { value: 'name=file', list: 'pairs', help: 'a question of your own for the judge, scored as judge.NAME' },
 });
 
 const MODELS = under('Models:', {
@@ -111,10 +112,21 @@ const MODELS = under('Models:', {
   noCache: { help: 'neither read nor fill the score cache' },
 });
 
+const JUDGE = under('Judge (its key comes from DIALEVAL_JUDGE_KEY):', {
+  judgeUrl: { value: 'url', help: 'an OpenAI-compatible server, as in http://localhost:8080/v1' },
+  judgeModel: { value: 'name', help: 'the model to ask for' },
+  judgeReasons: { help: 'ask for a short reason, and keep it as evidence' },
+  judgeConcurrency: { value: 'n', least: 1, help: 'calls at once (default: 4)' },
+  judgeTimeout: { value: 'seconds', least: 1, help: 'the deadline of each call (default: 120)' },
+  judgeMaxTokens: { value: 'n', least: 4, help: 'the most tokens in an answer (default: 8192 if the model reasons)' },
+  judgeMaxCalls: { value: 'n', least: 0, help: 'refuse to start if more verdicts than this are not in the cache' },
+});
+
 const RUN: OptionTable = {
   ...METRICS,
   ...INPUT,
   ...MODELS,
+  ...JUDGE,
   sample: { value: 'n', least: 1, help: 'use a seeded sample of n whole dialogs per system' },
   seed: { value: 'n', least: 0, help: 'the seed of samples, intervals and tests (default: 0)' },
   ignoreSignatures: { help: 'compare values even if they were made in different ways' },
@@ -160,6 +172,10 @@ export const OPTION_TABLES = {
     ...RUN,
     systems: { value: 'a,b', list: 'replaces', separator: COMMA, help: 'score and check only these systems' },
     shard: { value: 'i/n', help: 'score one of n parts, for "dialeval merge"' },
+    dryRun: {
+      heading: JUDGE.judgeUrl.heading,
+      help: 'score nothing, and count the calls and tokens that the judge would need',
+    },
     ...CHECKS,
   },
   correlate: {
@@ -207,7 +223,7 @@ export const OPTION_TABLES = {
     ...FORMAT,
   },
   merge: SAVE,
-  metrics: { plugin: METRICS.plugin, ...CONFIG, ...FORMAT },
+  metrics: { plugin: METRICS.plugin, rubric: METRICS.rubric, ...CONFIG, ...FORMAT },
   models: { ...METRICS, ...CONFIG, ...FORMAT },
   /** For the commands that only show something. */
   formatOnly: FORMAT,

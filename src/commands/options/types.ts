@@ -94,10 +94,30 @@ export interface MetricOptions {
   match?: readonly string[];
   /** `NAME=MODEL:LABEL`: the probability of a sequence classifier's label, scored as `classifier.NAME`. */
   classifier?: readonly string[];
+  /** `NAME=FILE`: a question of your own for the judge, scored as `judge.NAME`. */
+  rubric?: readonly string[];
+}
+
+/** The language model behind `judge.NAME`. Its key comes from `DIALEVAL_JUDGE_KEY` alone. */
+export interface JudgeOptions {
+  /** The base address of an OpenAI-compatible server; by default `DIALEVAL_JUDGE_URL`. */
+  judgeUrl?: string;
+  /** The model to ask for. */
+  judgeModel?: string;
+  /** Asks for a short reason, and keeps it as evidence. */
+  judgeReasons?: boolean;
+  /** Calls at once; 4 by default. */
+  judgeConcurrency?: number;
+  /** The deadline of each call, in seconds; 120 by default. */
+  judgeTimeout?: number;
+  /** The most tokens in an answer; 8192 by default if the model reasons. */
+  judgeMaxTokens?: number;
+  /** Refuses to start if more verdicts than this are not in the cache. */
+  judgeMaxCalls?: number;
 }
 
 /** What every command that scores its input takes. */
-export interface RunOptions extends CallOptions, InputOptions, MetricOptions, ModelOptions {
+export interface RunOptions extends CallOptions, InputOptions, MetricOptions, ModelOptions, JudgeOptions {
   /** The number of whole dialogs to draw from each system. */
   sample?: number;
   /** The seed of samples, intervals and tests; 0 by default. */

@@ -6,6 +6,7 @@ import { CorpusBuilder } from '../../hierarchy/builder.js';
 import { mapTexts } from '../../hierarchy/call.js';
 import { type Utterance } from '../../hierarchy/levels.js';
 import { savedCustomMetric } from '../../metrics/custom.js';
+import { isJudged, savedJudgeMetric } from '../../metrics/judge/index.js';
 import type { Metric, TurnPredictions } from '../../metrics/metric.js';
 import { defaultsOf } from '../../metrics/options.js';
 import { findMetric } from '../../metrics/registry.js';
@@ -37,7 +38,8 @@ export async function openRun(folder: string): Promise<Run> {
 }
 
 function metricOf({ id, custom }: Manifest['metrics'][number]): Metric {
-  return custom ? savedCustomMetric(id, custom) : findMetric(id);
+  if (!custom) return findMetric(id);
+  return isJudged({ id }) ? savedJudgeMetric(id, custom) : savedCustomMetric(id, custom);
 }
 
 function readManifest(folder: string): Manifest {

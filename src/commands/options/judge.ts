@@ -1,0 +1,38 @@
+/** The judge's options, as the layers below need them. */
+import { InputError } from '../../errors.js';
+import { judgeMetric } from '../../metrics/judge/index.js';
+import type { Metric } from '../../metrics/metric.js';
+import { Judge } from '../../models/judge/judge.js';
+import { rubricOf } from '../../models/judge/rubric.js';
+import { readJsonFile } from './config-file.js';
+import type { Settings } from './settings.js';
+import type { JudgeOptions } from './types.js';
+
+export function judgeOf(settings: Settings<JudgeOptions & { dryRun?: boolean }>): Judge {
+  return new Judge({
+    url: settings.judgeUrl,
+    isUrlFromConfig: settings.fromConfig?.includes('judgeUrl') ?? false,
+    model: settings.judgeModel,
+    withReasons: settings.judgeReasons ?? false,
+    concurrency: settings.judgeConcurrency ?? 4,
+    timeoutSeconds: settings.judgeTimeout ?? 120,
+    maxTokens: settings.judgeMaxTokens,
+    maxCalls: settings.judgeMaxCalls,
+    isDryRun: settings.dryRun ?? false,
+  });
+}
+
+/** The metrics of the `rubric` option, whose items are `NAME=FILE`. */
+export async function loadRubrics(pairs: readonly string[] = []): Promise<Metric[]> {
+  const metrics: Metric[] = [];
+  for (const pair of new Set(pairs)) {
+    const [, name, file] = /^\s*([\p{L}\p{N}_.-]+)\s*=\s*(.+)$/su.exec(pair) ?? [];
+    if (!name) throw new InputError(`--rubric ${pair} is not of the form NAME=FILE (try --rubric tone=tone.json)`);
+    const json = await readJsonFile(file, '--rubric takes one JSON object, with a "question" and a "scale"');
+    const metric = judgeMetric(name, rubricOf(json, file));
+    if (metrics.some(({ id }) => id === metric.id))
+      throw new InputError(`--rubric names "${name}" twice (rename one)`, { file });
+    metrics.push(metric);
+  }
+  return metrics;
+}
