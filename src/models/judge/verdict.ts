@@ -29,7 +29,7 @@ const OPENING_NUMBER =
   /^(?<lead>[\s*_#`"'([]*(?:(?:score|rating|grade|answer|number)[\s*_"]*:[\s*_"]*)?)(?<number>-?\d+(?:[.,]\d+)?)[*_`"')\]]*(?: *(?:\/|out of) *(?<top>\d+))?/i;
 
 /** What shows that a number is not a verdict: it goes on as "3 or 4" and "3-4" do, or as "2 things" and "1st" do. */
-const GOES_ON = /^(?: *[-–] *\d| *\p{Ll}|\p{L}|%)/u;
+const GOES_ON = /^(?: *[-–] *\d| +(?!because|since|as\b)\p{Ll}|\p{L}|%)/u;
 
 /** `points` runs from the lowest to the highest. */
 export function verdictOf(reply: Reply, points: readonly number[], method: Method, withReason: boolean): Verdict {

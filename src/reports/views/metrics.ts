@@ -76,6 +76,7 @@ export function metricsOutput(metrics: readonly Metric[], inDetail: boolean): Ou
       ? ['Set an option with --set metric.option=value.']
       : [
           'rating.NAME, meta.NAME and lexicon.NAME score your own ratings, numbers and lexicons.',
+          'judge.NAME needs --judge-url and --judge-model, and --rubric NAME=FILE adds a question of your own.',
           '"dialeval metrics ID" shows a metric\'s options.',
         ],
   };

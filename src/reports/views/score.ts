@@ -2,6 +2,7 @@ import type { ScoreRow, Scoring } from '../../analysis/score.js';
 import { keyColumnsOf } from '../../hierarchy/units.js';
 import { parseSignature } from '../../scoring/signature.js';
 import type { Cell, Column, Output, Table } from '../table.js';
+import { dryRunOutput } from './dry-run.js';
 import { verdictTables } from './verdict.js';
 
 type RowColumn = Column & { get(row: ScoreRow): Cell };
@@ -24,6 +25,7 @@ const PAPER_COLUMNS: Record<string, Partial<Column> | undefined> = {
 export function scoreOutput(scoring: Scoring): Output {
   const { run, result } = scoring;
   const { level, by, rows } = result;
+  if (result.dry_run) return dryRunOutput(result, result.dry_run);
   const inPaperScale = run.preset?.startsWith('styemp') ?? false;
   const keys: RowColumn[] = [
     ...(by
