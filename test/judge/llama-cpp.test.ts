@@ -1,4 +1,4 @@
-// Needs a llama.cpp server with SmolLM2-135M-Instruct and a context of 1,024 tokens, as `.ci/llama-cpp` starts one.
+// Needs a llama.cpp server with SmolLM2-135M-Instruct and a context of 1,024 tokens, as `.ci/with-llama-cpp` starts one.
 import { describe, expect, test } from '@jest/globals';
 import { request } from 'undici';
 import { mockJudge, valuesOf } from './support.js';
