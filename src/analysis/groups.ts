@@ -1,8 +1,7 @@
 import { InputError } from '../errors.js';
 import { field, type Turn } from '../hierarchy/levels.js';
 import { groupBy, unitsOf } from '../hierarchy/units.js';
-import { copyRecord, emptyScored, type Run } from '../scoring/run.js';
-import { parseSignature } from '../scoring/signature.js';
+import { copyRecord, emptyScored, isOfDialogs, type Run } from '../scoring/run.js';
 
 export interface Group {
   /** The field's value as text. Absent where nothing is grouped. */
@@ -39,7 +38,7 @@ export function withinGroups(run: Run, by?: string): Run {
   if (by === undefined) return run;
   const { turns } = run.corpus;
   const metrics = run.metrics.map((scored) => {
-    if (parseSignature(scored.signature).get('of') !== 'dialogs') return scored;
+    if (!isOfDialogs(scored)) return scored;
     const carriers = new Set(
       groupsOf(turns, by).flatMap((group) =>
         Array.from(unitsOf(group.turns, 'dialog'), (unit) =>

@@ -3,7 +3,7 @@ import { type UnitKey, unitsOf } from '../hierarchy/units.js';
 import type { Details } from '../metrics/metric.js';
 import type { JudgeCost } from '../models/judge/judge.js';
 import { pool } from '../scoring/pool.js';
-import { evidenceOf, type Run } from '../scoring/run.js';
+import { evidenceOf, isOfDialogs, type Run } from '../scoring/run.js';
 import type { Verdict } from './checks/checks.js';
 import type { Group } from './groups.js';
 import type { Provenance } from './provenance.js';
@@ -21,7 +21,7 @@ export interface ScoreRow extends UnitKey {
   /** For some metrics, their parts, their level of chance, or the counts behind them. */
   details?: Record<string, Details>;
   ci?: Record<string, [number, number] | null>;
-  /** At turn level, for some metrics, what shows why the turn got its value. */
+  /** For some metrics, what shows why a turn, or a dialog that was judged whole, got its value. */
   evidence?: Record<string, string>;
   signals?: Predictions;
   reference_signals?: Predictions;
@@ -51,9 +51,12 @@ export function* rowsOf(
   level: Level,
   seed: number | undefined,
 ): Generator<ScoreRow> {
+  const ofDialogs = level === 'dialog' ? run.metrics.filter(isOfDialogs) : [];
   for (const { group, turns: members } of groups) {
     for (const { key, turns } of unitsOf(members, level)) {
       const row = rowOf(run, group === undefined ? key : { group, ...key }, turns, level === 'turn');
+      const evidence = ofDialogs.length > 0 && evidenceOf(ofDialogs, turns[0].dialog.turns[0]);
+      if (evidence) row.evidence = evidence;
       if (seed !== undefined)
         row.ci = Object.fromEntries(run.metrics.map((scored) => [scored.id, intervalOf(scored, turns, seed)]));
       yield row;

@@ -105,6 +105,8 @@ interface MetricBase<Options, Statistics> {
   readonly measuresEveryTurn?: boolean;
   /** Why the input cannot support the metric, where `requires` cannot say it. */
   unsupported?(turns: readonly Turn[]): string | undefined;
+  /** Whether this reason says that the metric failed, and not that the turn is outside it. A check has to cover such turns. */
+  isFailure?(reason: Reason): boolean;
   /** Whether a turn with this value is a fault, which fails a baseline check by itself. */
   isFault?(value: number, options: Options): boolean;
   /** Set where `measure` shows evidence, so that `explain` takes the metric. */

@@ -3,6 +3,7 @@ import type { CountsMetric, Metric, Reason, SumsMetric, TurnPredictions } from '
 import type { OptionValues } from '../metrics/options.js';
 import type { Note } from '../observer.js';
 import { CountColumns, SumColumns } from './columns.js';
+import { parseSignature } from './signature.js';
 
 interface ScoredBase {
   readonly id: string;
@@ -89,6 +90,11 @@ export function copyRecord(from: ScoredMetric, turn: number, to: ScoredMetric, p
   record(to, place, from.columns.reasons.get(turn) ?? from.columns.get(turn));
   const evidence = from.evidence.get(turn);
   if (evidence !== undefined) to.evidence.set(place, evidence);
+}
+
+/** Whether a metric's statistics belong to whole dialogs, and are carried by the first turn of each. */
+export function isOfDialogs({ signature }: ScoredMetric): boolean {
+  return parseSignature(signature).get('of') === 'dialogs';
 }
 
 export function signaturesOf({ metrics }: Run): Record<string, string> {

@@ -86,7 +86,10 @@ describe('a rubric about dialogs', () => {
 
   test('has no value for any turn of a dialog whose verdict failed', async () => {
     const judge = await gradeReader();
-    const result = await judge.score([input[1], chat('odd', ['a', 'b', 'c', 'grade 9'])], { metrics });
+    const both = [input[1], chat('odd', ['a', 'b', 'c', 'grade 9'])];
+    const { rows: dialogs } = await judge.score(both, { metrics, level: 'dialog' });
+    expect(dialogs.map(({ evidence }) => evidence)).toEqual([undefined, { [metrics]: 'The judge said: 9' }]);
+    const result = await judge.score(both, { metrics });
     expect(result.rows).toMatchObject([{ scores: { [metrics]: 2 }, undefined: { [metrics]: { off_scale: 2 } } }]);
   });
 

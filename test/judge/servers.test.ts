@@ -1,4 +1,6 @@
+import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
+import { scratch } from '../support/files.js';
 import { completion, token, USUAL } from './mock-judge.js';
 import { afterProbe, mockJudge, rows, valuesOf } from './support.js';
 
@@ -69,7 +71,9 @@ describe('servers', () => {
   ])('reasoning %s is given room, and is not taken for the score', async (_, tokens, message) => {
     const judge = await mockJudge((call) =>
       call.body.max_tokens < 100
-        ? completion(call, [token('<think>'), ...THOUGHT], { choice: { finish_reason: 'length' } })
+        ? completion(call, tokens[0].token === '<think>' ? tokens.slice(0, 2) : [token('Okay, so')], {
+            choice: { finish_reason: 'length' },
+          })
         : completion(call, tokens, { message }),
     );
     expect(valuesOf(await judge.score(rows(1)))).toEqual([3.875]);
@@ -190,6 +194,15 @@ describe('verdicts', () => {
     expect(result.gates).toMatchObject([{ value: expect.closeTo(3.875), coverage: 0.5, passed: false }]);
     expect(result.rows[0].evidence).toEqual({ 'judge.quality': 'The judge said: Sorry' });
     expect(result.notes.join()).toContain('judge.quality has no value for 2 of the turns');
+  });
+
+  test('failed verdicts count against --min-coverage also where the baseline has the same ones', async () => {
+    const judge = await mockJudge((call) => completion(call, /Reply [01]/.test(call.prompt) ? [token('No')] : USUAL));
+    const out = join(scratch(), 'run');
+    await judge.score(rows(4), { out });
+    const { baseline } = await judge.score(rows(4), { baseline: out });
+    expect(baseline.rows[0]).toMatchObject({ metric: 'judge.quality', paired: 2, turns: 4, outcome: 'failed' });
+    expect((await judge.score(rows(4), { baseline: out, minCoverage: 0.5 })).passed).toBe(true);
   });
 
   test('--judge-reasons keeps the reason as evidence, under another signature', async () => {

@@ -147,7 +147,9 @@ function turnsToCover({ system, now, before }: Comparison): number {
     system.sampledShare === undefined
       ? before.turns
       : system.pairing.b.filter((turn) => hasStatistics(before.scored, turn));
-  return Math.max(now.turns.length, earlier.length);
+  const { metric, columns } = now.scored;
+  const failures = system.now.filter(({ index }) => metric.isFailure?.(columns.reasons.get(index) ?? ''));
+  return Math.max(now.turns.length + failures.length, earlier.length);
 }
 
 /** Why a comparison has too little to rest on, if it has. */

@@ -30,6 +30,7 @@ export function savedJudgeMetric(id: string, definition: CustomDefinition): Sums
   return {
     ...savedCustomMetric(id, definition),
     isAsSaved: isSameJudge,
+    isFailure: (reason) => Object.hasOwn(FAILURES, reason),
     prepare() {
       throw new InputError(
         `${id} has a rubric of your own (give it with --rubric ${id.slice(JUDGE.length)}=FILE, or leave it out with --metrics)`,

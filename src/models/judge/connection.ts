@@ -30,7 +30,12 @@ export async function connect(
   observer: Observer,
 ): Promise<Connection> {
   const server = new Server(address, settings.timeoutSeconds);
-  const { fields, maxTokens, method, served, countsTokens } = await probe(server, model, settings, observer);
+  const { fields, maxTokens, method, isReasoning, served, countsTokens } = await probe(
+    server,
+    model,
+    settings,
+    observer,
+  );
   if (method === 'sampled')
     observer.note("The judge's server gives no token probabilities, so each score is the whole point that it wrote.");
   if (!countsTokens)
@@ -69,6 +74,7 @@ export async function connect(
         return typeof outcome === 'string' ? undefined : outcome.promptTokens;
       };
       if (countsTokens && (await wasCut(prompt, reply, countTokens))) return { score: 'too_long' };
+      if (isReasoning && reply.ranOut) return { score: 'out_of_tokens' };
       const { score, evidence } = verdictOf(reply, points, method, settings.withReasons);
       return { score, evidence: evidence && server.quote(evidence) };
     },

@@ -21,6 +21,7 @@ export interface Protocol {
   readonly fields: RequestFields;
   readonly maxTokens: number;
   readonly method: Method;
+  readonly isReasoning: boolean;
   /** The server's own name for the model. */
   readonly served: string | undefined;
   /** Whether the server's count of a prompt's tokens can be believed. */
@@ -62,9 +63,11 @@ export async function probe(
     { model, ...wish, max_completion_tokens: long },
   ]);
   let { fields, reply } = await firstAccepted(candidates, ask);
-  if (fields.max_tokens !== undefined && short !== long && (reply.hasReasoned || (reply.ranOut && !reply.answer))) {
-    fields = { ...fields, max_tokens: long };
-    reply = await ask(fields);
+  // Reasoning that was cut short may bear no mark, and then looks like any other words without a number.
+  const mayReason = reply.hasReasoned || (reply.ranOut && !/\d/.test(reply.answer));
+  if (mayReason && fields.max_tokens !== undefined && short !== long) {
+    const roomier = await ask({ ...fields, max_tokens: long });
+    if (roomier.hasReasoned || !reply.answer) [fields, reply] = [{ ...fields, max_tokens: long }, roomier];
   }
   if (!reply.answer && reply.ranOut)
     throw server.failure('ran out of tokens before it answered a simple question', 'raise --judge-max-tokens');
@@ -72,6 +75,7 @@ export async function probe(
     fields,
     maxTokens: fields.max_tokens ?? long,
     method: fields.logprobs && reply.alternativesAt(0) ? 'probabilities' : 'sampled',
+    isReasoning: reply.hasReasoned,
     served: reply.model,
     countsTokens: hasPlausibleCount(QUESTION, reply),
   };

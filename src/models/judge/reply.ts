@@ -41,7 +41,7 @@ interface CompletionJson {
 }
 
 /** A chat template may have opened the block already, and a model that ran out of tokens has not closed it. */
-const REASONING = /^.*<\/think(?:ing)?>|^\s*<think(?:ing)?>.*/s;
+const REASONING = /^.*?<\/think(?:ing)?>|^\s*<think(?:ing)?>.*/s;
 
 const listOf = <Item>(value: unknown): Item[] => (Array.isArray(value) ? (value.filter(Boolean) as Item[]) : []);
 const textOf = (value: unknown): string => (typeof value === 'string' ? value : '');

@@ -136,7 +136,8 @@ export class Server {
       return this.failure(what, "the account's quota is used up, so check its billing");
     if (status >= 300 && status < 400)
       return this.failure(`answered HTTP ${status}, a redirect, which is never followed`, 'give the final address');
-    if ([400, 413, 422].includes(status)) return this.failure(what, 'check --judge-model', RefusedRequest);
+    if ([400, 413, 422].includes(status))
+      return this.failure(what, 'check --judge-model and --judge-max-tokens', RefusedRequest);
     if (status < 300) return this.wrongAddressOrOutage(`answered with something that is no chat completion (${said})`);
     if (status !== 408 && status !== 429 && status < 500)
       return this.failure(what, `${CHECK_ADDRESS}, and check --judge-model`);
