@@ -95,7 +95,7 @@ function modelLines({ run }: Scoring): string[] {
   const users = new Map<string, string[]>();
   for (const { id, signature } of run.metrics) {
     const fields = parseSignature(signature);
-    const [model, layer] = [fields.get('model'), fields.get('layer')];
+    const [model, layer] = [fields.get('served') ?? fields.get('model'), fields.get('layer')];
     if (model === undefined) continue;
     const name = layer === undefined ? model : `${model}, layer ${layer}`;
     users.set(name, [...(users.get(name) ?? []), id]);
