@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { isJudged } from '../../src/metrics/judge/index.js';
 import { sharing } from '../../src/metrics/metric.js';
 import { defaultsOf, numberOption } from '../../src/metrics/options.js';
 import { METRICS } from '../../src/metrics/registry.js';
@@ -8,20 +9,19 @@ import { listModels } from '../../src/scoring/models.js';
 
 const stated = (metric) => metric.models?.needed(defaultsOf(metric.options), {}) ?? [];
 
-// A pinned model is known without a download.
-test.each(METRICS.filter((metric) => stated(metric).every(pinOf)).map((metric) => [metric.id, metric]))(
-  '%s states the models that its signals run',
-  async (_, metric) => {
-    const runtime = { device: 'cpu', precision: 'fp32', offline: true, observer: UNOBSERVED };
-    const { needs = [] } = await metric.prepare(defaultsOf(metric.options), {
-      resources: {},
-      runtime,
-      allTurns: [],
-      shared: sharing(),
-    });
-    expect(new Set(needs.map(({ signal }) => signal.signature.model))).toEqual(new Set(stated(metric).map(shortName)));
-  },
-);
+// A pinned model is known without a download. A judge's model is the user's choice.
+test.each(
+  METRICS.filter((metric) => stated(metric).every(pinOf) && !isJudged(metric)).map((metric) => [metric.id, metric]),
+)('%s states the models that its signals run', async (_, metric) => {
+  const runtime = { device: 'cpu', precision: 'fp32', offline: true, observer: UNOBSERVED };
+  const { needs = [] } = await metric.prepare(defaultsOf(metric.options), {
+    resources: {},
+    runtime,
+    allTurns: [],
+    shared: sharing(),
+  });
+  expect(new Set(needs.map(({ signal }) => signal.signature.model))).toEqual(new Set(stated(metric).map(shortName)));
+});
 
 test('the list of models says which metrics use each', () => {
   expect(Object.fromEntries(listModels().rows.map(({ model, used_by }) => [model, used_by]))).toMatchObject({
