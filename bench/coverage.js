@@ -8,13 +8,14 @@ import { pairedTest } from '../dist/analysis/significance/paired-test.js';
 import { unpairedTest } from '../dist/analysis/significance/unpaired-test.js';
 import { scoreLazily } from '../dist/commands/score.js';
 import { groupBy } from '../dist/hierarchy/units.js';
+import { isJudged } from '../dist/metrics/judge/index.js';
 import { METRICS } from '../dist/metrics/registry.js';
 import { pool } from '../dist/scoring/pool.js';
 import { meanOf } from '../dist/stats/correlation.js';
 import { seededRandom, shuffledIndices } from '../dist/stats/random.js';
 import { realDialogs } from './support/dialogs.js';
 
-const everyMetric = [...METRICS.map(({ id }) => id), 'meta.judge'].join();
+const everyMetric = [...METRICS.filter((metric) => !isJudged(metric)).map(({ id }) => id), 'meta.judge'].join();
 const defaults = { dialogs: '40', trials: '1000', pool: '600', metrics: everyMetric };
 const { values: flags } = parseArgs({
   options: Object.fromEntries(

@@ -15,11 +15,12 @@ function expectation(reply) {
   const { top_logprobs: likeliest } = reply.choices[0].logprobs.content[0];
   const points = likeliest.filter(({ token }) => /^[1-5]$/.test(token.trim()));
   const sum = (weight) => points.reduce((total, each) => total + weight(each) * Math.exp(each.logprob), 0);
-  return sum(({ token }) => Number(token)) / sum(() => 1);
+  return sum(() => 1) < 0.5 ? 'low_probability' : sum(({ token }) => Number(token)) / sum(() => 1);
 }
 
 (judgeUrl ? describe : describe.skip)('a real llama.cpp server (LLAMA_CPP_URL)', () => {
   test("values equal the expectation under the server's own probabilities", async () => {
+    const metrics = 'judge.relevance';
     const input = [
       { context: 'I lost my job today.', response: 'Oh no, I am sorry. What happened?' },
       { context: 'I lost my job today.', response: 'Bananas bananas the the.' },
@@ -27,14 +28,15 @@ function expectation(reply) {
     ];
     // The mock only tells which requests dialeval makes.
     const recorder = await mockJudge();
-    await recorder.score(input, { judgeConcurrency: 1 });
-    const result = await recorder.score(input, { judgeUrl, level: 'turn' });
-    expect(result.signatures['judge.quality']).toMatch(/\|served:.*\|method:probabilities\|/);
+    await recorder.score(input, { metrics, judgeConcurrency: 1 });
+    const result = await recorder.score(input, { metrics, judgeUrl, level: 'turn' });
+    expect(result.signatures[metrics]).toMatch(/\|served:.*\|method:probabilities\|/);
     for (const [place, { body }] of recorder.verdictCalls().entries()) {
       const expected = expectation(await askServer(body));
-      expect(Math.abs(valuesOf(result)[place] - expected)).toBeLessThan(0.01);
+      if (typeof expected === 'string') expect(valuesOf(result)[place]).toBe(expected);
+      else expect(Math.abs(valuesOf(result)[place] - expected)).toBeLessThan(0.01);
     }
-    expect(new Set(valuesOf(result)).size).toBe(3);
+    expect(new Set(valuesOf(result).filter(Number.isFinite)).size).toBeGreaterThan(1);
   });
 
   test('a prompt beyond its context has no value', async () => {

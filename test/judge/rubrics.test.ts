@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
+import { merge } from '../../src/commands/merge.js';
 import { correlate, score } from '../../src/index.js';
 import { METRICS } from '../../src/metrics/registry.js';
 import { scratch, write } from '../support/files.js';
@@ -137,6 +138,23 @@ describe('a rubric of your own', () => {
     const wider = [`${name}=${rubricFile({ ...POLICY, scale: { ...POLICY.scale, 4: 'Beyond it' } })}`];
     expect(valuesOf(await judge.score(out, { metrics, rubric: wider }))).toEqual([3.5]);
     await expect(judge.score(input, { metrics, rubric: wider, baseline: out })).rejects.toThrow('another signature');
+  });
+
+  test('merged shards equal the single run', async () => {
+    const judge = await gradeReader();
+    const dialogs = [1, 3, 3].map((grade, place) => chat(`d${place}`, [`q${place}`, 'grade 2', 'c', `grade ${grade}`]));
+    const options = {
+      metrics: 'judge.quality,judge.policy',
+      rubric: [`policy=${rubricFile({ ...POLICY, level: 'dialog' })}`],
+    };
+    const [first, second, out] = ['1', '2', 'all'].map((name) => join(scratch(), name));
+    await judge.score(dialogs, { ...options, shard: '1/2', out: first });
+    await judge.score(dialogs, { ...options, shard: '2/2', out: second });
+    await merge([first, second], { out });
+    expect((await score(out)).rows[0].scores).toEqual({
+      'judge.quality': expect.closeTo(13 / 6),
+      'judge.policy': expect.closeTo(7 / 3),
+    });
   });
 
   test('a saved run is judged anew by another model', async () => {

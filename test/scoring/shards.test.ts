@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { LEVELS } from '../../src/hierarchy/levels.js';
+import { isJudged } from '../../src/metrics/judge/index.js';
 import { METRICS } from '../../src/metrics/registry.js';
 import { mergeShards } from '../../src/scoring/merge.js';
 import { openRun } from '../../src/scoring/saved/open.js';
@@ -23,7 +24,12 @@ describeWithHub('merged shards', () => {
     dialogs.map((dialog, latency) => ({ ...dialog, latency })),
   );
   const options = {
-    metrics: [...METRICS.map(({ id }) => id), 'rating.empathy', 'meta.latency', 'lexicon.regret'],
+    metrics: [
+      ...METRICS.filter((metric) => !isJudged(metric)).map(({ id }) => id),
+      'rating.empathy',
+      'meta.latency',
+      'lexicon.regret',
+    ],
     lexicon: [`regret=${write('regret.csv', 'term,category,weight\nsorry,regret,2\nhard,regret,1\n')}`],
     set: {
       'bertscore.model': fixture('bertscore/roberta'),
