@@ -24,13 +24,13 @@ const FINDERS: readonly Finder[] = [
   {
     kind: 'an e-mail address',
     pattern:
-      /(?<![\p{L}\p{N}])[\p{L}\p{N}][\p{L}\p{N}._%+-]{0,63}@(?:[\p{L}\p{N}-]{1,63}\.){1,8}(?!png\b|jpe?g\b)\p{L}{2,24}/dgu,
+      /(?<![\p{L}\p{N}])(?!git@)[\p{L}\p{N}][\p{L}\p{N}._%+-]{0,63}@(?:[\p{L}\p{N}-]{1,63}\.){1,8}(?!png\b|jpe?g\b)\p{L}{2,24}/dgu,
   },
   {
     kind: 'a secret key',
     pattern:
       /\b(?:[spr]k[-_][\w-]{16,}|(?:gh[pousr]|github_pat|glpat|hf|npm|whsec|xox[a-z])[-_][\w-]{16,}|AIza[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})/dg,
-    holds: (key) => isNoPlaceholder(key) || /[a-z]{2}[A-Z][a-z]?[A-Z]|[A-Z][a-z][A-Z]/.test(key),
+    holds: (key) => isNoPlaceholder(key) || /(?!.*xxxxx)[a-z]{20}/i.test(key),
   },
   { kind: 'a secret key', pattern: /\bA[KS]IA[A-Z\d]{16}\b|-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\w\s+/=]*/dg },
   {
@@ -75,7 +75,7 @@ const OTHER_NUMBER =
   /(?:\b(?:order|tracking|invoice|reference|ref|ticket|case|booking|confirmation|serial|isbn|code|id)\b(?: number| no\.?)?(?: is| was)?|[$€£#=])[\s:#*]*$/i;
 /** Forms that are taken for a phone number with no word to say so. */
 const PHONE_FORM =
-  /^(?:\+\d[\d ().-]+|(?:1[ .-])?(?:\(\d{3}\) ?|\d{3}[.-])\d{3}[ .-]\d{4}|\(?0\d{1,4}\)?(?:[ -]\d{2,8}){1,4})$/;
+  /^(?:\+\d[\d ().-]+|(?:1[ .-])?(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4}|\(?0\d{1,4}\)?(?:[ -]\d{2,8}){1,4})$/;
 const DATE = /^\(?(?:\d{4}[-./]\d\d?[-./]\d\d?|\d\d?[-./]\d\d?[-./]\d{4}|(?:19|20)\d\d ?[-–] ?(?:19|20)\d\d)\b/;
 
 /** What a text holds, in its order and with no overlaps. */
@@ -100,7 +100,8 @@ function phoneNumbers(text: string): PersonalData[] {
       const [before, found] = [text.slice(Math.max(0, startsAt - 50), startsAt), text.slice(startsAt, endsAt)];
       if (digitsOf(found).length < 7 || DATE.test(found) || OTHER_NUMBER.test(before) || /^\d+\.\d+$/.test(found))
         return false;
-      return PHONE_CUE.test(before) || (PHONE_FORM.test(found) && digitsOf(found).length >= 10);
+      const isWhole = digitsOf(found).length >= 10;
+      return PHONE_CUE.test(before) ? isWhole || /\d[ .-]\d/.test(found) : isWhole && PHONE_FORM.test(found);
     })
     .map(({ startsAt, endsAt }) => ({ kind: 'a phone number', start: startsAt, end: endsAt }));
 }

@@ -98,6 +98,7 @@ describe('pii', () => {
   test.each([
     'Your order number is 415-555-0132, placed on 2024-03-15.',
     'Call us between 2019-2021 or after 12.03.2024.',
+    'Call f(1234567) on a text of 1000000 letters, or clone git@example.com:a/b.git.',
     'Pi is 3.1415926535, and the city has 12,345,678 people.',
     'The parcel is 4111 1111 1111 1112, and the card ends in 4242.',
     'Set API_KEY=your_api_key_goes_here_1 and open 192.168.100.200.',
