@@ -20,7 +20,6 @@ export class HeldRows {
   private readonly texts = new TextPool();
   /** For a model's name as a failed call may give it, the systems that answered. `undefined` has them all. */
   private readonly answering = new Map<string | undefined, Set<string | undefined>>();
-  private latestSystem: string | undefined | null = null;
 
   constructor(private readonly file: string) {}
 
@@ -52,8 +51,7 @@ export class HeldRows {
   }
 
   private noteAnswer({ system, link }: LinkedRow): void {
-    if (system === this.latestSystem && link?.requested === undefined) return;
-    this.latestSystem = system;
+    if (this.answering.get(link?.requested)?.has(system)) return;
     for (const name of [undefined, system, link?.requested, system?.replace(DATE_OF_MODEL, '')]) {
       this.answering.set(name, (this.answering.get(name) ?? new Set()).add(system));
     }

@@ -11,10 +11,10 @@ import { attempted, type Layout } from './layout.js';
 import { RowReader } from './row-reader.js';
 
 /** A record with none of these fields is no provider's object, and no chunk of one. */
-const PROVIDER_FIELDS = [
+const PROVIDER_FIELDS = new Set([
   ...['choices', 'candidates', 'object', 'type', 'promptFeedback', 'prompt_feedback', 'generations', 'message'],
   ...['done', 'custom_id', 'key', 'stopReason'],
-];
+]);
 /** The fields of a provider's object that hold the reply or the request's settings, and are no metadata. */
 const PAYLOAD = /^(choices|candidates|output|output_text|content|role|message|generations|kwargs|tools|text)$/;
 
@@ -30,7 +30,7 @@ export const rows: Layout = {
       reader.take({ ...record, fields: asRow(record.fields, isMapped) }, number);
     return {
       take(record, number) {
-        if (!PROVIDER_FIELDS.some((name) => name in record.fields)) return reader.take(record, number);
+        if (!Object.keys(record.fields).some((name) => PROVIDER_FIELDS.has(name))) return reader.take(record, number);
         return !isMapped && streams.take(record, number) ? undefined : take(record, number);
       },
       *finish() {
