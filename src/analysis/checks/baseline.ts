@@ -50,6 +50,8 @@ export function checkBaseline(run: Run, baseline: Run, settings: BaselineSetting
 
   const checksOthers = rows.some(({ metric }) => metric !== failed.id) || settings.expected.includes(failed.id);
   if (checksOthers || !baseline.metrics.some((scored) => scored.id !== failed.id && isDirected(scored))) {
+    if (!checksOthers)
+      notes.push('only failed turns are checked: add a metric that has a direction to find worse replies');
     return { passed: rows.every(({ passed }) => passed), rows, notes };
   }
   const reason =

@@ -60,6 +60,9 @@ export function counterpartsOf(
     const [now, before] = [current.get(system) ?? [], earlier.get(renamed ?? system) ?? []];
     const pairing = pairer.pair(now, before);
     if (pairing.clash) notes.push(`ids of ${system} are not used: in the baseline they stand for other references`);
+    const unpaired = run.sample || now.length === 0 ? 0 : before.length - pairing.b.length;
+    if (unpaired > 0)
+      notes.push(`${unpaired} of the baseline's ${before.length} turns of ${system} have no counterpart in this run`);
     const wholeBefore = field(baseline.sampledFrom ?? {}, renamed ?? system) ?? before.length;
     const wholeNow = field(run.sampledFrom ?? {}, system) ?? wholeBefore;
     return { system, now, before, pairing, sampledShare: run.sample && Math.min(1, wholeNow / wholeBefore) };

@@ -168,6 +168,17 @@ function lackOfEvidence(
   if (share < least)
     return `the input has only ${Math.floor(100 * share)}% as many turns as the baseline, and --min-coverage is ${+(100 * least).toFixed(6)}%`;
   const thin = shortfall(pairing.a.length, turns, least, 'paired with the baseline');
-  const lacksKeys = system.pairing.a.length < Math.min(system.now.length, system.before.length) / 2;
-  return thin && lacksKeys ? `${thin}; give rows an id, or use --pair-by order if both have the same rows` : thin;
+  const remedy = thin && remedyForUnpaired(system);
+  return remedy ? `${thin}; ${remedy}` : thin;
+}
+
+/** Gives nothing where all turns are paired, and only values are lacking. */
+function remedyForUnpaired({ now, before, pairing, sampledShare }: Counterparts): string | undefined {
+  const [added, lost] = [now.length - pairing.a.length, before.length - pairing.a.length];
+  if (added > 0 && lost > 0)
+    return 'give rows an id that is the same in every run, or use --pair-by order if both have the same rows';
+  if (added > 0) return `the baseline lacks ${added} of this run's turns, so save a new baseline`;
+  if (lost > 0 && sampledShare === undefined)
+    return `this run lacks ${lost} of the baseline's turns: put them back, or save a new baseline`;
+  return undefined;
 }

@@ -1,0 +1,49 @@
+import { join } from 'node:path';
+import { expect, test } from '@jest/globals';
+import { scratch } from '../support/files.js';
+import { JUDGE, judged, score, times } from './rows.js';
+
+const suite = (count) =>
+  judged(
+    'bot',
+    times(count, (row) => row % 5),
+  );
+
+async function check(before, now, saved = JUDGE, options = {}) {
+  const out = join(scratch(), 'run');
+  await score(before, { ...saved, out });
+  return (await score(now, { ...saved, baseline: out, ...options })).baseline;
+}
+
+test.each([
+  [20, 30, "the baseline lacks 10 of this run's turns, so save a new baseline"],
+  [30, 20, "this run lacks 10 of the baseline's turns"],
+])('a suite that went from %i to %i rows is told what to do', async (before, now, remedy) => {
+  const { passed, rows } = await check(suite(before), suite(now));
+  expect(passed).toBe(false);
+  expect(rows[0].reason).toContain(remedy);
+});
+
+test('scripted chats with no ids, whose later turns follow other replies, are told how to pair', async () => {
+  const chats = (word) =>
+    times(4, (row) => ({
+      messages: [`Question ${row}`, word, 'And then?', 'That is all.'].map((content, place) => ({
+        role: place % 2 ? 'assistant' : 'user',
+        content,
+      })),
+    }));
+  const saved = { metrics: 'failed' };
+  expect((await check(chats('Yes.'), chats('Sure.'), saved)).rows[0].reason).toContain('--pair-by order');
+  expect((await check(chats('Yes.'), chats('Sure.'), saved, { pairBy: 'order' })).passed).toBe(true);
+});
+
+test('the missing rows that --min-coverage lets through are counted in a note', async () => {
+  const { passed, notes } = await check(suite(20), suite(18));
+  expect(passed).toBe(true);
+  expect(notes).toEqual(["2 of the baseline's 20 turns of bot have no counterpart in this run"]);
+});
+
+test('a check of metrics with no direction says that it looks only for failed turns', async () => {
+  const { notes } = await check(suite(6), suite(6), { metrics: 'length' });
+  expect(notes.join()).toContain('only failed turns are checked');
+});
