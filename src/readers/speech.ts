@@ -8,12 +8,26 @@ const PLACEHOLDER = /^\s*(\$ERROR\$|ERROR)\s*$/;
 
 /** Replies that may be a wrapping that is not known, and what to say of them. They are scored as they are. */
 const DOUBTFUL: readonly [RegExp, string][] = [
-  [/^\{\s*"[^]*\}\s*$/, 'replies that are JSON, and are scored as they are (--map takes the path to a text inside)'],
   [
-    /^(content=['"].* additional_kwargs=|(ChatCompletion|AIMessage|Message|\w*Response)\(\s*\w+=)/s,
+    /^(\[\s*)?\{\s*["'][^]*[}\]]\s*$/,
+    'replies that are JSON, and are scored as they are (--map takes the path to a text inside)',
+  ],
+  [
+    /^("\{\\"|(data: |event: \S+\s+data: )\{|\{\s*"(id|object|choices|candidates)"[^]*[^}\s]\s*$)/,
+    "replies that look like a provider's stream, or its JSON cut off or encoded twice, and are scored as they are (log the reply's text instead)",
+  ],
+  [
+    /^(content=['"].* additional_kwargs=|\[?(ChatCompletion|AIMessage|Message|\w*Response|\w+Block)\(\s*\w+=)/s,
     'replies that look like a printed Python object, and are scored as they are (log its JSON instead)',
   ],
+  [
+    /^Thinking: [^]*\n\n/,
+    'replies that start with "Thinking:", and are scored with that reasoning (in promptfoo, set showThinking: false)',
+  ],
 ];
+
+/** Most replies are none of the above, which one search shows. */
+const UNUSUAL = new RegExp([PLACEHOLDER, ...DOUBTFUL.map(([form]) => form)].map(({ source }) => source).join('|'), 's');
 
 /** Leaves only speech in what the agent says in a row, also in its context. A reply that had none has failed. */
 export function keepSpeech(row: Row, raw: boolean): void {
@@ -24,13 +38,11 @@ export function keepSpeech(row: Row, raw: boolean): void {
 }
 
 function speechIn(reply: string, annotations: Annotations, raw: boolean): string {
-  const fail = (error: string): string => {
-    annotations.call = { ...annotations.call, error };
-    return '';
-  };
-  if (PLACEHOLDER.test(reply)) return fail(reply.trim());
-  for (const [form, notice] of DOUBTFUL)
-    if (form.test(reply)) annotations.notices = [...(annotations.notices ?? []), notice];
+  if (UNUSUAL.test(reply)) {
+    if (PLACEHOLDER.test(reply)) return fail(annotations, reply.trim());
+    const notice = DOUBTFUL.find(([form]) => form.test(reply))?.[1];
+    if (notice) annotations.notices = [...(annotations.notices ?? []), notice];
+  }
   if (raw) return reply;
   const { text, hadReasoning, hadStopToken } = speechOf(reply);
   if (!hadReasoning && !hadStopToken) return reply;
@@ -38,5 +50,11 @@ function speechIn(reply: string, annotations: Annotations, raw: boolean): string
   if (hadReasoning) notices.add(REASONING_REMOVED);
   if (hadStopToken) notices.add(STOP_TOKEN_REMOVED);
   annotations.notices = [...notices];
-  return hadReasoning && text === '' ? fail(REASONING_WITHOUT_ANSWER) : text;
+  return hadReasoning && text === '' ? fail(annotations, REASONING_WITHOUT_ANSWER) : text;
+}
+
+/** Marks a turn as failed, and gives its blank response. */
+function fail(annotations: Annotations, error: string): string {
+  annotations.call = { ...annotations.call, error };
+  return '';
 }

@@ -112,7 +112,9 @@ export class MessageReader {
       if (part.kind === 'reasoning' && this.options.raw && part.text) return `<think>${part.text}</think>`;
       return part.kind === 'text' ? part.text : [];
     });
-    const text = textOf(texts.join('\n'), 'content');
+    // Anthropic cuts a sentence into blocks wherever a citation begins or ends.
+    const isCited = Array.isArray(item.content) && item.content.some((part) => valueAt(part, 'citations[0]'));
+    const text = textOf(texts.join(isCited ? '' : '\n'), 'content');
     const isSilent =
       parts.length > 0 ? parts.some(({ kind }) => kind !== 'text' && kind !== 'other') : isAbsent(contentOf(item));
     return text === '' && isSilent ? undefined : text;

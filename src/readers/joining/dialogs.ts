@@ -25,6 +25,7 @@ export function joinChats(chats: readonly LoggedChat[], notes: FileNotes): (chat
   const joining = inTime.filter(({ isStep, link }) => !isStep && link.join !== 'steps');
   dropDoubtfulParents(joining, findParents(joining), notes);
   const positions = positionsOf(joining);
+  noteRepeatedReplies(joining, notes);
 
   return (chat) => {
     notes.line = chat.row.line;
@@ -77,6 +78,22 @@ function dropDoubtfulParents(chats: readonly LoggedChat[], signs: readonly Logge
     notes.line = chat.row.line;
     const remedy = 'if they are one dialog, give them the same "dialog"';
     notes.count(`rows that begin with all of another row, but are scored as dialogs of their own (${remedy})`);
+  }
+}
+
+/** A session's rows cannot be joined where the application rewrote its history or changed the model. */
+function noteRepeatedReplies(chats: readonly LoggedChat[], notes: FileNotes): void {
+  const wholeChats = chats.filter(({ row, link }) => 'messages' in row && link.session && !link.lastTurnOnly);
+  for (const session of groupBy(wholeChats, ({ link }) => link.session).values()) {
+    const replies = new Set<string>();
+    for (const { row, messages, parent } of session) {
+      notes.line = row.line;
+      if (!parent && messages.some(({ speaker, text }) => speaker === 'agent' && replies.has(text))) {
+        const remedy = 'to count it once, keep only the last row of each session';
+        notes.count(`rows that repeat a reply of their session but go on from no row, so it counts again (${remedy})`);
+      }
+      replies.add(messages[messages.length - 1].text);
+    }
   }
 }
 

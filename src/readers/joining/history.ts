@@ -18,7 +18,10 @@ export interface LoggedChat {
   isStep?: boolean;
 }
 
-/** A place in a tree of texts, in which equal beginnings of chats meet. Most places have one way on, which needs no map. */
+/**
+ * A place in a tree of texts, in which equal beginnings of chats meet. Most places have one way on, which needs no map.
+ * Space around a text does not count, since applications trim a reply before they send it back as history.
+ */
 class Place {
   /** The chats that end here, and how many of them another chat has gone on from. */
   chats: LoggedChat[] | undefined;
@@ -27,11 +30,13 @@ class Place {
   private first: Place | undefined;
   private others: Map<string, Place> | undefined;
 
-  find(text: string): Place | undefined {
+  find(given: string): Place | undefined {
+    const text = given.trim();
     return text === this.firstText ? this.first : this.others?.get(text);
   }
 
-  after(text: string): Place {
+  after(given: string): Place {
+    const text = given.trim();
     let place = this.find(text);
     if (place) return place;
     place = new Place();
@@ -154,6 +159,6 @@ function lastAgentBefore({ messages }: LoggedChat, end: number): number {
 /** Whether one chat ends with the first messages of another. */
 function endsWith(earlier: LoggedChat, later: LoggedChat, count: number): boolean {
   const start = earlier.messages.length - count;
-  const matches = ({ text }: Message, place: number): boolean => text === later.messages[place].text;
+  const matches = ({ text }: Message, place: number): boolean => text.trim() === later.messages[place].text.trim();
   return earlier !== later && start > 0 && earlier.messages.slice(start).every(matches);
 }

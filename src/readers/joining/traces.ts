@@ -37,6 +37,7 @@ export function spokenSpans(all: readonly Span[], notes: FileNotes): Span[] {
   const answer = outer.find((span) => turnOf(span)) ?? outer.at(0);
   const calls = withoutRetried(withoutWrappers(spans.filter(({ kind }) => kind === 'model')), notes);
   const spoken = calls.length > 0 ? withoutHelpers(calls, answer && turnOf(answer), notes) : answer ? [answer] : [];
+  if (answer && calls.length > 0) passOnFailure(answer, spoken.at(-1), spans);
   notes.line = spans[0].line;
   if (spoken.length === 0) notes.count('traces with no call to a model and no reply, which are not scored');
 
@@ -69,6 +70,16 @@ function turnOf({ turns }: Span): TurnRow | undefined {
   return turns instanceof InputError ? undefined : turns?.[0];
 }
 
+/** A request that failed after its last call to a model gave the user nothing, whatever the model said. */
+function passOnFailure(outer: Span, lastCall: Span | undefined, spans: readonly Span[]): void {
+  const [error, turn] = [turnOf(outer)?.call?.error, lastCall && turnOf(lastCall)];
+  if (error === undefined || !turn || turn.call?.error !== undefined) return;
+  const parents = new Map(spans.map(({ id, parent }) => [id, parent]));
+  const above = new Set<string>();
+  for (let id = lastCall?.parent; id !== undefined && !above.has(id); id = parents.get(id)) above.add(id);
+  if (outer.id !== undefined && above.has(outer.id)) [turn.response, turn.call] = ['', { ...turn.call, error }];
+}
+
 /** Where a framework and the provider's client both record a call, one is the parent of the other. */
 function withoutWrappers(calls: readonly Span[]): Span[] {
   const parents = new Set(calls.map(({ parent }) => parent));
@@ -93,9 +104,14 @@ function withoutRetried(calls: readonly Span[], notes: FileNotes): Span[] {
  * only the calls of the same chat as the one that said it are speech.
  */
 function withoutHelpers(calls: Span[], answer: TurnRow | undefined, notes: FileNotes): Span[] {
-  if (calls.length === 1) return calls;
   const said = answer && speechOf(answer.response).text.trim();
   const main = calls.map(turnOf).findLast((turn) => said && turn && speechOf(turn.response).text.trim().endsWith(said));
+  if (said && !main) {
+    notes.line = calls[0].line;
+    notes.count(
+      "traces in which the user got a reply that no model gave (the model's is scored; to score the user's, export only the outer spans)",
+    );
+  }
   const last = main ?? calls.map(turnOf).findLast(Boolean);
   const openingOf = (turn: TurnRow): string | undefined => turn.context?.at(0)?.text;
   return calls.filter((span) => {

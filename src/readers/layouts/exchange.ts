@@ -45,6 +45,20 @@ export class ExchangeReader {
     const column = this.mapped.has('context') && !this.mapped.has('request') ? undefined : of.request;
     const given = column === undefined ? undefined : fields[column];
     const asked = column === undefined || isAbsent(given) ? undefined : this.request(given, column);
+    const sent = this.withContext(fields, of, asked, column ?? '');
+    if (!asked?.messages || column === undefined || this.isCertain(column)) return sent;
+    if (sent.messages?.at(-1) === asked.messages.at(-1)) {
+      this.input.notes.once(`${quoted([column])} is read as what the partner said (--map request= ignores it)`);
+    } else if (plainName(of.context ?? '') === 'prompt' && !holds(sent, asked)) {
+      this.input.notes.once(
+        `${quoted([of.context ?? ''])} is read as what the partner said, not ${quoted([column])}: if it is the system prompt, use --map instructions=${of.context}`,
+      );
+    }
+    return sent;
+  }
+
+  /** Joins what the `column` asked with the row's context, or chooses between the two. */
+  private withContext(fields: Json, of: Columns['of'], asked: Sent | undefined, column: string): Sent {
     const items = of.context === undefined ? undefined : this.values.list(fields[of.context], of.context);
     if (of.context === undefined || !items) return asked ?? NOTHING;
     if (!asked?.messages) return this.messages.context(items, of.context);
@@ -64,7 +78,7 @@ export class ExchangeReader {
       !items.some((item) => Array.isArray(item) || (isObject(item) && (item.role ?? item.from ?? item.speaker)))
     ) {
       this.input.notes.once(
-        `beside ${quoted([column ?? ''])}, ${quoted([of.context])} is read as passages: if it is the dialog so far, use --map context=${of.context}`,
+        `beside ${quoted([column])}, ${quoted([of.context])} is read as passages: if it is the dialog so far, use --map context=${of.context}`,
       );
       return { ...asked, contextIsKnowledge: true };
     }
@@ -161,18 +175,21 @@ export class ExchangeReader {
   }
 
   /** A column that is only named like a request may hold anything, and is then metadata alone. */
+  private isCertain(column: string): boolean {
+    return this.mapped.has('request') || column === 'request';
+  }
+
   private request(given: unknown, column: string): Sent | undefined {
-    const isCertain = this.mapped.has('request') || column === 'request';
     const request = requestIn(given);
     if (!request) {
       const isEmpty = typeof given === 'string' || (Array.isArray(given) && given.length === 0);
       if (this.mapped.has('request') && !isEmpty) throw wrongType(column, 'text, messages or a request', given);
+      if (column === 'request' && !isEmpty)
+        this.input.notes.count('rows whose "request" holds no messages (--map request= takes the path to them)');
       return undefined;
     }
     try {
       const { messages, instructions } = this.messages.chat(request.messages, column);
-      if (!isCertain)
-        this.input.notes.once(`${quoted([column])} is read as what the partner said (--map request= ignores it)`);
       const isChat = request.messages[0].content !== given;
       return {
         messages,
@@ -181,7 +198,7 @@ export class ExchangeReader {
         isChat,
       };
     } catch (error) {
-      if (isCertain || !(error instanceof InputError) || error.problem.includes('limit of')) throw error;
+      if (this.isCertain(column) || !(error instanceof InputError) || error.problem.includes('limit of')) throw error;
       this.input.notes.count(
         `rows whose ${quoted([column])} could not be read as messages, and is only metadata`,
         error.problem,
@@ -189,6 +206,11 @@ export class ExchangeReader {
       return undefined;
     }
   }
+}
+
+/** Whether what was sent ends with a text that has the question in it, as a filled-in template does. */
+function holds(sent: Sent, asked: Sent): boolean {
+  return sent.messages?.at(-1)?.text.includes(asked.messages?.at(-1)?.text.trim() ?? '') ?? false;
 }
 
 /** Splits off the agent's messages at the end of a history, if their last act was to call a tool. */

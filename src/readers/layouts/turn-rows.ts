@@ -90,8 +90,9 @@ function linkOf(row: LinkedTurn, fields: Json, columns: Columns, sent: Sent, rep
 }
 
 export function sessionAndTime(fields: Json, { details: { session, time } }: Columns): Pick<Link, 'session' | 'time'> {
+  const inMetadata = (): unknown => valueAt(fields.metadata ?? fields.meta, 'session_id | thread_id | conversation_id');
   return {
-    session: session === undefined ? undefined : nameOf(fields[session]),
+    session: nameOf(session === undefined ? inMetadata() : fields[session]),
     time: time === undefined ? undefined : timeOf(fields[time]),
   };
 }

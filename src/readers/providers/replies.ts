@@ -3,6 +3,7 @@ import { decoded, isObject, type Json, objectsIn } from '../fields/literals.js';
 import { valueAt } from '../fields/paths.js';
 import { usualSpeaker } from '../fields/speakers.js';
 import { inUsualForm, messagesIn } from './message-forms.js';
+import { partOf } from './parts.js';
 
 /** One answer of a model, as messages. */
 export interface Choice {
@@ -24,6 +25,8 @@ export interface Reply {
 /** A text is searched for a wrapping only if it has one of these names. A model's own JSON is its speech. */
 const ENCODED_WRAPPING =
   /^\s*[{[][^]*?["'](choices|candidates|promptFeedback|role|generations|object|kwargs|response_metadata|error|status_code)["']\s*:/;
+const ENCODED_PARTS = /^\s*\[\s*\{[^]*?["']type["']\s*:\s*["'](text|output_text|tool_use)["']/;
+const MEDIA_TYPE = /image|audio|video|file|document/;
 const CUT_SHORT = /length|max_|filter|safety|recitation|refusal|block|prohibited|malformed|error/i;
 
 /** Each finds the choices in one provider's object, and nothing in any other. */
@@ -70,12 +73,12 @@ const WRAPPINGS: readonly ((body: Json) => Choice[] | undefined)[] = [
 
 /** Takes a reply out of any provider's wrapping. Plain text, and an object that is no such wrapping, give nothing. */
 export function replyIn(given: unknown): Reply | undefined {
-  if (typeof given === 'string' && !ENCODED_WRAPPING.test(given)) return undefined;
+  if (typeof given === 'string' && !ENCODED_WRAPPING.test(given) && !ENCODED_PARTS.test(given)) return undefined;
   const value = decoded(given);
   if (Array.isArray(value)) return replyInList(value);
   if (!isObject(value)) return undefined;
   // The HTTP response of a batch, Anthropic's batch result, and the objects of Ollama and Bedrock hold the real one.
-  const inner = [value, value.body, value.message, valueAt(value, 'output.message')].filter(isObject);
+  const inner = [value, decoded(value.body), value.message, valueAt(value, 'output.message')].filter(isObject);
   for (const body of inner) {
     for (const wrapping of WRAPPINGS) {
       const choices = wrapping(body);
@@ -92,8 +95,12 @@ export function replyIn(given: unknown): Reply | undefined {
 function replyInList(list: readonly unknown[]): Reply | undefined {
   const isPart = (item: unknown): boolean => isObject(item) && typeof item.type === 'string';
   const messages = messagesIn(list);
-  if (!messages)
-    return list.length > 0 && list.every(isPart) ? { choices: [answer({ content: list }, {})] } : undefined;
+  // A list of other things that have a type, such as products, would be read as a blank reply.
+  const isKnown = (part: Json): boolean => partOf(part).kind !== 'other' || MEDIA_TYPE.test(String(part.type));
+  if (!messages) {
+    const isContent = list.every(isPart) && objectsIn(list).some(isKnown);
+    return isContent ? { choices: [answer({ content: list }, {})] } : undefined;
+  }
   const isToolResult = (message: Json): boolean =>
     objectsIn(message.content).some(({ type }) => type === 'tool_result');
   const start = messages.findLastIndex((each) => usualSpeaker(each.role) === 'partner' && !isToolResult(each)) + 1;
@@ -106,7 +113,9 @@ function replyInList(list: readonly unknown[]): Reply | undefined {
 function errorIn(value: Json, wasText: boolean): string | undefined {
   const error = valueAt(value, 'body.error | error.error | error');
   if (wasText && !(valueAt(error, 'message') && valueAt(error, 'type | status'))) return undefined;
-  return errorOf(error) ?? failedStatus(value.status_code) ?? failedStatus(value.type);
+  return (
+    errorOf(error) ?? failedStatus(value.status_code ?? ('body' in value && value.status)) ?? failedStatus(value.type)
+  );
 }
 
 function answer(message: unknown, holder: Json): Choice {

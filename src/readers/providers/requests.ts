@@ -31,7 +31,10 @@ export function requestIn(given: unknown, depth = 0): Request | undefined {
     return given.length === 1 ? requestIn(given[0], depth + 1) : undefined;
   }
   if (!isObject(given)) return undefined;
-  const inner = requestIn(valueAt(given, 'messages | contents | input | prompt | prompts | body | params'), depth + 1);
+  const inner = requestIn(
+    valueAt(given, 'messages | contents | input | prompt | prompts | body | json | params'),
+    depth + 1,
+  );
   return inner && { instructions: valueAt(given, INSTRUCTIONS), model: given.model, ...inner };
 }
 

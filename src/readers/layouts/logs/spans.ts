@@ -112,9 +112,11 @@ export function traced(
   };
 }
 
-/** Beside a call to a model, an outer span only shows what the user got. */
+/** Beside a call to a model, an outer span only shows what the user got, or why the user got nothing. */
 function keepOnlyResponse(span: Span): void {
-  span.turns = Array.isArray(span.turns) ? [{ response: span.turns[0].response }] : undefined;
+  const turn = Array.isArray(span.turns) ? span.turns[0] : undefined;
+  const error = turn?.call?.error;
+  span.turns = turn && [{ response: turn.response, ...(error !== undefined && { call: { error } }) }];
 }
 
 function turnsOf(
@@ -128,7 +130,8 @@ function turnsOf(
   // Elsewhere a number in `error` may be a measurement. Here it is a status code.
   const error = isAbsent(span.error) ? undefined : (errorOf(span.error) ?? `status ${nameOf(span.error) ?? 'unknown'}`);
   try {
-    const response = responseIn(span.output, kind);
+    // Some tracers copy the error into the output.
+    const response = span.output === error ? undefined : responseIn(span.output, kind);
     if (isAbsent(response) && isAbsent(error)) {
       if (kind === 'model') throw new InputError(NO_OUTPUT);
       return undefined;
@@ -170,6 +173,8 @@ function questionIn(given: unknown): unknown {
 function responseIn(given: unknown, kind: Span['kind']): unknown {
   const output = unpacked(given);
   if (isAbsent(output) || typeof output === 'string' || replyIn(output)) return output;
+  if (kind === 'model' && isObject(output) && Array.isArray(output.tool_calls) && 'content' in output)
+    return { ...output, role: 'assistant' };
   const inner = valueAt(output, kind === 'model' ? MODEL_OUTPUT : OUTER_OUTPUT);
   if (inner !== undefined) return responseIn(inner, kind);
   if (isObject(output) && Object.values(output).every(isAbsent)) return undefined;
