@@ -6,6 +6,7 @@ import { breakDown, type Breakdown } from '../metrics/human-centered/explanation
 import { findFormula } from '../metrics/human-centered/index.js';
 import type { LexiconEnvironment } from '../metrics/human-centered/resources.js';
 import type { WordOptions } from '../metrics/human-centered/word-metric.js';
+import { isJudged } from '../metrics/judge/index.js';
 import { type Metric, type Reason, type Resources, sharing } from '../metrics/metric.js';
 import { findMetric, METRICS } from '../metrics/registry.js';
 import { pool, turnValue } from '../scoring/pool.js';
@@ -98,7 +99,8 @@ const isExplainable = ({ id, showsEvidence = false }: Metric): boolean =>
 
 /** A choice of only what can be explained. By default, that is what saved runs have evidence for, or else the lexical preset. */
 export function explainable(choice: MetricChoice, savedIds: readonly string[]): MetricChoice {
-  const canExplain = (id: string): boolean => !id.startsWith(CUSTOM) && isExplainable(findMetric(id));
+  const canExplain = (id: string): boolean =>
+    isJudged({ id }) || (!id.startsWith(CUSTOM) && isExplainable(findMetric(id)));
   const own = { ...choice, fromFlags: choice.fromFlags?.filter(canExplain) };
   if (choice.metrics === undefined && choice.preset === undefined) {
     const saved = savedIds.filter(canExplain);

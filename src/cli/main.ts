@@ -6,6 +6,7 @@ import { limitHeapGrowth } from './heap.js';
 import { buildProgram } from './program.js';
 import { tell } from './terminal.js';
 
+const LARGE_HEAP = 2.5e8;
 /** A plugin's address in a stack ends in its digest. */
 const PLUGIN_FRAME = /\?[0-9a-f]{16}:\d+/;
 
@@ -22,8 +23,8 @@ export async function main(args: readonly string[]): Promise<void> {
   process.stderr.on('error', () => undefined);
   // Standard output holds the result alone, whatever a plugin logs.
   globalThis.console = new Console(process.stderr);
-  // A run that is over by then has no large heap, and is spared the extra collections.
-  setTimeout(limitHeapGrowth, 3000).unref();
+  // A run with a small heap is spared the extra collections.
+  setInterval(() => process.memoryUsage().heapUsed > LARGE_HEAP && limitHeapGrowth(), 500).unref();
   try {
     await buildProgram().parseAsync(args, { from: 'user' });
   } catch (error) {

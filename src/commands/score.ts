@@ -85,9 +85,10 @@ export async function scoreLazily(input: Input, options: ScoreOptions = {}): Pro
   const dropsSystems = checks.baseline?.corpus.systems.some(
     ({ name }) => plan.subset.systems?.includes(name) === false,
   );
+  const dropsTurns = plan.subset.sample !== undefined && checks.baseline?.sample === undefined;
   const files = { '--junit': settings.junit, '--summary': settings.summary };
-  // Saving a run over its baseline brings the baseline up to date, unless that would take systems out of it.
-  const replaceable = { runs: runsKeptWhole(input, { ...plan, choice }), baseline: !dropsSystems };
+  // Saving a run over its baseline brings the baseline up to date, unless that would take systems or turns out of it.
+  const replaceable = { runs: runsKeptWhole(input, { ...plan, choice }), baseline: !dropsSystems && !dropsTurns };
   checkOutputs(input, settings, { files, saves: 'run', replaceable });
   if (settings.dryRun) return dryRun(input, { ...plan, choice }, level, observer);
   const run = await loadRun(input, { ...plan, choice, checkInput: ({ turns }) => groupsOf(turns, by) }, observer);

@@ -11,6 +11,8 @@ const REASONING = new Map([
   ['<thinking>', '</thinking>'],
   ['<thought>', '</thought>'],
   ['<reasoning>', '</reasoning>'],
+  ['<seed:think>', '</seed:think>'],
+  ['<|begin_of_thought|>', '<|end_of_thought|>'],
   ['◁think▷', '◁/think▷'],
   ['[THINK]', '[/THINK]'],
   ['<|channel|>analysis<|message|>', '<|channel|>final<|message|>'],

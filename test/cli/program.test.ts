@@ -58,7 +58,7 @@ test('metrics lists ranges, directions and presets', () => {
       id: 'repetition',
       range: [0, 1],
       direction: 'lower',
-      presets: ['default', 'permissive', 'lexical'],
+      presets: ['default', 'chatbot', 'permissive', 'lexical'],
     }),
   );
 });

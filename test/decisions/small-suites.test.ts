@@ -198,3 +198,19 @@ describe('the decision on a few dialogs', () => {
     ).toBe(1);
   });
 });
+
+test('a scripted chat with no ids is paired, though the replies in its contexts vary', async () => {
+  const chats = (word) =>
+    ['cats', 'dogs', 'fish'].map((topic) => ({
+      messages: [`I like ${topic}.`, `${word}, why?`, 'They are calm.', 'So they are.'].map((content, place) => ({
+        role: place % 2 ? 'assistant' : 'user',
+        content,
+      })),
+    }));
+  const baseline = join(scratch(), 'run');
+  await score(chats('Oh'), { metrics: 'repetition', out: baseline });
+  expect((await score(chats('Ah'), { baseline })).baseline).toMatchObject({
+    passed: true,
+    rows: [{ paired: 6 }, { paired: 6 }],
+  });
+});

@@ -55,10 +55,13 @@ export function counterpartsOf(
   );
   const renamed = current.size === 1 && earlier.size === 1 ? baseline.corpus.systems[0].name : undefined;
   const expected = renamed === undefined ? [...earlier.keys()].filter((name) => only?.includes(name) ?? true) : [];
-  const pairer = new Pairer(pairBy);
+  // In a scripted chat the partner says the same in every run, while the agent's earlier replies vary.
+  const [pairer, byScript] = [new Pairer(pairBy), new Pairer(pairBy, ['partner'])];
   return Array.from(new Set([...current.keys(), ...expected]), (system) => {
     const [now, before] = [current.get(system) ?? [], earlier.get(renamed ?? system) ?? []];
-    const pairing = pairer.pair(now, before);
+    const exact = pairer.pair(now, before);
+    const scripted = exact.a.length < Math.min(now.length, before.length) ? byScript.pair(now, before) : exact;
+    const pairing = scripted.a.length > exact.a.length ? scripted : exact;
     if (pairing.clash) notes.push(`ids of ${system} are not used: in the baseline they stand for other references`);
     const unpaired = run.sample || now.length === 0 ? 0 : before.length - pairing.b.length;
     if (unpaired > 0)

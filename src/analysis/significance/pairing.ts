@@ -1,4 +1,4 @@
-import type { Dialog, Turn, Utterance } from '../../hierarchy/levels.js';
+import type { Dialog, Speaker, Turn, Utterance } from '../../hierarchy/levels.js';
 
 export const PAIR_BY = ['auto', 'order'] as const;
 export type PairBy = (typeof PAIR_BY)[number];
@@ -39,7 +39,11 @@ export class Pairer {
   /** By key, its place in the second list; all `NONE` between calls. */
   private places = new Int32Array(0);
 
-  constructor(private readonly pairBy: PairBy) {}
+  /** `speakers` are those whose words have to be the same for two contexts to be. */
+  constructor(
+    private readonly pairBy: PairBy,
+    private readonly speakers: readonly Speaker[] = ['agent', 'partner'],
+  ) {}
 
   pair(a: readonly Turn[], b: readonly Turn[]): Pairing {
     let best = UNMATCHED;
@@ -128,7 +132,7 @@ export class Pairer {
     for (; said && !this.histories.has(said); said = said.previous) unseen.push(said);
     let number = (said && this.histories.get(said)) ?? NONE;
     for (const next of unseen.reverse()) {
-      number = this.numberFor([number, next.speaker, next.text]);
+      number = this.numberFor([number, next.speaker, this.speakers.includes(next.speaker) && next.text]);
       this.histories.set(next, number);
     }
     return number;

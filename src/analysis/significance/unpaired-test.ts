@@ -1,7 +1,7 @@
 import type { Turn } from '../../hierarchy/levels.js';
 import type { ScoredMetric } from '../../scoring/run.js';
 import { seededRandom, shuffledIndices } from '../../stats/random.js';
-import { welchTest } from '../../stats/welch.js';
+import { type StandardError, welchTest } from '../../stats/welch.js';
 import { dialogsWithStatistics, type Uncertainty } from './intervals.js';
 import { type MatchedDialogs, pairedTest, sharesLayout } from './paired-test.js';
 
@@ -21,6 +21,7 @@ export interface UnpairedTest {
 
 /** Systems whose numbers of turns are within this ratio are of one size. */
 const SAME_SIZE = 1.1;
+const SMALL = { dialogs: 50, timesFewer: 4 };
 
 /**
  * Tests the difference `delta` between two systems that answered different dialogs. That is Welch's test, unless a
@@ -31,12 +32,24 @@ export function unpairedTest(a: SystemScores, b: SystemScores, delta: number, se
   const sizes = [a.turns.length, b.turns.length];
   const drifts =
     a.scored.metric.dependsOnSize?.(a.scored.options) && Math.max(...sizes) > SAME_SIZE * Math.min(...sizes);
-  const welch = a.uncertainty && b.uncertainty && welchTest(delta, a.uncertainty, b.uncertainty);
+  const welch =
+    a.uncertainty &&
+    b.uncertainty &&
+    welchTest(delta, guarded(a.uncertainty, b.uncertainty), guarded(b.uncertainty, a.uncertainty));
   if (welch !== null && !drifts && !a.uncertainty?.isSkewed && !b.uncertainty?.isSkewed) return { p: welch };
   if (!sharesLayout(a.scored, b.scored, b.turns)) return { p: drifts ? null : welch };
   const matched = matchedAtRandom(a, b, seed);
   const swaps = matched.dialogs < 2 ? null : pairedTest(a.scored, b.scored, matched, seed);
   return { p: swaps?.p ?? null, equalSizeDelta: swaps?.delta };
+}
+
+/**
+ * A few dialogs often lack the rare, large values of a skewed metric, and so seem to vary too little. Beside a far larger
+ * system, they are taken to vary at least as much as its dialogs do.
+ */
+function guarded(own: StandardError, other: StandardError): StandardError {
+  if (own.units >= SMALL.dialogs || other.units < SMALL.timesFewer * own.units) return own;
+  return { units: own.units, error: Math.max(own.error, other.error * Math.sqrt(other.units / own.units)) };
 }
 
 /**

@@ -29,6 +29,7 @@ const REMEDIES: Record<Rubric['needs'][number], string> = {
 export function savedJudgeMetric(id: string, definition: CustomDefinition): SumsMetric {
   return {
     ...savedCustomMetric(id, definition),
+    showsEvidence: true,
     isAsSaved: isSameJudge,
     isFailure: (reason) => Object.hasOwn(FAILURES, reason),
     prepare() {
