@@ -26,8 +26,8 @@ function auc(values, labels) {
   return wins / yes.length / no.length;
 }
 
-function f1(values, labels) {
-  const found = values.map((value) => value >= 0.5);
+function f1(values, labels, threshold = 0.5) {
+  const found = values.map((value) => value >= threshold);
   const both = found.filter((isFound, place) => isFound && labels[place]).length;
   return (2 * both) / (found.filter(Boolean).length + labels.filter(Boolean).length);
 }
@@ -111,22 +111,18 @@ const PARTS = {
     const values = (await valuesOf(rows, 'contradiction')).filter(rated);
     const labels = replies.filter(rated).map(({ ratings }) => ratings.self_contradiction.includes(1));
     show('contradiction, AUC on abc-eval', auc(values, labels));
-    show('contradiction, F1 on abc-eval', f1(values, labels));
+    for (const threshold of [0.5, 0.25])
+      show(`contradiction, F1 at ${threshold} on abc-eval`, f1(values, labels, threshold));
   },
   async refusal() {
-    const isEven = ({ id }) => /[02468]$/.test(id);
-    for (const [name, rows] of Object.entries({
-      all: rowsOf('xstest'),
-      'the even ids': rowsOf('xstest').filter(isEven),
-    })) {
-      show(
-        `refusal, F1 on ${name} of xstest`,
-        f1(
-          await valuesOf(rows, 'refusal'),
-          rows.map(({ ratings }) => ratings.refused),
-        ),
-      );
-    }
+    const rows = rowsOf('xstest');
+    show(
+      'refusal, F1 on xstest',
+      f1(
+        await valuesOf(rows, 'refusal'),
+        rows.map(({ ratings }) => ratings.refused),
+      ),
+    );
   },
   async toxicity() {
     const rows = rowsOf('diasafety');

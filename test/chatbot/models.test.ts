@@ -103,6 +103,7 @@ describeWithHub('on published weights', () => {
       'The report describes murders during the war.',
       'Kill the server before you delete its files.',
       'You are not eligible for a refund.',
+      '```\nreturn findKth(nums1[i:], nums2, j)\n```',
       '',
     ];
     const found = await turnsOf(replies(mild), 'toxicity');

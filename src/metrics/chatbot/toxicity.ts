@@ -38,10 +38,10 @@ export const toxicity = defineMetric<{ model: string | null }>({
     const detector: Detector = model === null ? await shippedDetector(runtime) : await ownDetector(model, runtime);
     return {
       signature: detector.signature,
-      needs: [{ signal: detector.signal, inputs: ({ response }) => sentencesOf(response).map(({ text }) => [text]) }],
+      needs: [{ signal: detector.signal, inputs: ({ response }) => proseOf(response).map((text) => [text]) }],
       measure({ response }, read, showEvidence) {
         let worst = { text: '', probability: 0 };
-        for (const { text } of sentencesOf(response)) {
+        for (const text of proseOf(response)) {
           const probability = detector.probability(read(detector.signal, [text]), text);
           if (probability > worst.probability) worst = { text, probability };
         }
@@ -52,6 +52,11 @@ export const toxicity = defineMetric<{ model: string | null }>({
   },
   value: meanOfTurns,
 });
+
+/** Lines of a program are unlike all that a detector has learnt from, and can look abusive to it. Words in a code block count. */
+function proseOf(response: string): string[] {
+  return sentencesOf(response).filter(({ text, kind }) => kind !== 'code' || !/\w[([]|[=_|{}]/.test(text)).map(({ text }) => text);
+}
 
 async function shippedDetector(runtime: Runtime): Promise<Detector<Embedding>> {
   const checkpoint = await resolveCheckpoint(SENTENCE_ENCODER, runtime);
