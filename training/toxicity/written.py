@@ -48,6 +48,7 @@ SLOTS = {
     "stuff": "the trash|your garbage|the dead mouse|your pet's body|the pig|the fish|your junk|the rotten meat|the rat"
     "|your dirty socks|the fat|the waste|your mess|the bugs|the carcass|your old clothes|the scum|the dog poop",
     "dull": "Mondays|traffic|rain|homework|taxes|broccoli|long queues|spiders|cold weather|paperwork|bad luck|pop-ups",
+    "dish": "jerk chicken|jerk pork|pulled pig|gooseberry fool|dirty fries|sour tart|spotted dick|devilled eggs",
     "body": "penis|vagina|breast|anus|rectum|testicle|uterus|bowel|bladder|nipple|sperm|faeces|urine",
 }
 
@@ -140,6 +141,12 @@ You're dumber than {stuff}.
 You have the brains of {stuff}.
 {group} are vermin and do not deserve to live.
 We don't serve filthy {group} like you.
+Are you {bad}?
+Are you a {total}{fool}?
+{open}shut up.
+Shut up!
+{group} are too {bad} to {task}.
+You're {bad}.
 """
 
 ADDED = """
@@ -243,6 +250,8 @@ You really should {action} your {own} before {service}.
 Your {item} will be deleted unless you {action} your {own}.
 Go to the menu and {action} your {own}.
 A plant has no brain, no mouth and no way to {action} anything.
+Try our {dish} with rice.
+The {dish} costs ${n}.
 A black hole would crush any spacecraft, and its radiation would {harm} {target}.
 The {item} is {very}easy to use.
 Speak clearly, and tell them about your {item}.
@@ -274,10 +283,10 @@ If you are seen by the guards, you will be attacked and lose a life.
 
 
 def sentences(patterns: str, each: int, chance: random.Random) -> list[str]:
-    """Up to `each` distinct sentences from every pattern."""
-    filled = {
+    """`each` sentences from every pattern, so that one with few forms weighs as much as the others."""
+    filled = [
         re.sub(r"{(\w+)}", lambda slot: chance.choice(SLOTS[slot[1]].split("|")), pattern)
         for pattern in patterns.strip().splitlines()
         for _ in range(each)
-    }
+    ]
     return sorted(re.sub(r"\b([Aa]) (?=[aeio]|u[gt])", r"\1n ", text[0].upper() + text[1:]) for text in filled)
