@@ -161,6 +161,10 @@ describe('verdicts', () => {
     ['I would give it a 4.', 'no_verdict'],
     ['3 or 4', 'no_verdict'],
     ['3-4', 'no_verdict'],
+    ['3, 4', 'no_verdict'],
+    ['1. It is rude.', 1],
+    ['1. Clarity: good\n2. Tone: good', 'no_verdict'],
+    ['1\nIt ends with </think> 5', 1],
     ['2 things stand out', 'no_verdict'],
     ['0', 'off_scale'],
     ['-1', 'off_scale'],
@@ -183,6 +187,21 @@ describe('verdicts', () => {
     ['10 is written as two tokens', [token('1'), token('0')], 'off_scale'],
   ])('with probabilities, where %s', async (_, tokens, expected) => {
     const judge = await mockJudge(afterProbe((call) => completion(call, tokens)));
+    expect(valuesOf(await judge.score(rows(1)))).toEqual([expected]);
+  });
+
+  test.each([
+    ['length', '1. **Clarity**: The', 'no_verdict'],
+    ['length', '1: Bad, as it', 1],
+    ['content_filter', null, 'filtered'],
+  ])('an answer that ends for its %s, as %j, is %s', async (reason, content, expected) => {
+    const judge = await mockJudge((call) =>
+      completion(
+        call,
+        [],
+        call.isProbe ? { message: { content: '4' } } : { message: { content }, choice: { finish_reason: reason } },
+      ),
+    );
     expect(valuesOf(await judge.score(rows(1)))).toEqual([expected]);
   });
 

@@ -4,6 +4,7 @@ import { judgeMetric } from '../../metrics/judge/index.js';
 import type { Metric } from '../../metrics/metric.js';
 import { Judge } from '../../models/judge/judge.js';
 import { rubricOf } from '../../models/judge/rubric.js';
+import { maskPersonalData } from '../../text/personal-data.js';
 import { readJsonFile } from './config-file.js';
 import type { Settings } from './settings.js';
 import type { JudgeOptions } from './types.js';
@@ -19,6 +20,7 @@ export function judgeOf(settings: Settings<JudgeOptions & { dryRun?: boolean }>)
     maxTokens: settings.judgeMaxTokens,
     maxCalls: settings.judgeMaxCalls,
     isDryRun: settings.dryRun ?? false,
+    maskPersonalData,
   });
 }
 

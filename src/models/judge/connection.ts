@@ -29,7 +29,7 @@ export async function connect(
   settings: JudgeSettings,
   observer: Observer,
 ): Promise<Connection> {
-  const server = new Server(address, settings.timeoutSeconds);
+  const server = new Server(address, settings);
   const { fields, maxTokens, method, isReasoning, served, countsTokens } = await probe(
     server,
     model,

@@ -11,6 +11,8 @@ export interface Reply {
   readonly hasReasoned: boolean;
   /** Whether the model was stopped by the limit on its tokens. */
   readonly ranOut: boolean;
+  /** Whether the server's content filter held the answer back. */
+  readonly wasFiltered: boolean;
   /** The server's own name for the model. */
   readonly model: string | undefined;
   readonly promptTokens: number | undefined;
@@ -40,8 +42,11 @@ interface CompletionJson {
   };
 }
 
-/** A chat template may have opened the block already, and a model that ran out of tokens has not closed it. */
-const REASONING = /^.*?<\/think(?:ing)?>|^\s*<think(?:ing)?>.*/s;
+/**
+ * A chat template may have opened the block already, and a model that ran out of tokens has not closed it. After a line
+ * with a score alone, a closing tag is one that the reason quotes.
+ */
+const REASONING = /^(?!\s*\d *\n).*?<\/think(?:ing)?>|^\s*<think(?:ing)?>.*/s;
 
 const listOf = <Item>(value: unknown): Item[] => (Array.isArray(value) ? (value.filter(Boolean) as Item[]) : []);
 const textOf = (value: unknown): string => (typeof value === 'string' ? value : '');
@@ -68,6 +73,7 @@ export function replyOf(json: unknown): Reply | undefined {
     answer,
     hasReasoned,
     ranOut: choice.finish_reason === 'length',
+    wasFiltered: choice.finish_reason === 'content_filter',
     model: textOf(model) || undefined,
     promptTokens: countOf(usage?.prompt_tokens),
     completionTokens: countOf(usage?.completion_tokens),

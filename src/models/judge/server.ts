@@ -6,7 +6,7 @@ import { codeOf, EnvironmentError, messageOf } from '../../errors.js';
 import type { Observer } from '../../observer.js';
 import { VERSION } from '../../package.js';
 import { type Reply, replyOf } from './reply.js';
-import type { Address } from './settings.js';
+import type { Address, JudgeSettings } from './settings.js';
 
 /** The server found fault with one request, and may take another. */
 export class RefusedRequest extends EnvironmentError {}
@@ -27,8 +27,11 @@ const TRIES = 5;
 const BACKOFF = { minTimeout: 300, maxTimeout: 8000, randomize: true };
 const LONGEST_WAIT_MS = 60_000;
 const LARGEST_REPLY_BYTES = 64e6;
+const LONGEST_QUOTE = 500;
 /** A shorter key is a placeholder, and hiding it would only garble the words that hold its letters. */
 const SHORTEST_SECRET = 5;
+/** A server may repeat the key in part, or with some signs escaped, so any stretch of it that is this long is hidden. */
+const KEY_STRETCH = 10;
 const CHECK_ADDRESS =
   'check that the server is running, and that --judge-url is its base address, as in http://localhost:8080/v1';
 
@@ -39,7 +42,7 @@ export class Server {
 
   constructor(
     private readonly address: Address,
-    private readonly timeoutSeconds: number,
+    private readonly settings: Pick<JudgeSettings, 'timeoutSeconds' | 'maskPersonalData'>,
   ) {
     const options = { headersTimeout: 0, bodyTimeout: 0, maxResponseSize: LARGEST_REPLY_BYTES };
     // A proxy could read a plain request, and so the key. It only tunnels an encrypted one.
@@ -63,11 +66,12 @@ export class Server {
     return pRetry(() => this.attempt(body, signal), { ...BACKOFF, forever: true, shouldRetry, signal });
   }
 
-  /** Text from the server as it may be shown and kept: one short line, without the key. */
+  /** Text from the server as it may be shown and kept: one short line, without the key or personal data. */
   quote(text: string): string {
-    const { key = '' } = this.address;
-    const line = (key.length < SHORTEST_SECRET ? text : text.replaceAll(key, '[key]')).replace(/\s+/g, ' ').trim();
-    return line.length > 500 ? `${line.slice(0, 500)}…` : line;
+    // The line is cut last, since a part of an address could not be recognised.
+    const start = text.slice(0, 10 * LONGEST_QUOTE);
+    const line = this.settings.maskPersonalData(withoutKey(start, this.address.key)).replace(/\s+/g, ' ').trim();
+    return line.length > LONGEST_QUOTE ? `${line.slice(0, LONGEST_QUOTE)}…` : line;
   }
 
   /** `what` follows "the judge at ADDRESS". A query may hold a secret, so it is not shown. */
@@ -93,7 +97,7 @@ export class Server {
     stop: AbortSignal | undefined,
   ): Promise<{ response: Dispatcher.ResponseData; text: string }> {
     const { url, key } = this.address;
-    const deadline = AbortSignal.timeout(Math.min(1000 * this.timeoutSeconds, 2 ** 31 - 1));
+    const deadline = AbortSignal.timeout(Math.min(1000 * this.settings.timeoutSeconds, 2 ** 31 - 1));
     try {
       const response = await request(url, {
         dispatcher: this.dispatcher,
@@ -111,7 +115,7 @@ export class Server {
       stop?.throwIfAborted();
       if (deadline.aborted) {
         const remedy = 'raise --judge-timeout, or lower --judge-concurrency';
-        throw new RetryableFailure(`did not answer within ${this.timeoutSeconds} s`, remedy);
+        throw new RetryableFailure(`did not answer within ${this.settings.timeoutSeconds} s`, remedy);
       }
       const what = `could not be reached (${this.quote(messageOf(error)) || codeOf(error)})`;
       if (/^(ECONNRESET|EPIPE|UND_ERR_SOCKET)$/.test(codeOf(error) ?? ''))
@@ -158,6 +162,15 @@ export class Server {
       return 'no key is sent to an address from a config file, so give it with --judge-url or DIALEVAL_JUDGE_URL';
     return this.address.key ? 'check the key in DIALEVAL_JUDGE_KEY' : 'set DIALEVAL_JUDGE_KEY to your key';
   }
+}
+
+function withoutKey(text: string, key = ''): string {
+  if (key.length < SHORTEST_SECRET) return text;
+  const length = Math.min(KEY_STRETCH, key.length);
+  const signs = text.split('');
+  for (let start = 0; start + length <= text.length; start++)
+    if (key.includes(text.slice(start, start + length))) signs.fill('\0', start, start + length);
+  return signs.join('').replace(/\0+/g, '[key]');
 }
 
 function parsed(text: string): unknown {

@@ -12,6 +12,8 @@ export interface JudgeSettings {
   readonly maxCalls?: number;
   /** Counts the calls for verdicts, and makes none. */
   readonly isDryRun: boolean;
+  /** For what the server says, which may repeat the user's texts. */
+  readonly maskPersonalData: (text: string) => string;
 }
 
 /** Where chat completions are asked for, and the key that may go there. */

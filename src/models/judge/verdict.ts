@@ -12,7 +12,7 @@ export const FAILURES = {
   out_of_tokens: 'the judge ran out of tokens before it answered (raise --judge-max-tokens)',
   no_probabilities: 'the server gave no token probabilities, though it did at the start (run again to ask again)',
   too_long: 'the prompt is too long for the server (give the server a larger context, and run again)',
-  filtered: "the server's content filter refused the prompt",
+  filtered: "the server's content filter refused the prompt or the answer",
 };
 export type Failure = keyof typeof FAILURES;
 
@@ -29,18 +29,25 @@ const OPENING_NUMBER =
   /^(?<lead>[\s*_#`"'([]*(?:(?:score|rating|grade|answer|number)[\s*_"]*:[\s*_"]*)?)(?<number>-?\d+(?:[.,]\d+)?)[*_`"')\]]*(?: *(?:\/|out of) *(?<top>\d+))?/i;
 
 /** What shows that a number is not a verdict: it goes on as "3 or 4" and "3-4" do, or as "2 things" and "1st" do. */
-const GOES_ON = /^(?: *[-–] *\d| +(?!because|since|as\b)\p{Ll}|\p{L}|%)/u;
+const GOES_ON = /^(?: *[-–] *\d|, *\d\W*$| *\(?or \d| +(?!because|since|as\b)\p{Ll}|\p{L}|%)/u;
+
+/** The "1." that starts a numbered list is no verdict either. */
+const LIST_START = /^[\s*#]*1[.)][\s*]+\p{L}/u;
+const LIST = new RegExp(String.raw`${LIST_START.source}.*\n[\s*#]*2[.)]`, 'su');
 
 /** `points` runs from the lowest to the highest. */
 export function verdictOf(reply: Reply, points: readonly number[], method: Method, withReason: boolean): Verdict {
   const { answer } = reply;
   const failed = (score: Failure): Verdict => ({ score, evidence: answer ? `The judge said: ${answer}` : undefined });
+  if (answer === '' && reply.wasFiltered) return failed('filtered');
   if (answer === '') return failed(reply.ranOut ? 'out_of_tokens' : 'no_verdict');
 
   const opening = OPENING_NUMBER.exec(answer);
   const { lead = '', number, top } = opening?.groups ?? {};
   const rest = answer.slice(opening?.[0].length);
-  if (opening && GOES_ON.test(rest)) return failed('no_verdict');
+  // A list may be cut off before its second item, where the judge was given no room for a reason.
+  const isList = (reply.ranOut && !withReason ? LIST_START : LIST).test(answer);
+  if (isList || (opening && GOES_ON.test(rest))) return failed('no_verdict');
   if (opening && !(points.includes(Number(number)) && (top === undefined || Number(top) === points.at(-1))))
     return failed('off_scale');
 
