@@ -9,7 +9,7 @@ import type { WordOptions } from '../metrics/human-centered/word-metric.js';
 import { isJudged } from '../metrics/judge/index.js';
 import { type Metric, type Reason, type Resources, sharing } from '../metrics/metric.js';
 import { findMetric, METRICS } from '../metrics/registry.js';
-import { pool, turnValue } from '../scoring/pool.js';
+import { pool } from '../scoring/pool.js';
 import type { Run, ScoredMetric } from '../scoring/run.js';
 import { type MetricChoice, selectMetrics } from '../scoring/selection.js';
 import { parseSignature } from '../scoring/signature.js';
@@ -35,8 +35,8 @@ export interface Findings {
   value: number | null;
   /** How many turns have evidence. */
   found: number;
-  /** The worst of them. */
-  turns: CitedTurn[];
+  /** The worst of them. A turn without a value, such as one whose verdict failed, comes first. */
+  turns: CitedTurn<number | null>[];
 }
 
 export interface ExplainedUnit extends UnitKey {
@@ -127,11 +127,12 @@ export function explainable(choice: MetricChoice, savedIds: readonly string[]): 
 
 function findingsOf(scored: ScoredMetric, { turns }: Unit, top: number): Findings {
   const worstFirst = scored.metric.direction(scored.options) === 'higher' ? 1 : -1;
-  const found = turns.flatMap((turn) => {
-    const value = scored.evidence.has(turn.index) ? turnValue(scored, turn) : null;
-    return value === null ? [] : [{ turn, value }];
-  });
-  const worst = found.sort((a, b) => worstFirst * (a.value - b.value)).slice(0, top);
+  // A turn is not pooled as a single one, since it may carry the value of its whole dialog.
+  const found = turns
+    .filter(({ index }) => scored.evidence.has(index))
+    .map((turn) => ({ turn, value: pool(scored, [turn]).value }));
+  const rankOf = (value: number | null): number => (value === null ? -Number.MAX_VALUE : worstFirst * value);
+  const worst = found.sort((a, b) => rankOf(a.value) - rankOf(b.value)).slice(0, top);
   return {
     metric: scored.id,
     value: pool(scored, turns).value,

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
+import { explain } from '../../src/commands/explain.js';
 import { correlate, score } from '../../src/index.js';
 import { scratch, write } from '../support/files.js';
 import { completion, token, USUAL } from './mock-judge.js';
@@ -139,11 +140,39 @@ describe('the address and the key', () => {
     expect(refused).toMatchObject({ status: 3, stderr: expect.stringContaining('([key] may not)') });
   });
 
+  test('an error that repeats a part of the key, or a prompt, shows neither the key nor personal data', async () => {
+    const detail = `${KEY.slice(0, -2)}** may not send ann@example.com`;
+    const judge = await mockJudge((call) => call.send(403, { detail }));
+    expect((await run([...scoring(), ...judge.flags], env)).stderr).toContain('[key]** may not send [an e-mail');
+  });
+
   test('an address in the wrong form is refused, and not repeated', async () => {
     const judge = await mockJudge();
     await expect(judge.score(rows(1), { judgeUrl: judge.url.slice(7) })).rejects.toThrow('must start with http');
     const withPassword = judge.score(rows(1), { judgeUrl: judge.url.replace('//', '//me:secret@') });
     await expect(withPassword).rejects.toThrow(/^(?!.*secret).*no name or password/);
     expect(judge.calls).toEqual([]);
+  });
+});
+
+describe('explain', () => {
+  test.each(['judge.quality', 'judge.overall'])(
+    'shows the failed verdicts of %s, then its reasons',
+    async (metrics) => {
+      const judge = await mockJudge((call) =>
+        completion(call, call.prompt.includes('Reply 1') ? [token('Sorry')] : [...USUAL, token('\nIt fits.')]),
+      );
+      const [{ evidence }] = (await explain(rows(2), { ...judge.options, metrics, judgeReasons: true })).rows;
+      expect(evidence[0].turns).toMatchObject([
+        { value: null, evidence: 'The judge said: Sorry' },
+        { value: expect.closeTo(3.875), evidence: 'It fits.' },
+      ]);
+    },
+  );
+
+  test('says how to get reasons where none were asked for', async () => {
+    const { flags } = await mockJudge();
+    const { stdout } = await run(['explain', write('bot.jsonl', rows(1)), '-m', 'judge.quality', ...flags]);
+    expect(stdout).toContain('--judge-reasons');
   });
 });

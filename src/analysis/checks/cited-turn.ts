@@ -6,7 +6,7 @@ import { maskPersonalData } from '../../text/personal-data.js';
 export const CITED = 5;
 
 /** A turn that explains a failed check, with enough to find it in the input. */
-export interface CitedTurn {
+export interface CitedTurn<Value = number> {
   agent: string;
   dialog: string;
   turn: number;
@@ -14,7 +14,7 @@ export interface CitedTurn {
   line?: number;
   prompt?: string;
   response: string;
-  value: number;
+  value: Value;
   /** What shows why the turn got its value, if the metric gives that. */
   evidence?: string;
 }
@@ -26,7 +26,7 @@ export interface FallenTurn extends CitedTurn {
 }
 
 /** Citations end up in build logs and pull requests, so personal data in them is masked. */
-export function cite(scored: ScoredMetric, turn: Turn, value: number): CitedTurn {
+export function cite<Value>(scored: ScoredMetric, turn: Turn, value: Value): CitedTurn<Value> {
   const { dialog, number, source, line, response } = turn;
   const place = { agent: dialog.agent.name, dialog: dialog.name, turn: number, file: source.path, line };
   const prompt = promptOf(turn);

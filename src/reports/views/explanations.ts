@@ -1,6 +1,7 @@
 import type { ExplainedUnit, ExplainResult, Explanation } from '../../analysis/explain.js';
 import { LEVELS } from '../../hierarchy/levels.js';
 import type { Side } from '../../metrics/human-centered/explanation.js';
+import { isJudged } from '../../metrics/judge/index.js';
 import { tableOf } from '../records.js';
 import type { Cell, Column, Output, Table } from '../table.js';
 
@@ -9,6 +10,9 @@ const KEYS = [...LEVELS].reverse();
 export function explanationOutput(result: ExplainResult): Output {
   const hasTerms = result.rows.some(({ explanations }) => explanations.length > 0);
   const evidence = result.rows.some((unit) => unit.evidence) ? [evidenceTable(result)] : [];
+  const unshown = result.rows
+    .flatMap((unit) => unit.evidence ?? [])
+    .reduce((sum, { found, turns }) => sum + found - turns.length, 0);
   return {
     json: result,
     tables: [
@@ -25,15 +29,23 @@ export function explanationOutput(result: ExplainResult): Output {
       ...(['agreeableness', 'empathy'].some((id) => id in result.signatures)
         ? ["agreeableness and empathy estimate a writer's disposition, not a reply's quality."]
         : []),
+      ...(unshown > 0
+        ? [`The evidence of ${unshown} more ${unshown === 1 ? 'turn' : 'turns'} is not shown: raise --top.`]
+        : []),
     ],
   };
+}
+
+function whyNoEvidence(metric: string, value: number | null): string {
+  if (value === null) return 'no turn has a value';
+  return isJudged({ id: metric }) ? 'the judge gave no reasons (--judge-reasons asks for them)' : 'nothing was found';
 }
 
 /** A row for each cited turn, and one for each metric that found nothing in a unit. */
 function evidenceTable({ rows }: ExplainResult): Table {
   const lines = rows.flatMap(({ evidence: findings = [], ...unit }) =>
     findings.flatMap(({ metric, value, turns }) =>
-      (turns.length > 0 ? turns : [{ value, evidence: 'nothing was found' }]).map((turn) => ({
+      (turns.length > 0 ? turns : [{ value, evidence: whyNoEvidence(metric, value) }]).map((turn) => ({
         ...unit,
         metric,
         ...turn,
