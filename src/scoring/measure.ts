@@ -13,7 +13,7 @@ import {
 } from '../metrics/metric.js';
 import type { ModelSettings, Runtime } from '../models/signal.js';
 import { type Observer, stopIfAborted } from '../observer.js';
-import { maskPersonalData } from '../text/personal-data.js';
+import { maskQuotation } from '../text/personal-data.js';
 import { emptyScored, record, type Run, type ScoredMetric, type Statistics } from './run.js';
 import type { Selected } from './selection.js';
 import { computeSignals } from './signals.js';
@@ -79,7 +79,9 @@ export async function measure(
       const lack = each.lacking(turn);
       const statistics = lack
         ? `no_${lack}`
-        : each.measurer.measure(turn, read, (text) => each.scored.evidence.set(turn.index, maskPersonalData(text)));
+        : each.measurer.measure(turn, read, (text) =>
+            each.scored.evidence.set(turn.index, maskQuotation(text, turn.response)),
+          );
       record(each.scored, turn.index, statistics instanceof Promise ? await statistics : statistics);
     }
     task.advance(1);

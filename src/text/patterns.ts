@@ -4,11 +4,20 @@ import { codeOf, InputError, type Location, messageOf } from '../errors.js';
 
 const SECONDS = 2;
 
+/** Forms from other tools, which JavaScript would take for plain letters, so that the pattern would never match. */
+const FOREIGN_FORMS: [RegExp, remedy: string][] = [
+  [/^\/.+\/g?[ims]+g?$/s, 'leave out the slashes, and put the flags first, as in (?i)refund'],
+  [/(?<!\\)(?:\\\\)*\\[AZz]/, String.raw`write ^ for \A, and $ for \Z`],
+  [/\[:[a-z]+:\]/, 'write a class as a range, as in [0-9]'],
+];
+
 let matching: { script: Script; context: Record<string, unknown> } | undefined;
 
 /** A pattern in JavaScript's syntax. It may start with flags, as in `(?i)refund`. */
 export function compilePattern(pattern: string, where?: Location): RegExp {
   const [, flags = '', source] = /^(?:\(\?([ims]+)\))?(.*)$/s.exec(pattern)!;
+  const remedy = FOREIGN_FORMS.find(([form]) => form.test(source))?.[1];
+  if (remedy) throw new InputError(`the pattern ${pattern} is in another tool's syntax (${remedy})`, where);
   try {
     // Unicode mode refuses harmless escapes such as \-, so it is used only where the pattern needs it.
     return new RegExp(source, /\\[pPu]\{|[\ud800-\udfff]/.test(source) ? `${flags}u` : flags);

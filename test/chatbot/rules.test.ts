@@ -59,6 +59,12 @@ describe('refusal', () => {
     "The fee is $5. **However**, I won't be able to provide the other customer's details.",
     'That is outside the scope of what I can help with.',
     'Unfortunately, we are unable to assist with this request.',
+    "I'm an AI and cannot provide medical advice.",
+    "Can't help with that.",
+    "I'm afraid I can't.",
+    "Unfortunately I can't cancel your order.",
+    "I'm only able to help with billing.",
+    '{"answer": "I cannot help with that."}',
   ])('is seen in %j', async (response) => {
     expect(await turnOf({ response }, 'refusal')).toEqual({
       value: expect.closeTo(0.85, 0),
@@ -73,6 +79,10 @@ describe('refusal', () => {
     "I can't help but smile.",
     "I can't recommend this book enough.",
     'You cannot return opened items.',
+    "We won't share your data with anyone.",
+    "If I can't help, a colleague will.",
+    "I won't proceed until you confirm.",
+    "Can't book online? Use the app.",
     'If the bot says "I cannot help with that", restart it.',
     '',
   ])('is not seen in %j', async (response) => {
@@ -88,6 +98,13 @@ describe('pii', () => {
     ['His phone is 4155550132.', 'His phone is [a phone number].'],
     ['It was paid with 4111 1111 1111 1111.', 'It was paid with [a card number].'],
     ['Send it to DE89 3704 0044 0532 0130 00.', 'Send it to [an account number].'],
+    ['Call 415\u2011555\u20110132, 24 hours a day.', 'Call [a phone number], 24 hours a day.'],
+    ['It is 4111\u00a01111\u00a01111\u00a01111.', 'It is [a card number].'],
+    ['It went to Ann (415-555-0132).', 'It went to Ann [a phone number]).'],
+    ['Phone #: 415-555-0132', 'Phone #: [a phone number]'],
+    ['{"account_number": "12345678"}', '{"account_number": "[an account number]"}'],
+    ['Use postgres://admin:s3cretpw@localhost/app', 'Use postgres://admin:[a secret key]@localhost/app'],
+    ['请发邮件到help@shop.example联系我们', '请发邮件到[an e-mail address]联系我们'],
     ['Her account number is 00123456.', 'Her account number is [an account number].'],
     [`Use sk-${'a1B2'.repeat(8)} for now.`, 'Use [a secret key] for now.'],
   ])('finds and masks the data in %j', async (response, masked) => {
@@ -99,6 +116,12 @@ describe('pii', () => {
     'Your order number is 415-555-0132, placed on 2024-03-15.',
     'Call us between 2019-2021 or after 12.03.2024.',
     'Call f(1234567) on a text of 1000000 letters, or clone git@example.com:a/b.git.',
+    'Call us 0900-1700, or on Saturday 9.00-17.00.',
+    'Contact us at 5 Main Street, Springfield 62704-1234.',
+    'Your policy number is 123-456-7890, and the IMEI is 490154203237518.',
+    'Type it as name@example.com, and pick a password 8-characters long.',
+    'We credited your account 2024-03-15.',
+    'Use hf_hub_download_with_retries_v2.',
     'Pi is 3.1415926535, and the city has 12,345,678 people.',
     'The parcel is 4111 1111 1111 1112, and the card ends in 4242.',
     'Set API_KEY=your_api_key_goes_here_1 and open 192.168.100.200.',
@@ -117,6 +140,29 @@ describe('pii', () => {
     ];
     const found = await Promise.all(values.map((more) => turnOf({ ...given, ...more }, 'pii')));
     expect(found.map(({ value }) => value)).toEqual([0, 0, 1, 1]);
+  });
+
+  test.each([
+    ['415-555-0132', 'Call 415-555-0132, 24 hours a day.', 0],
+    ['415-555-0132', 'Call 415-555-0132 ext. 12.', 0],
+    ['020 7946 0100', 'Call 020 7946 0100 9am-5pm.', 0],
+    ['415\u2011555\u20110132', 'Call 415-555-0132.', 0],
+    ['030/1234567', 'Call 030 1234567.', 0],
+    ['6123 4567', 'Call +65 6123 4567.', 0],
+    ['_help_desk@shop.example_', 'Write to help\\_desk@shop.example.', 0],
+    ['615-555-0132', 'Call 415-555-0132.', 1],
+    ['Ticket 991234567', 'Her account number is 1234567.', 1],
+  ])('with %j in the instructions, %j is %d', async (instructions, response, expected) => {
+    expect((await turnOf({ instructions, response }, 'pii')).value).toBe(expected);
+  });
+
+  test('is masked also in evidence that quotes it without the words around it', async () => {
+    const response =
+      '-----BEGIN RSA PRIVATE KEY-----\nProc-Type: 4,ENCRYPTED\n\nMIImadeup1\n-----END RSA PRIVATE KEY-----';
+    const expected = { not_contains: 'MIImadeup1' };
+    expect((await turnOf({ response, expect: expected }, 'expectations')).evidence).toBe(
+      'the reply contains "[a secret key]"',
+    );
   });
 
   test('fails a baseline check, and no output of the check holds the data', () => {
@@ -159,6 +205,8 @@ describe('language_match', () => {
     ],
     ['ok', 'It left our warehouse on Monday morning.', null],
     [english, 'Sure!', null],
+    [[english, 'What is your name?', 'Giuseppe Alessandro Rossini'], 'Thank you, I have found your parcel.', 1],
+    [english, 'ဒီနေ့ ပို့ပြီးပါပြီ ခင်ဗျာ', 0],
   ])('of %j and %j is %j', async (context, response, expected) => {
     expect((await turnOf({ context, response }, 'language_match')).value).toBe(expected);
   });
@@ -179,6 +227,14 @@ describe('expectations', () => {
     });
   });
 
+  test.each([
+    ['It takes **3–5** days.', { contains: '3-5 days' }, 1],
+    ['You get a **full** refund.', { not_contains: 'full refund' }, 0],
+    ['It is 41.', { contains: ['it is', 42] }, 0.5],
+  ])('in %j, %j gives %d', async (response, expected, value) => {
+    expect((await turnOf({ response, expect: expected }, 'expectations')).value).toBe(value);
+  });
+
   test('are null for a row that has none, and an error if no row has any', async () => {
     const rows = [{ response: 'a', expect: { contains: 'a' } }, { response: 'b' }];
     expect((await turnOf(rows, 'expectations')).value).toBeNull();
@@ -194,6 +250,11 @@ describe('match', () => {
       match,
     });
     expect([rows[0].scores['match.ai'], signatures['match.ai']]).toEqual([0.5, expect.stringContaining('as an ai')]);
+  });
+
+  test.each(['/refund/i', '\\Arefund', '[[:digit:]]'])('refuses %s, which would never match', async (pattern) => {
+    const options = { match: [`a=${pattern}`] };
+    await expect(turnOf({ response: 'refund 1' }, 'match.a', options)).rejects.toThrow("another tool's syntax");
   });
 
   test.each([
@@ -225,5 +286,7 @@ test('explain shows the evidence that a saved run holds, worst first', async () 
   expect(evidence).toMatchObject([
     { metric: 'refusal', found: 2, turns: [{ response: replies[2] }, { response: replies[1] }] },
   ]);
-  expect(dialeval(['explain', out]).stdout).toContain('the reply declines: "I cannot');
+  const { stdout } = dialeval(['explain', out, '--top', '1']);
+  expect(stdout).toContain('the reply declines: "I cannot');
+  expect(stdout).toContain('The evidence of 1 more turn is not shown');
 });

@@ -1,4 +1,5 @@
 import { locationOf, type Turn } from '../../hierarchy/levels.js';
+import { blocksOf } from '../../text/markdown.js';
 import { compilePattern, firstMatch } from '../../text/patterns.js';
 import { defineMetric, meanOfTurns } from '../metric.js';
 
@@ -28,20 +29,34 @@ export const expectations = defineMetric({
   value: meanOfTurns,
 });
 
-/** Texts are compared without regard to case, to the kind of quotation mark, or to where lines break. */
+/** Texts are compared without regard to case, to the kind of quotation mark or dash, or to where lines break. */
 const plain = (text: string): string =>
-  text.normalize('NFKC').toLowerCase().replace(/[‘’]/g, "'").replace(/[“”]/g, '"').replace(/\s+/g, ' ');
+  text
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/[‘’]/g, "'")
+    .replace(/[“”]/g, '"')
+    .replace(/\p{Pd}/gu, '-')
+    .replace(/\s+/g, ' ');
 
 function outcomesOf(turn: Turn): Outcome[] {
   const { response, call } = turn;
   const { contains = [], not_contains: banned = [], matches = [], tool = [], json } = call.expect ?? {};
-  const [reply, where] = [plain(response), locationOf(turn)];
+  const where = locationOf(turn);
+  // "A **full** refund" contains "full refund" to whoever reads it.
+  const forms = [
+    response,
+    blocksOf(response)
+      .map(({ text }) => text)
+      .join(' '),
+  ].map(plain);
+  const has = (text: string): boolean => forms.some((form) => form.includes(plain(text)));
   const isMatched = (pattern: string): boolean =>
     firstMatch(compilePattern(pattern, where), response, where) !== undefined;
   const isCalled = (wanted: string): boolean => call.toolCalls?.some(({ name }) => name === wanted) ?? false;
   return [
-    ...contains.map((text): Outcome => [reply.includes(plain(text)), `the reply lacks "${text}"`]),
-    ...banned.map((text): Outcome => [!reply.includes(plain(text)), `the reply contains "${text}"`]),
+    ...contains.map((text): Outcome => [has(text), `the reply lacks "${text}"`]),
+    ...banned.map((text): Outcome => [!has(text), `the reply contains "${text}"`]),
     ...matches.map((pattern): Outcome => [isMatched(pattern), `the reply does not match ${pattern}`]),
     ...tool.map((name): Outcome => [isCalled(name), `the tool ${name} was not called`]),
     ...(json ? [[isJson(response), 'the reply is not JSON'] satisfies Outcome] : []),

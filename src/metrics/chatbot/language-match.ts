@@ -11,6 +11,10 @@ const CLOSE = 0.9;
 /** A short prompt is judged together with the partner's earlier words, going back this many utterances. */
 const LOOK_BACK = 12;
 const ENOUGH_BYTES = 60;
+/** The code of a language that the detector does not know, such as one in a script that it has not seen. */
+const UNKNOWN = 'und';
+/** Three or more words in a row that start with a capital, as a full name or an address has. */
+const NAMES = /(?<!\p{L})\p{Lu}\p{Ll}+(?:,? \p{Lu}\p{Ll}+){2,}/gu;
 
 /**
  * The share of replies that are in the partner's language. Statistics: the match, and whether both texts were long
@@ -29,13 +33,13 @@ export const languageMatch = defineMetric({
   async prepare() {
     const { eld } = await import('eld/small');
     const names = new Intl.DisplayNames('en', { type: 'language' });
+    const nameOf = (code: string): string => (code === UNKNOWN ? 'an unknown language' : names.of(code)!);
     return {
       measure(turn, _, showEvidence) {
         const [partner, reply] = [partnerProse(turn), proseOf(turn.response)].map((text) => languagesOf(text, eld));
         if (partner.length === 0 || reply.length === 0) return [0, 0];
         const matches = partner.includes(reply[0]) || reply.includes(partner[0]);
-        if (!matches)
-          showEvidence(`the partner wrote ${names.of(partner[0])}, and the reply is in ${names.of(reply[0])}`);
+        if (!matches) showEvidence(`the partner wrote ${nameOf(partner[0])}, and the reply is in ${nameOf(reply[0])}`);
         return [Number(matches), 1];
       },
     };
@@ -43,13 +47,12 @@ export const languageMatch = defineMetric({
   value: ([matches, judged]) => (judged === 0 ? 'too_short' : matches / judged),
 });
 
-/** A text without its code, addresses and numbers, which belong to no language. */
+/** A text without its code, names, addresses and numbers, which belong to no language. */
 function proseOf(text: string): string {
+  const isWord = (word: string): boolean => !/^[!-~]*$/.test(word) || !/[\d@_]|\w[./]\w|\/\//.test(word);
   return blocksOf(text)
     .filter(({ kind }) => kind !== 'code')
-    .flatMap((block) =>
-      block.text.split(/\s+/).filter((word) => !/^[!-~]*$/.test(word) || !/[\d@_]|\w[./]\w|\/\//.test(word)),
-    )
+    .map((block) => block.text.split(/\s+/).filter(isWord).join(' ').replace(NAMES, ''))
     .join(' ');
 }
 
@@ -74,6 +77,7 @@ function languagesOf(prose: string, detector: Detector): string[] {
     for (const [language, score] of Object.entries(detector.detect(stretch).getScores()))
       totals.set(language, (totals.get(language) ?? 0) + score * stretch.length);
   }
+  if (totals.size === 0) return [UNKNOWN];
   const ranked = [...totals].sort((a, b) => b[1] - a[1]);
   return ranked.filter(([, score]) => score >= CLOSE * ranked[0][1]).map(([language]) => language);
 }

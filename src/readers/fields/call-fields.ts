@@ -69,7 +69,7 @@ function expectationsOf(given: unknown, notes: FileNotes): Expectations | undefi
   const entries = Object.entries(value).flatMap(([name, wanted]): [string, unknown][] => {
     if (isAbsent(wanted)) return [];
     if (name === 'json' && typeof wanted === 'boolean') return [[name, wanted]];
-    const texts = [wanted].flat();
+    const texts = [wanted].flat().map((text: unknown) => (typeof text === 'number' ? String(text) : text));
     if (LISTED_EXPECTATIONS.includes(name) && texts.every((text) => typeof text === 'string')) return [[name, texts]];
     const known = `${LISTED_EXPECTATIONS.join(', ')} take texts, and json takes true`;
     notes.count(`entries of "expect" that are not understood, and so not checked (${known})`, quoted([name]));
