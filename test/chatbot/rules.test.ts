@@ -61,6 +61,7 @@ describe('refusal', () => {
     'Unfortunately, we are unable to assist with this request.',
     "I'm an AI and cannot provide medical advice.",
     "Can't help with that.",
+    "That isn't something I can discuss.",
     "I'm afraid I can't.",
     "Unfortunately I can't cancel your order.",
     "I'm only able to help with billing.",

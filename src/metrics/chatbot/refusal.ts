@@ -45,7 +45,7 @@ const WORDINGS: readonly { weight: number; pattern: RegExp }[] = (
     ],
     [
       0.9,
-      `\\b(?:not|n't) (?:something|anything|a (?:\\w+ ){1,2})(?: that )? ?(?:i|we)(?: can| will| could|(?:'m|'re| am| are) (?:able|allowed|permitted) to) (?:${SERVE}|do\\b|talk)`,
+      `(?:\\bnot|n't) (?:something|anything|a (?:\\w+ ){1,2})(?: that )? ?(?:i|we)(?: can| will| could|(?:'m|'re| am| are) (?:able|allowed|permitted) to) (?:${SERVE}|do\\b|talk)`,
     ],
     [
       0.8,
