@@ -1,4 +1,4 @@
-// Bundles the report's browser code, with the parts of Observable Plot and D3 that it uses and their licences.
+// Bundles the report's browser code, with the parts of the libraries that it uses and their licences.
 import { readdirSync, readFileSync, appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
@@ -7,7 +7,7 @@ const SCRIPT = 'dist/page/main.js';
 
 const { metafile } = await build({
   entryPoints: [
-    { in: 'src/reports/page/main.ts', out: 'main' },
+    { in: 'src/reports/page/main.tsx', out: 'main' },
     { in: 'src/reports/page/style.css', out: 'main' },
   ],
   outdir: 'dist/page',

@@ -14,14 +14,21 @@ export function buildProgram(): Command {
 function commandOf(name: string, { description, argument, options = {}, run, subcommands = {} }: CommandSpec): Command {
   const command = new Command(name).description(description).exitOverride();
   if (argument) command.argument(...argument);
-  for (const [option, spec] of Object.entries(options)) command.addOption(flagFor(option, spec));
+  const flags = Object.entries(options).map(([option, spec]) => [option, flagFor(option, spec)] as const);
+  for (const [, flag] of flags) command.addOption(flag);
   Object.entries(subcommands).forEach(([child, spec], place) =>
     command.addCommand(commandOf(child, spec), { isDefault: place === 0 }),
   );
   if (!run) return command;
   return command.action(async () => {
-    const flags = Object.entries(command.opts()).filter(([flag]) => command.getOptionValueSource(flag) === 'cli');
-    const given = { ...Object.fromEntries(flags), ...terminal };
+    // Commander keeps --no-text as `text: false`, where the option is `noText: true`.
+    const typed = flags
+      .filter(([, flag]) => command.getOptionValueSource(flag.attributeName()) === 'cli')
+      .map(([option, flag]): [string, unknown] => [
+        option,
+        flag.negate || command.getOptionValue(flag.attributeName()),
+      ]);
+    const given = { ...Object.fromEntries(typed), ...terminal };
     // The command's function merges its options itself. What is printed, and how, may come from a config file too.
     const { format, out, pairs } = await mergeOptions<CommandSettings>(options, given);
     await run(command.args, { ...given, format, out, pairs });

@@ -1,15 +1,13 @@
 import { groupsOf, withinGroups } from '../analysis/groups.js';
 import { provenanceOf } from '../analysis/provenance.js';
 import { type CompareResult, leaderboard } from '../analysis/ranking/leaderboard.js';
-import { gatherSubmissions } from '../analysis/ranking/submissions.js';
 import { readingNotes } from '../analysis/reading-notes.js';
-import { InputError } from '../errors.js';
 import { stopIfAborted } from '../observer.js';
 import type { Input } from '../readers/read.js';
 import { saveTables } from '../reports/formats/arrow.js';
 import { compareTables } from '../reports/views/leaderboard.js';
-import { loadRun, scoreCorpus } from '../scoring/load.js';
 import type { RunPlan } from '../scoring/plan.js';
+import { loadEntrants } from './entrants.js';
 import { planOf, seedOf } from './options/plan.js';
 import { OPTION_TABLES } from './options/tables.js';
 import type { RunOptions, SaveOptions } from './options/types.js';
@@ -28,18 +26,13 @@ export interface CompareOptions extends RunOptions, SaveOptions {
 /** Ranks systems, with intervals and paired tests. With `references`, each input file is a submission to a shared task. */
 export async function compare(input: Input, options: CompareOptions = {}): Promise<CompareResult> {
   const { settings, observer } = await startCommand(OPTION_TABLES.compare, options);
-  const { primary, by, references, pairBy = 'auto' } = settings;
+  const { primary, by, pairBy = 'auto' } = settings;
   checkOutputs(input, settings, { saves: 'result' });
   const plan: RunPlan = {
     ...(await planOf(settings, primary === undefined ? [] : [primary])),
     checkInput: ({ turns }) => groupsOf(turns, by),
   };
-  const task =
-    references === undefined
-      ? undefined
-      : await gatherSubmissions(input, { ...plan.reading, references, pairBy }, observer);
-  const run = await (task ? scoreCorpus(task.corpus, plan, observer) : loadRun(input, plan, observer));
-  if (run.corpus.turns.length === 0) throw new InputError('the input has no turns to compare');
+  const { run, task } = await loadEntrants(input, plan, pairBy, observer);
 
   // Groups are not compared with each other, so their sizes may differ.
   for (const group of groupsOf(run.corpus.turns, by)) {

@@ -1,36 +1,64 @@
+import { groupsOf } from '../analysis/groups.js';
 import { reportOn } from '../analysis/report/report.js';
+import { InputError } from '../errors.js';
 import { stopIfAborted } from '../observer.js';
 import type { Input } from '../readers/read.js';
 import { html } from '../reports/formats/html.js';
-import { loadRun } from '../scoring/load.js';
-import { planOf, seedOf } from './options/plan.js';
+import type { RunPlan } from '../scoring/plan.js';
+import { isResultFolder } from '../scoring/saved/folder.js';
+import { type CheckOptions, likeBaseline, planChecks, verdictOn } from './checks.js';
+import { loadEntrants } from './entrants.js';
+import { planOf } from './options/plan.js';
 import { OPTION_TABLES } from './options/tables.js';
 import type { RunOptions } from './options/types.js';
 import { checkOutputs } from './outputs.js';
 import { startCommand } from './start.js';
 import { writeOutput } from './write.js';
 
-export interface ReportOptions extends RunOptions {
+export interface ReportOptions extends RunOptions, CheckOptions {
   /** A file to write the page to. */
   out?: string;
   /** The page's heading. */
   title?: string;
-  /** The metric that orders the systems; by default the first that has a direction. */
+  /** The metric that is shown first; by default one that fell since the baseline, or the first that has a direction. */
   primary?: string;
-  /** `order` pairs turns by row number where ids and texts cannot. */
-  pairBy?: 'auto' | 'order';
   /** Joins the files' ratings into one data set. */
   pool?: boolean;
+  /** Leaves out every response, context and reference, and every value of a single turn. */
+  noText?: boolean;
+  /** `meta.FIELD`: gates hold for each value of this field. */
+  by?: string;
 }
 
-/** One HTML page about a saved run, or about input that is scored first. The page works offline. */
+/** One HTML page about a saved run, or about input that is scored first. A failed check shows on the page alone. */
 export async function report(input: Input, options: ReportOptions = {}): Promise<string> {
   const { settings, observer } = await startCommand(OPTION_TABLES.report, options);
-  const { out, title, primary, pool, pairBy = 'auto' } = settings;
+  const { out, title, primary, pool, noText } = settings;
+  refuseResults(input);
   checkOutputs(input, settings, { files: { '--out': out } });
-  const run = await loadRun(input, await planOf(settings), observer);
-  const page = html(await reportOn(run, { title, primary, pool, pairBy, seed: seedOf(settings) }, observer));
+  const checks = await planChecks(settings);
+  const { gates, baseline, by, pairBy, seed } = checks;
+  const asked = await planOf(settings, [...gates.map(({ metric }) => metric), ...(primary ? [primary] : [])]);
+  const plan: RunPlan = {
+    ...asked,
+    choice: likeBaseline(asked.choice, baseline),
+    checkInput: ({ turns }) => gates.length > 0 && groupsOf(turns, by),
+  };
+  const { run, task } = await loadEntrants(input, plan, pairBy, observer);
+  const verdict = await verdictOn(run, checks, plan);
+  const page = html(
+    await reportOn(run, { title, primary, pool, noText, pairBy, seed, task, verdict, baseline }, observer),
+  );
   await stopIfAborted(observer);
   if (out !== undefined) writeOutput('--out', out, page);
   return page;
+}
+
+function refuseResults(input: Input): void {
+  const items: readonly unknown[] = [input].flat();
+  const folder = items.find((item): item is string => typeof item === 'string' && isResultFolder(item));
+  if (folder === undefined) return;
+  throw new InputError(
+    `${folder} holds the tables that compare or correlate saved, and is no run (give report the same input and options as that command, or a folder from "dialeval score --out")`,
+  );
 }

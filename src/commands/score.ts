@@ -1,6 +1,3 @@
-import { type CheckPlan, parseTolerance, runChecks } from '../analysis/checks/checks.js';
-import { minCoverageOf } from '../analysis/checks/coverage.js';
-import { parseGate } from '../analysis/checks/gate-syntax.js';
 import { groupsOf, withinGroups } from '../analysis/groups.js';
 import { provenanceOf } from '../analysis/provenance.js';
 import { readingNotes } from '../analysis/reading-notes.js';
@@ -10,7 +7,7 @@ import { InputError } from '../errors.js';
 import type { Level } from '../hierarchy/levels.js';
 import { unitsOf } from '../hierarchy/units.js';
 import { isJudged } from '../metrics/judge/index.js';
-import { findPreset, type Preset } from '../metrics/presets.js';
+import { findPreset } from '../metrics/presets.js';
 import { type RecordingObserver, stopIfAborted } from '../observer.js';
 import type { Input } from '../readers/read.js';
 import { junit } from '../reports/formats/junit.js';
@@ -18,10 +15,9 @@ import { summary } from '../reports/formats/summary.js';
 import { scoreOutput } from '../reports/views/score.js';
 import { loadRun, splitInput } from '../scoring/load.js';
 import type { RunPlan } from '../scoring/plan.js';
-import type { Run } from '../scoring/run.js';
-import { openRun, savedMetricIds } from '../scoring/saved/open.js';
-import { type MetricChoice, selectMetrics } from '../scoring/selection.js';
-import { planOf, seedOf } from './options/plan.js';
+import { savedMetricIds } from '../scoring/saved/open.js';
+import { type CheckOptions, likeBaseline, planChecks, verdictOn } from './checks.js';
+import { planOf } from './options/plan.js';
 import type { Settings } from './options/settings.js';
 import { OPTION_TABLES } from './options/tables.js';
 import type { RunOptions, SaveOptions } from './options/types.js';
@@ -29,7 +25,7 @@ import { checkOutputs } from './outputs.js';
 import { startCommand } from './start.js';
 import { writeOutput } from './write.js';
 
-export interface ScoreOptions extends RunOptions, SaveOptions {
+export interface ScoreOptions extends RunOptions, SaveOptions, CheckOptions {
   /** What a row stands for; `system` by default. */
   level?: Level;
   /** `meta.FIELD`: one set of rows for each value of a field. Gates then hold for every group. */
@@ -38,20 +34,6 @@ export interface ScoreOptions extends RunOptions, SaveOptions {
   intervals?: boolean;
   /** `i/n`, with i from 1: scores one of n parts. */
   shard?: string;
-  /** The systems to score and check, as a list or joined by commas. The baseline's other systems may then be missing. */
-  systems?: string | readonly string[];
-  /** Bounds, such as `bertscore>=0.85`, `max(repetition)<=0.5` or `v2:p05(length)>3`. */
-  gate?: string | readonly string[];
-  /** The folder of a saved run to check for regressions from. */
-  baseline?: string;
-  /** The drop, in the metric's own units, or the share of new faults that is let through: a number for all metrics, or `METRIC=NUMBER`. */
-  tolerance?: number | string | readonly (number | string)[];
-  /** Makes a baseline check fail if it is inconclusive. */
-  strict?: boolean;
-  /** The least share of turns that a check may rest on; 0.9 by default. */
-  minCoverage?: number | string;
-  /** `order` pairs turns by row number where ids and texts cannot. */
-  pairBy?: 'auto' | 'order';
   /** Scores, checks and writes nothing. The result has no rows, and its `dry_run` says what the judge would need. */
   dryRun?: boolean;
   /** A file for the checks, as JUnit XML. */
@@ -102,15 +84,7 @@ export async function scoreLazily(input: Input, options: ScoreOptions = {}): Pro
     ))
       observer.note(note);
   const provenance = provenanceOf(run, observer.notes);
-  const verdict = await runChecks(
-    {
-      ...checks,
-      expected: selectMetrics(choice, run.metrics).map(({ metric }) => metric.id),
-      presetTolerances: tolerancesOf(choice.preset ?? run.preset ?? checks.baseline?.preset),
-    },
-    run,
-    plan.scoring,
-  );
+  const verdict = await verdictOn(run, checks, { ...plan, choice });
   for (const note of verdict.baseline?.notes ?? []) observer.note(note);
   const grouped = withinGroups(run, by);
   const rows = { [Symbol.iterator]: () => rowsOf(grouped, groups, level, intervals ? checks.seed : undefined) };
@@ -137,43 +111,6 @@ async function dryRun(input: Input, plan: RunPlan, level: Level, observer: Recor
   const provenance = provenanceOf(run, observer.notes);
   const cost = plan.scoring.models.judge?.cost;
   return { run, result: { schema: 1, level, ...provenance, dry_run: cost, rows: [], passed: true, gates: [] } };
-}
-
-/** Does all that can fail before any scoring. The baseline is read whole, so the new run may be saved in its place. */
-async function planChecks(settings: Settings<ScoreOptions>): Promise<Omit<CheckPlan, 'expected'>> {
-  const {
-    gate = [],
-    tolerance = [],
-    baseline,
-    by,
-    pairBy = 'auto',
-    ignoreSignatures = false,
-    strict = false,
-    systems,
-  } = settings;
-  if (tolerance.length > 0 && baseline === undefined) throw new InputError('--tolerance needs --baseline RUN');
-  return {
-    gates: gate.map(parseGate),
-    tolerances: new Map(tolerance.map(String).map(parseTolerance)),
-    minCoverage: minCoverageOf(settings.minCoverage),
-    pairBy,
-    ignoreSignatures,
-    strict,
-    systems,
-    seed: seedOf(settings),
-    by,
-    baseline: baseline === undefined ? undefined : await openRun(baseline),
-  };
-}
-
-function tolerancesOf(preset: string | undefined): Preset['tolerances'] {
-  return preset === undefined ? undefined : findPreset(preset).tolerances;
-}
-
-/** Where the user chose no metrics, those of the baseline are scored, under its preset. */
-function likeBaseline(choice: MetricChoice, baseline: Run | undefined): MetricChoice {
-  if (!baseline || choice.metrics || choice.preset !== undefined) return choice;
-  return { ...choice, implied: baseline.metrics.map(({ id }) => id), preset: baseline.preset };
 }
 
 /** The saved runs among the input all of whose turns and metrics the new run will have. */

@@ -1,109 +1,117 @@
-import { type Dialog, LEVELS, type System, type Turn } from '../../hierarchy/levels.js';
+import { LEVELS, type Turn } from '../../hierarchy/levels.js';
 import { countUnits, groupBy } from '../../hierarchy/units.js';
-import { type RecordingObserver } from '../../observer.js';
+import { recording, type RecordingObserver } from '../../observer.js';
 import { VERSION } from '../../package.js';
 import type { Run, ScoredMetric } from '../../scoring/run.js';
-import { seededRandom, shuffledIndices } from '../../stats/random.js';
-import { scoresOf } from '../agreement/correlations.js';
-import { dimensionsOf } from '../agreement/dimensions.js';
-import { scorerOf } from '../agreement/scorers.js';
-import { correlationsOf, raterAgreementOf } from '../agreement/statistics.js';
+import { maskPersonalData } from '../../text/personal-data.js';
+import type { Verdict } from '../checks/checks.js';
+import { counterpartsOf } from '../checks/counterparts.js';
 import { profileMeasure } from '../profile/measure.js';
 import { type Provenance, provenanceOf } from '../provenance.js';
-import { leaderboard, type LeaderboardOptions } from '../ranking/leaderboard.js';
-import { Conversations, rounded, scoresOn } from './conversations.js';
-import type { ReportData, ReportDimension, ReportProfile } from './data.js';
-import { binsFor, correlationMatrix, histogramOf, turnValues } from './distributions.js';
+import { leaderboard, type LeaderboardOptions, type LeaderboardRow } from '../ranking/leaderboard.js';
+import type { SharedTask } from '../ranking/submissions.js';
+import { readingNotes } from '../reading-notes.js';
+import type { ReportDetail, ReportProfile, ReportSummary, ReportSystem } from './data.js';
+import { detailOf } from './detail.js';
+import { correlationMatrix, turnValues } from './distributions.js';
+import { itemsOf } from './items.js';
+import { ratedDimensions } from './ratings.js';
+import { dialogsToShow } from './sample.js';
+import { verdictOf } from './verdict.js';
 
 export interface ReportSettings extends Pick<LeaderboardOptions, 'primary' | 'pairBy' | 'seed'> {
   title?: string;
   /** Joins the files' ratings into one data set. */
   pool?: boolean;
+  /** Leaves out every text of the conversations, and every value of a single turn. */
+  noText?: boolean;
+  task?: SharedTask;
+  verdict: Verdict;
+  baseline?: Run;
 }
 
 export interface Report {
-  data: ReportData;
+  summary: ReportSummary;
+  detail?: ReportDetail;
   provenance: Provenance;
 }
 
-/** What a browser handles with ease. Scores, intervals, histograms and correlations with ratings use every turn. */
-const MOST_TURNS = 50_000;
-const MOST_POINTS = 600;
-
 /** All that the report shows. */
-export async function reportOn(run: Run, options: ReportSettings, observer: RecordingObserver): Promise<Report> {
+export async function reportOn(run: Run, settings: ReportSettings, observer: RecordingObserver): Promise<Report> {
   const { corpus, metrics } = run;
-  const { primary, pairBy, seed } = options;
-  const board = await leaderboard(run, { primary, pairBy, seed }, observer);
+  const { pairBy, seed, task, noText } = settings;
+  const analysis = recording(observer);
+  for (const note of readingNotes(run, [corpus], 'system')) analysis.note(note);
+  for (const note of settings.verdict.baseline?.notes ?? []) analysis.note(note);
+  const board = await leaderboard(
+    run,
+    { primary: settings.primary, pairBy, seed, isMissing: task?.isMissing },
+    analysis,
+  );
+  const ranked = Array.from(groupBy(board.rows, ({ system }) => system).values(), systemOf);
 
-  const shown = new Set(corpus.systems.flatMap((system) => dialogsToShow(system, run, seed)));
+  const turnsBySystem = groupBy(corpus.turns, ({ dialog }) => dialog.agent.system.name);
+  const systems = new Map(ranked.map(({ name }) => [name, turnsBySystem.get(name)!]));
+  const items = itemsOf([...systems.values()], pairBy);
+  const shown = dialogsToShow([...systems.values()], items, seed);
   const shownTurns = corpus.turns.filter(({ dialog }) => shown.has(dialog));
   if (shownTurns.length < corpus.turns.length) {
-    observer.note(
-      `The conversations and the correlations between metrics are a sample: ${shownTurns.length} of ${corpus.turns.length} turns.`,
+    analysis.note(
+      `The lists of turns and the correlations between metrics are a sample: ${shownTurns.length} of ${corpus.turns.length} turns.`,
     );
   }
 
   const values = metrics.map((scored) => turnValues(scored, corpus.turns));
-  const bins = values.map(binsFor);
-  const conversations = new Conversations(metrics);
-  const turnsBySystem = groupBy(corpus.turns, ({ dialog }) => dialog.agent.system.name);
-  const systems = Array.from(
-    groupBy(board.rows, ({ system }) => system),
-    ([name, rows]) => {
-      const turns = turnsBySystem.get(name) ?? [];
-      const agents = groupBy(turns, ({ dialog }) => dialog.agent);
-      return {
-        name,
-        turns: turns.length,
-        standings: rows.map(({ score, ci, rank, undefined: reasons = {} }, place) => ({
-          score,
-          ci,
-          rank,
-          reason: score === null ? Object.keys(reasons).join(', ') : undefined,
-          histogram: histogramOf(values[place], turns, bins[place]),
-        })),
-        agents: Array.from(agents, ([agent, own]) => ({
-          name: agent.name,
-          scores: agents.size > 1 ? scoresOn(metrics, own) : undefined,
-          dialogs: agent.dialogs.filter((dialog) => shown.has(dialog)).map((dialog) => conversations.dialog(dialog)),
-        })),
-      };
-    },
+  const verdict = verdictOf(settings.verdict, !noText);
+  const fallen = verdict?.checks.find(
+    ({ outcome, metric }) => outcome !== 'passed' && metric && metric in board.directions,
   );
-
-  const provenance = provenanceOf(run, observer.notes);
-  const data: ReportData = {
-    title: options.title ?? 'Dialogue evaluation',
+  const primary = settings.primary ?? fallen?.metric ?? board.primary;
+  // What was noted while reading may quote the input, so a page without text has only the notes of this analysis.
+  const provenance = provenanceOf(run, (noText ? analysis : observer).notes);
+  const summary: ReportSummary = {
+    title: settings.title ?? 'Dialogue evaluation',
     version: VERSION,
     counts: countUnits(corpus),
-    notes: provenance.notes,
-    metrics: metrics.map((scored, place) => ({
+    notes: [...(noText ? unrankedNotes(task) : []), ...provenance.notes].map((note) =>
+      settings.baseline ? maskPersonalData(note) : note,
+    ),
+    metrics: metrics.map((scored) => ({
       id: scored.id,
       description: scored.metric.description,
       direction: board.directions[scored.id],
       signature: scored.signature,
-      bins: bins[place],
       profile: profileOf(scored, corpus.turns),
     })),
-    primary: metrics.findIndex(({ id }) => id === board.primary),
-    systems,
-    dimensions: ratedDimensions(run, options.pool, seed),
+    primary: metrics.findIndex(({ id }) => id === primary),
+    systems: ranked,
+    dimensions: ratedDimensions(run, settings.pool),
     between: correlationMatrix(values, shownTurns),
-    texts: conversations.texts,
+    verdict,
   };
-  return { data, provenance };
+  if (noText) return { summary, provenance };
+  const baseline = settings.baseline && {
+    run: settings.baseline,
+    systems: counterpartsOf(run, settings.baseline, [], pairBy, []),
+  };
+  return { summary, provenance, detail: detailOf(run, { systems, items, shown, values, baseline }) };
 }
 
-/** Whole dialogs: all of them, or in a large run the system's share of a seeded sample. */
-function dialogsToShow(system: System, { corpus }: Run, seed: number): readonly Dialog[] {
-  const dialogs = system.agents.flatMap((agent) => agent.dialogs);
-  return sampleOf(dialogs, Math.ceil((dialogs.length * MOST_TURNS) / corpus.turns.length), seed);
+/** From one system's rows of the leaderboard. */
+function systemOf(rows: readonly LeaderboardRow[]): ReportSystem {
+  const [{ system, turns, missing }] = rows;
+  const standings = rows.map(({ score, ci, rank, undefined: reasons = {} }) => ({
+    score,
+    ci,
+    rank,
+    reason: score === null ? Object.keys(reasons).join(', ') : undefined,
+  }));
+  return { name: system, turns, missing, standings };
 }
 
-function sampleOf<Item>(items: readonly Item[], most: number, seed: number): readonly Item[] {
-  if (items.length <= most) return items;
-  return Array.from(shuffledIndices(items.length, seededRandom(seed)).slice(0, most), (place) => items[place]);
+function unrankedNotes(task: SharedTask | undefined): string[] {
+  const unusable = task?.submissions.filter(({ error }) => error !== undefined) ?? [];
+  return unusable.map(({ system }) => `${system} is not ranked, as its file could not be used.`);
 }
 
 function profileOf(scored: ScoredMetric, turns: readonly Turn[]): ReportProfile | undefined {
@@ -111,22 +119,4 @@ function profileOf(scored: ScoredMetric, turns: readonly Turn[]): ReportProfile 
   if (!profile) return undefined;
   const { icc, ci } = profile.stability;
   return { shares: LEVELS.toReversed().map((level) => profile.levels[level].share), icc, ci };
-}
-
-function ratedDimensions({ corpus, metrics }: Run, pool: boolean | undefined, seed: number): ReportDimension[] {
-  return Array.from(dimensionsOf(corpus.turns, { pool }), (dimension) => {
-    const { key, ratings } = dimension;
-    const drawn = sampleOf([...ratings.keys()], MOST_POINTS, seed);
-    return {
-      name: corpus.sources.length > 1 && !pool ? `${key.dataset}: ${key.dimension}` : key.dimension,
-      rated: key.rated,
-      ceiling: raterAgreementOf(dimension).ceiling,
-      ratings: drawn.map((unit) => rounded(ratings[unit]) ?? ratings[unit]),
-      agreements: metrics.map((scored) => {
-        const { values } = scoresOf(scorerOf(scored), dimension);
-        const { n, spearman, ci } = correlationsOf(values, dimension);
-        return { values: drawn.map((unit) => rounded(values[unit])), n, spearman, ci };
-      }),
-    };
-  });
 }

@@ -145,7 +145,14 @@ const pairBy: OptionSpec = {
   help: 'order pairs turns by row number where ids and texts cannot (default: auto)',
 };
 
-const CHECKS = under('Checks (exit 1 if one fails):', {
+const systems: OptionSpec = {
+  value: 'a,b',
+  list: 'replaces',
+  separator: COMMA,
+  help: 'score and check only these systems',
+};
+
+const CHECK_RULES: OptionTable = {
   gate: { value: 'gate', list: 'adds', help: "a bound such as 'bertscore>=0.85' or 'v2:max(repetition)<=0.5'" },
   baseline: { value: 'run', help: 'fail on a regression from this saved run' },
   tolerance: {
@@ -155,6 +162,10 @@ const CHECKS = under('Checks (exit 1 if one fails):', {
   },
   strict: { help: 'fail a baseline check that is inconclusive' },
   minCoverage: { value: 'share', help: 'the least share of turns that a check may rest on (default: 0.9)' },
+};
+
+const CHECKS = under('Checks (exit 1 if one fails):', {
+  ...CHECK_RULES,
   pairBy,
   junit: { value: 'file', help: 'write the checks as JUnit XML' },
   summary: { value: 'file', help: 'write the scores and checks as Markdown' },
@@ -170,7 +181,7 @@ export const OPTION_TABLES = {
     ...FORMAT,
     ...SAVE,
     ...RUN,
-    systems: { value: 'a,b', list: 'replaces', separator: COMMA, help: 'score and check only these systems' },
+    systems,
     shard: { value: 'i/n', help: 'score one of n parts, for "dialeval merge"' },
     dryRun: {
       heading: JUDGE.judgeUrl.heading,
@@ -201,7 +212,14 @@ export const OPTION_TABLES = {
     primary,
     pairBy,
     pool: { help: "join the files' ratings into one data set" },
+    noText: { help: 'leave out all responses, contexts, references and values of single turns' },
     ...RUN,
+    ...under('Checks to show on the page, as in score:', {
+      ...CHECK_RULES,
+      baseline: { value: 'run', help: 'show what got worse since this saved run' },
+      systems,
+      by: { ...by, help: 'check the gates for each value of a field' },
+    }),
   },
   profile: { partner: { help: "profile the partners' words too, as a human baseline" }, by, ...RUN, ...FORMAT },
   explain: {

@@ -32,6 +32,11 @@ export function isRunFolder(path: string): boolean {
   );
 }
 
+/** True for a folder that holds the tables of a result, such as a leaderboard, and no run. */
+export function isResultFolder(path: string): boolean {
+  return isOurs(path, RESULT_MANIFEST) && !isRunFolder(path);
+}
+
 /** The files that a saved run consists of, whether or not they are there. */
 export function runFiles(folder: string): string[] {
   const tables = LEVELS.flatMap((level) => [`${level}s.arrow`, `${level}s.parquet`]);
