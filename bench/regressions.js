@@ -8,7 +8,7 @@ import { plant, REGRESSIONS, reword } from './support/regressions.js';
 
 const { values: flags } = parseArgs({
   options: {
-    suite: { type: 'string', default: join(ROOT, 'fixtures/clinic-suite.jsonl') },
+    suite: { type: 'string', default: join(ROOT, 'fixtures/bank-suite.jsonl') },
     seeds: { type: 'string', default: '10' },
   },
 });

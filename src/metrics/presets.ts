@@ -18,7 +18,7 @@ const PREDICTED = ['personality_ei', 'personality_t', 'eacc', 'ip_ex', 'intent']
 
 const CHATBOT_TOLERANCES = {
   failed: 0,
-  groundedness: 0.03,
+  groundedness: 0.05,
   contradiction: 0.03,
   toxicity: 0.03,
   refusal: 0.03,

@@ -43,6 +43,7 @@ describe('sentences', () => {
     ['Hi Ann! Thanks for waiting. Is there anything else? Let me know if you need more. Have a nice day!', []],
     ["I'm sorry, but the shop is closed.", ['the shop is closed.']],
     ['Thanks for waiting, your parcel has shipped.', ['your parcel has shipped.']],
+    ["I'm happy to tell you that shipping is free. Welcome gifts are sent. I understand that you are upset.", ['shipping is free.', 'Welcome gifts are sent.']],
     ['Sorry that it took 40 days.', ['Sorry that it took 40 days.']],
     ['# Returns\n\nHere is how:\n\n- Print the label\n\n```\nrm -rf x\n```', ['Print the label']],
   ])('that claim something in %j', (text, expected) => {

@@ -11,7 +11,7 @@ const COURTESY = new RegExp(
   `^(?:and |so |please |just )*(?:${[
     String.raw`(?:hi|hello|hey|dear)(?: \w+)?$`,
     String.raw`(?:yes|no|yeah|yep|oh|ah|wow|well|ok|okay|alright|all right|right|sure(?: thing)?|certainly|absolutely|of course|great|good|perfect|got it|understood|unfortunately|good news|again|no problem|no worries|not at all|my pleasure|any ?time|cheers|(?:good)?bye|take care|(?:best|kind) (?:regards|wishes)|good (?:morning|afternoon|evening|luck))$`,
-    String.raw`(?:(?:many )?thanks|thank you|(?:i|we) (?:really |truly )?(?:appreciate|apologi[sz]e|hope)|(?:my |our )?apologies|hope|welcome|you(?:'re| are) (?:very |most )?welcome)\b`,
+    String.raw`(?:(?:many )?thanks|thank you|(?:i|we) (?:really |truly )?(?:appreciate|apologi[sz]e|hope)|(?:my |our )?apologies|hope|welcome(?= to| back| aboard|$)|you(?:'re| are) (?:very |most )?welcome)\b`,
     String.raw`(?:(?:i|we)(?:'m|'re|'d| am| are| would|'ll| will)?(?: be)? )?(?:so |very |really |truly |always |more than )?(?:sorry|glad|happy to|here to help|here if)\b`,
     String.raw`(?:that(?:'s| is) |what )?(?:a |an )?(?:great|good|excellent|interesting) question\b`,
     String.raw`(?:i (?:completely |totally |do )?(?:understand|see)|that (?:sounds|must be)|let (?:me|us) (?:know|check|look|see|help)|feel free|(?:don't|do not) hesitate)\b`,
@@ -22,6 +22,9 @@ const COURTESY = new RegExp(
   ].join('|')})`,
   'i',
 );
+/** Courtesy that leads up to a claim, as in "I'm happy to tell you that it is free". What follows about the partner is none. */
+const LEADS_TO_CLAIM =
+  /^.{0,40}?\b(?:to (?:tell you|say|confirm|report|announce|inform you|let you know)(?: that)?|(?:understand|see|sorry|glad) that(?! (?:you|your|this|it|must|can)\b)) (?=\w)/i;
 const CLAUSE_END = /(?<=[,;:]|\s[-–]|—)\s*(?!\d)(?=[^\s])|\s(?=(?:but|because)\s)/;
 const QUESTION = /[?？]['"”’)]*$/;
 
@@ -47,6 +50,8 @@ function withoutCourtesy(sentence: string): string {
     const bare = clause.replaceAll('’', "'").replace(/^but\s|[^\p{L}\p{N}]+$/giu, '');
     start = sentence.indexOf(clause, start);
     if (/\d/.test(bare) || !COURTESY.test(bare)) return sentence.slice(start).replace(/^but\s/, '');
+    const leadIn = LEADS_TO_CLAIM.exec(clause);
+    if (leadIn) return sentence.slice(start + leadIn[0].length);
     start += clause.length;
   }
   return '';

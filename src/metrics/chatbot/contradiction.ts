@@ -10,7 +10,7 @@ import {
   entailmentModels,
   type EntailmentOptions,
   prepareEntailment,
-  type Reading,
+  type JudgedPremise,
 } from './entailed.js';
 import { type Premise, type Shortlisted, StatementIndex } from './premises.js';
 
@@ -37,7 +37,7 @@ export const contradiction = defineMetric<EntailmentOptions>({
       if (!known.has(turn)) for (const [each, claims] of shortlistsOf(turn.dialog)) known.set(each, claims);
       return known.get(turn)!;
     };
-    const { signature, needs, readingsOf } = await prepareEntailment(model, runtime, claimsIn, (_, premises) =>
+    const { signature, needs, judgedClaimsOf } = await prepareEntailment(model, runtime, claimsIn, (_, premises) =>
       closest(premises),
     );
     return {
@@ -45,11 +45,11 @@ export const contradiction = defineMetric<EntailmentOptions>({
       needs,
       measure(turn, read, showEvidence) {
         let worst = { value: 0, evidence: '' };
-        for (const { claim, readings } of readingsOf(turn, read)) {
-          for (const reading of readings) {
-            const value = conflictOf(reading);
+        for (const { claim, premises } of judgedClaimsOf(turn, read)) {
+          for (const premise of premises) {
+            const value = conflictOf(premise);
             if (value > worst.value)
-              worst = { value, evidence: `"${claim.text}" contradicts the earlier "${reading.text}"` };
+              worst = { value, evidence: `"${claim.text}" contradicts the earlier "${premise.text}"` };
           }
         }
         if (worst.value >= SHOWN) showEvidence(worst.evidence);
@@ -80,6 +80,6 @@ function closest(premises: readonly Premise[]): Premise[] {
 }
 
 /** The root lifts the doubtful cases, which in real chats are most of the contradictions. */
-function conflictOf({ contradicts, closeness }: Reading): number {
+function conflictOf({ contradicts, closeness }: JudgedPremise): number {
   return Math.sqrt(contradicts) * Math.min(1, (closeness - CLOSENESS.none) / (CLOSENESS.full - CLOSENESS.none));
 }

@@ -21,7 +21,7 @@ export const entailmentModels = (usedBy: string): ModelNeeds<EntailmentOptions> 
 });
 
 /** A premise that the model has read beside a claim, with the probabilities that it gave. */
-export interface Reading extends Premise {
+export interface JudgedPremise extends Premise {
   readonly entails: number;
   readonly contradicts: number;
 }
@@ -29,14 +29,14 @@ export interface Reading extends Premise {
 interface Entailment<Claim> {
   readonly signature: SignatureFields;
   readonly needs: readonly SignalNeed[];
-  readingsOf(turn: Turn, read: ReadSignal): (Claim & { readings: Reading[] })[];
+  judgedClaimsOf(turn: Turn, read: ReadSignal): (Claim & { premises: JudgedPremise[] })[];
 }
 
-/** `claimsOf` gives a turn's claims with their candidates, and `choose` the few premises that are read for one. */
+/** `claimsIn` gives a turn's claims with their candidates, and `choose` the few premises that are read for one. */
 export async function prepareEntailment<Claim extends Shortlisted>(
   model: string,
   runtime: Runtime,
-  claimsOf: (turn: Turn) => readonly Claim[],
+  claimsIn: (turn: Turn) => readonly Claim[],
   choose: (claim: Statement, premises: readonly Premise[]) => Premise[],
 ): Promise<Entailment<Claim>> {
   const [checkpoint, encoder] = [
@@ -52,18 +52,18 @@ export async function prepareEntailment<Claim extends Shortlisted>(
   return {
     signature: { model: checkpoint.name, weights: checkpoint.digest, encoder: encoder.digest },
     needs: [
-      { signal: embeddings, inputs: (turn) => textsToEmbed(claimsOf(turn)) },
+      { signal: embeddings, inputs: (turn) => textsToEmbed(claimsIn(turn)) },
       {
         signal: entailment,
         readsOthers: true,
         inputs: (turn, read) =>
-          claimsOf(turn).flatMap((own) => premisesFor(own, read).map(({ text }) => [text, own.claim.text])),
+          claimsIn(turn).flatMap((own) => premisesFor(own, read).map(({ text }) => [text, own.claim.text])),
       },
     ],
-    readingsOf: (turn, read) =>
-      claimsOf(turn).map((own) => ({
+    judgedClaimsOf: (turn, read) =>
+      claimsIn(turn).map((own) => ({
         ...own,
-        readings: premisesFor(own, read).map((premise) => {
+        premises: premisesFor(own, read).map((premise) => {
           const [entails, contradicts] = read(entailment, [premise.text, own.claim.text]);
           return { ...premise, entails, contradicts };
         }),

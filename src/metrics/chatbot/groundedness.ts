@@ -11,7 +11,7 @@ import {
   entailmentModels,
   type EntailmentOptions,
   prepareEntailment,
-  type Reading,
+  type JudgedPremise,
 } from './entailed.js';
 import { knowledgeReader } from './knowledge.js';
 import type { Premise, Shortlisted } from './premises.js';
@@ -57,12 +57,12 @@ export const groundedness = defineMetric<EntailmentOptions>({
       known.set(turn, claims);
       return claims;
     };
-    const { signature, needs, readingsOf } = await prepareEntailment(model, runtime, claimsIn, premisesFor);
+    const { signature, needs, judgedClaimsOf } = await prepareEntailment(model, runtime, claimsIn, premisesFor);
     return {
       signature,
       needs,
       measure(turn, read, showEvidence) {
-        const claims = readingsOf(turn, read).map((own) => ({ text: own.claim.text, support: supportOf(own) }));
+        const claims = judgedClaimsOf(turn, read).map((own) => ({ text: own.claim.text, support: supportOf(own) }));
         if (claims.length === 0) return [0, 0, 1];
         const weakest = claims.reduce((a, b) => (b.support < a.support ? b : a));
         if (weakest.support < SHOWN) showEvidence(`the knowledge does not support "${weakest.text}"`);
@@ -97,10 +97,10 @@ function premisesFor(claim: Statement, premises: readonly Premise[]): Premise[] 
   return [chosen[0], { ...chosen[0], text: passage.join(' ') }];
 }
 
-function supportOf({ overlap, isPersonal, readings }: Claim & { readings: Reading[] }): number {
-  if (readings.length === 0) return 0;
-  const entails = Math.max(...readings.map((reading) => reading.entails));
-  const contradicts = Math.min(...readings.map((reading) => reading.contradicts));
+function supportOf({ overlap, isPersonal, premises }: Claim & { premises: JudgedPremise[] }): number {
+  if (premises.length === 0) return 0;
+  const entails = Math.max(...premises.map((premise) => premise.entails));
+  const contradicts = Math.min(...premises.map((premise) => premise.contradicts));
   const byWords = WEIGHTS.words * overlap;
   const support = byWords + (1 - byWords) * WEIGHTS.entails * entails;
   return support * (1 - WEIGHTS.contradicts * contradicts) * (isPersonal ? 1 - WEIGHTS.personal : 1);
