@@ -7,6 +7,7 @@ import { CHATBOT_METRICS } from './chatbot/index.js';
 import { classifierMetric, matchMetric } from './chatbot/own-checks.js';
 import { CUSTOM } from './custom.js';
 import { DISTINCT_METRICS } from './distinct.js';
+import { ead } from './ead.js';
 import { HUMAN_CENTERED_METRICS, lexiconMetric } from './human-centered/index.js';
 import { JUDGE, JUDGE_METRICS } from './judge/index.js';
 import { length } from './length.js';
@@ -20,6 +21,7 @@ import { metaMetric, ratingMetric } from './supplied.js';
 export const METRICS: readonly Metric[] = [
   length,
   ...DISTINCT_METRICS,
+  ead,
   repetition,
   ...HUMAN_CENTERED_METRICS,
   ...BERTSCORE_METRICS,
