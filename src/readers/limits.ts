@@ -13,7 +13,9 @@ export const LIMITS = {
   wholeFile: 1024 * MB,
   /** Unpacked bytes of a workbook. */
   workbook: 256 * MB,
-  /** How many times its size a gzip file may unpack to, once it is past `freeExpansion` bytes or `freeLines` lines. */
+  /** Unpacked bytes of the data file in a zip. */
+  zipped: 256 * MB,
+  /** How many times its size a gzip or zip file may unpack to, once it is past `freeExpansion` bytes or `freeLines` lines. */
   expansion: 200,
   freeExpansion: 16 * MB,
   freeLines: 250_000,

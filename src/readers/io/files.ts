@@ -3,25 +3,24 @@ import { basename, dirname, extname, join, resolve, sep } from 'node:path';
 import { InputError } from '../../errors.js';
 import { type Observer, UNOBSERVED } from '../../observer.js';
 import { quoted } from '../fields/names.js';
+import { NOT_DATA } from './not-data.js';
 import { unreadable } from './open.js';
 import type { ReadOptions } from '../options.js';
 
-type SideFiles = Pick<ReadOptions, 'references' | 'contexts' | 'ratings'>;
+type SideFiles = Pick<ReadOptions, 'references' | 'contexts' | 'ratings'> & { ids?: string };
 
-/** Hidden files, what Excel, macOS and Windows leave behind, and a folder's own papers. */
-const NOT_DATA = /^(\.|~\$|__MACOSX$|__pycache__$|thumbs\.db$|desktop\.ini$|(readme|licen[cs]es?)(\.|$))|\.md$/i;
-
-/** The files of speech that ConvoKit, lm-evaluation-harness, Inspect and ParlAI write, and what they put beside them. */
+/** The files of speech that ConvoKit, lm-evaluation-harness, Inspect, ParlAI and `baselines` write, and what lies beside them. */
 const COMPANIONS = [
   [/^utterances\.json/, /^(conversations|corpus|index|speakers|users|info\..*)\.jsonl?(\.gz)?$|^vectors?\.|-bin\.p$/],
   [/^samples_.*\.jsonl/, /^results_\d{4}-.*\.json$/],
   [/\.eval$/, /^(logs|listing|eval-set)\.json$/],
   [/\.jsonl$/, /\.metadata$/],
+  [/^retrieval\.jsonl$/, /^candidates\.jsonl$/],
 ];
 
 /** The data files in a folder and below it, in the order of their names. */
 export function listFiles(folder: string, options: SideFiles = {}, observer: Observer = UNOBSERVED): string[] {
-  const sideFiles = [options.references, options.contexts, options.ratings].filter((path) => path !== '-');
+  const sideFiles = [options.references, options.contexts, options.ratings, options.ids].filter((path) => path !== '-');
   const seen = new Set(sideFiles.filter((path) => path !== undefined).map(realPath));
   const files: string[] = [];
   const skipped: string[] = [];

@@ -6,8 +6,9 @@ import { createGunzip } from 'node:zlib';
 import { codeOf, InputError, messageOf } from '../../errors.js';
 import { SAMPLE_BYTES } from '../../text/decode.js';
 import { LIMITS, megabytes } from '../limits.js';
+import { openZipped } from './zip.js';
 
-/** A file or standard input, unpacked if it is gzip. Its bytes can be read once. */
+/** A file or standard input, unpacked if it is gzip or a zip. Its bytes can be read once. */
 export interface OpenFile {
   /** As messages name it. */
   readonly path: string;
@@ -23,15 +24,7 @@ export interface OpenFile {
 }
 
 export async function openFile(given: string): Promise<OpenFile> {
-  const path = given === '-' ? 'stdin' : given;
-  if (given === '-' && (process.stdin.isTTY || process.stdin.readableEnded)) {
-    throw new InputError('"-" reads standard input, but nothing is piped in, or it has been read already');
-  }
-  const stream = given === '-' ? process.stdin : createReadStream(given);
-  const stored = await peek(explained(stream, path), (chunk) => chunk.length, SAMPLE_BYTES);
-  const isGzip = stored.first[0]?.[0] === 0x1f && stored.first[0][1] === 0x8b;
-  const content = isGzip ? await peek(gunzip(stored.all, path), (chunk) => chunk.length, SAMPLE_BYTES) : stored;
-
+  const { path, content, close } = await (/\.zip$/i.test(given) ? openZip(given) : openPlainOrGzip(given));
   const hash = createHash('sha256');
   async function* hashed(): AsyncGenerator<Buffer> {
     for await (const chunk of content.all) {
@@ -41,12 +34,46 @@ export async function openFile(given: string): Promise<OpenFile> {
   }
   return {
     path,
-    extension: extname(given.replace(/\.gz$/i, '')).slice(1).toLowerCase(),
+    extension: extname(path.replace(/\.gz$/i, '')).slice(1).toLowerCase(),
     head: Buffer.concat(content.first),
     bytes: hashed(),
     digest: () => hash.digest('hex'),
-    close: () => stream.destroy(),
+    close,
   };
+}
+
+interface Unpacked {
+  path: string;
+  content: { first: Buffer[]; all: AsyncIterable<Buffer> };
+  close: () => void;
+}
+
+const sampled = (bytes: AsyncIterable<Buffer>): Promise<Unpacked['content']> =>
+  peek(bytes, (chunk) => chunk.length, SAMPLE_BYTES);
+
+async function openPlainOrGzip(given: string): Promise<Unpacked> {
+  const path = given === '-' ? 'stdin' : given;
+  if (given === '-' && (process.stdin.isTTY || process.stdin.readableEnded)) {
+    throw new InputError('"-" reads standard input, but nothing is piped in, or it has been read already');
+  }
+  const stream = given === '-' ? process.stdin : createReadStream(given);
+  const stored = await sampled(explained(stream, path));
+  const isGzip = stored.first[0]?.[0] === 0x1f && stored.first[0][1] === 0x8b;
+  return { path, content: isGzip ? await sampled(gunzip(stored.all, path)) : stored, close: () => stream.destroy() };
+}
+
+/** A zip is told by its name, since a workbook is one too. */
+async function openZip(given: string): Promise<Unpacked> {
+  const zipped = await openZipped(given).catch((error: unknown) => {
+    throw error instanceof InputError ? error : unreadable(error, given);
+  });
+  try {
+    const content = await sampled(bounded(zipped.bytes, () => zipped.packedSize, given));
+    return { path: `${given}/${zipped.name}`, content, close: () => zipped.close() };
+  } catch (error) {
+    zipped.close();
+    throw error;
+  }
 }
 
 /** Looks at the first items of a stream, up to a total size, and gives a stream that still has them all. */
@@ -106,25 +133,27 @@ async function* explained(stream: AsyncIterable<Buffer>, file: string): AsyncGen
 
 async function* gunzip(packed: AsyncIterable<Buffer>, file: string): AsyncGenerator<Buffer> {
   const unpacker = createGunzip({ chunkSize: 2 ** 16 });
-  // A failure of either stream surfaces in the loop below.
+  // A failure of either stream surfaces where the chunks are read.
   pipeline(Readable.from(packed), unpacker, () => undefined);
-  let size = 0;
-  let lines = 0;
   try {
-    for await (const chunk of unpacker as AsyncIterable<Buffer>) {
-      size += chunk.length;
-      for (let at = chunk.indexOf(10); at >= 0 && lines <= LIMITS.freeLines; at = chunk.indexOf(10, at + 1)) lines++;
-      if (
-        (size > LIMITS.freeExpansion || lines > LIMITS.freeLines) &&
-        size > LIMITS.expansion * unpacker.bytesWritten
-      ) {
-        const problem = `unpacks to over the limit of ${LIMITS.expansion} times its size: if it is sound, unpack it first`;
-        throw new InputError(problem, { file });
-      }
-      yield chunk;
-    }
+    yield* bounded(unpacker as AsyncIterable<Buffer>, () => unpacker.bytesWritten, file);
   } catch (error) {
     if (error instanceof InputError) throw error;
     throw new InputError(`the gzip data is damaged or cut short (${messageOf(error)}): copy it again`, { file });
+  }
+}
+
+/** Refuses data that unpacks to far more than real text does. */
+async function* bounded(chunks: AsyncIterable<Buffer>, packedSize: () => number, file: string): AsyncGenerator<Buffer> {
+  let size = 0;
+  let lines = 0;
+  for await (const chunk of chunks) {
+    size += chunk.length;
+    for (let at = chunk.indexOf(10); at >= 0 && lines <= LIMITS.freeLines; at = chunk.indexOf(10, at + 1)) lines++;
+    if ((size > LIMITS.freeExpansion || lines > LIMITS.freeLines) && size > LIMITS.expansion * packedSize()) {
+      const problem = `unpacks to over the limit of ${LIMITS.expansion} times its size: if it is sound, unpack it first`;
+      throw new InputError(problem, { file });
+    }
+    yield chunk;
   }
 }
