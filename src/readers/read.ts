@@ -75,8 +75,13 @@ export async function readWithProblems(
   const corpus = builder.finish();
   if (corpus.turns.length === 0) return corpus;
   noteLookalikes(corpus, observer);
-  if (references)
-    await attempt(async () => applyReferences(corpus, await readReferences(references, options, observer), observer));
+  if (references) {
+    await attempt(async () => {
+      const gold = await readReferences(references, options, observer);
+      for (const turns of groupBy(corpus.turns, ({ source }) => source).values())
+        await attempt(() => applyReferences({ ...corpus, turns }, gold, observer));
+    });
+  }
   await attempt(() => sent?.finish(corpus));
   if (ratings) await attempt(() => applyRatings(corpus, ratings, options, observer));
   return corpus;
