@@ -1,10 +1,12 @@
 /// <reference types="node" preserve="true" />
 /** The library: the functions behind the commands, with the flags as camelCase options. */
 export type { CorrelateResult } from './analysis/agreement/correlate.js';
+export type { BaselinesResult } from './analysis/baselines/baselines.js';
 export type { ProfileResult } from './analysis/profile/profile.js';
 export type { CompareResult } from './analysis/ranking/leaderboard.js';
 export type { ScoreResult, ScoreRow } from './analysis/score.js';
 export type { Validation as ValidateResult } from './analysis/validate.js';
+export { baselines, type BaselinesOptions } from './commands/baselines.js';
 export { compare, type CompareOptions } from './commands/compare.js';
 export { correlate, type CorrelateOptions } from './commands/correlate.js';
 export type { Progress } from './commands/options/types.js';

@@ -50,7 +50,8 @@ export const COMMANDS: Record<string, CommandSpec> = {
     options: OPTION_TABLES.compare,
     async run(input, settings) {
       const result = await (await import('../commands/compare.js')).compare(input, settings);
-      await present((await import('../reports/views/leaderboard.js')).compareOutput(result), settings.format);
+      const format = settings.format ?? (result.paper && 'markdown');
+      await present((await import('../reports/views/leaderboard.js')).compareOutput(result, format), format);
     },
   },
   validate: {
@@ -63,6 +64,15 @@ export const COMMANDS: Record<string, CommandSpec> = {
       for (const line of problemLines(validation.problems)) tell('error', line);
       await present(validationOutput(validation), settings.format);
       if (!validation.valid) throw new InputError('the input is not valid');
+    },
+  },
+  baselines: {
+    description: "write submissions that need no training, to see whether a shared task's metric can be gamed",
+    argument: ['<gold>', 'the test set: rows of id and context, whose references are not read'],
+    options: OPTION_TABLES.baselines,
+    async run([gold], settings) {
+      const result = await (await import('../commands/baselines.js')).baselines(gold, settings);
+      await present((await import('../reports/views/baselines.js')).baselinesOutput(result), settings.format);
     },
   },
   report: {

@@ -1,12 +1,16 @@
 import { groupsOf, withinGroups } from '../analysis/groups.js';
 import { provenanceOf } from '../analysis/provenance.js';
-import { type CompareResult, leaderboard } from '../analysis/ranking/leaderboard.js';
+import { casesOf } from '../analysis/ranking/cases.js';
+import { checkNamed, type CompareResult, leaderboard } from '../analysis/ranking/leaderboard.js';
 import { readingNotes } from '../analysis/reading-notes.js';
+import { InputError } from '../errors.js';
 import { stopIfAborted } from '../observer.js';
 import type { Input } from '../readers/read.js';
 import { saveTables } from '../reports/formats/arrow.js';
 import { compareTables } from '../reports/views/leaderboard.js';
+import { splitInput } from '../scoring/load.js';
 import type { RunPlan } from '../scoring/plan.js';
+import { isRunFolder } from '../scoring/saved/folder.js';
 import { loadEntrants } from './entrants.js';
 import { planOf, seedOf } from './options/plan.js';
 import { OPTION_TABLES } from './options/tables.js';
@@ -21,32 +25,68 @@ export interface CompareOptions extends RunOptions, SaveOptions {
   by?: string;
   /** `order` pairs turns by row number where ids and texts cannot. */
   pairBy?: 'auto' | 'order';
+  /** Tests each system against this one alone, in place of ranking them. */
+  against?: string;
+  /** The systems to compare, in the order to show them, as a list or joined by commas. */
+  systems?: string | readonly string[];
+  /** With `references`, keeps only the best entry in each team's folder. */
+  bestPerTeam?: boolean;
+  /** Makes a table for a paper, in which a system's agents are its seeds if they answer the same items. */
+  paper?: boolean;
+  /** With `paper`, adds ± half the width of each interval. */
+  intervals?: boolean;
+  /** The number of turns to show on which the first two systems differ most. */
+  cases?: number;
 }
 
 /** Ranks systems, with intervals and paired tests. With `references`, each input file is a submission to a shared task. */
 export async function compare(input: Input, options: CompareOptions = {}): Promise<CompareResult> {
   const { settings, observer } = await startCommand(OPTION_TABLES.compare, options);
-  const { primary, by, pairBy = 'auto' } = settings;
+  const {
+    primary,
+    by,
+    pairBy = 'auto',
+    against,
+    systems,
+    bestPerTeam,
+    paper,
+    intervals = false,
+    cases,
+    out,
+  } = settings;
   checkOutputs(input, settings, { saves: 'result' });
+  if (against !== undefined && systems?.some((name) => `/${against}`.endsWith(`/${name}`)) === false)
+    throw new InputError(`--against ${against} is not among the --systems: add it there`);
   const plan: RunPlan = {
     ...(await planOf(settings, primary === undefined ? [] : [primary])),
-    checkInput: ({ turns }) => groupsOf(turns, by),
+    checkInput(corpus) {
+      groupsOf(corpus.turns, by);
+      // Saved runs hold systems that are not in this corpus.
+      if (against !== undefined && splitInput(input).folders.length === 0) checkNamed('--against', [against], corpus);
+    },
   };
-  const { run, task } = await loadEntrants(input, plan, pairBy, observer);
+  const seed = seedOf(settings);
+  const { run, task } = await loadEntrants(input, plan, { primary, pairBy, seed, bestPerTeam }, observer);
 
   // Groups are not compared with each other, so their sizes may differ.
   for (const group of groupsOf(run.corpus.turns, by)) {
     for (const note of readingNotes(run, [group], 'system')) observer.note(note);
   }
-  const ranking = { primary, by, pairBy, seed: seedOf(settings), isMissing: task?.isMissing };
+  const ranking = { primary, by, pairBy, seed, against, systems, findSeeds: paper, isMissing: task?.isMissing };
   const board = await leaderboard(withinGroups(run, by), ranking, observer);
+  const found = cases === undefined ? undefined : casesOf(run, board, { ...ranking, count: cases }, observer);
+  const holdsRun = out !== undefined && isRunFolder(out);
+  if (holdsRun) observer.note(`${out} holds a saved run, whose table of turns is left as it is.`);
   const result: CompareResult = {
     schema: 1,
     ...provenanceOf(run, observer.notes),
     ...board,
     ...(task && { submissions: task.submissions }),
+    ...(found && { cases: found }),
+    ...(paper && { paper: { preset: run.preset, intervals } }),
   };
   await stopIfAborted(observer);
-  if (settings.out !== undefined) await saveTables(settings.out, compareTables(result), result, settings.parquet);
+  if (out !== undefined)
+    await saveTables(out, compareTables(result), result, settings.parquet, holdsRun ? undefined : run);
   return result;
 }

@@ -1,5 +1,6 @@
+import { checkNamed, type LeaderboardOptions } from '../analysis/ranking/leaderboard.js';
 import { gatherSubmissions, type SharedTask } from '../analysis/ranking/submissions.js';
-import type { PairBy } from '../analysis/significance/pairing.js';
+import { keepBestPerTeam } from '../analysis/ranking/teams.js';
 import { InputError } from '../errors.js';
 import type { Observer } from '../observer.js';
 import type { Input } from '../readers/read.js';
@@ -11,15 +12,19 @@ import type { Run } from '../scoring/run.js';
 export async function loadEntrants(
   input: Input,
   plan: RunPlan,
-  pairBy: PairBy,
+  options: Pick<LeaderboardOptions, 'primary' | 'pairBy' | 'seed'> & { bestPerTeam?: boolean },
   observer: Observer,
 ): Promise<{ run: Run; task?: SharedTask }> {
   const { references } = plan.reading;
-  const task =
-    references === undefined
-      ? undefined
-      : await gatherSubmissions(input, { ...plan.reading, references, pairBy }, observer);
-  const run = await (task ? scoreCorpus(task.corpus, plan, observer) : loadRun(input, plan, observer));
-  if (run.corpus.turns.length === 0) throw new InputError('the input has no turns to compare');
-  return { run, task };
+  const { pairBy, bestPerTeam } = options;
+  if (references === undefined) {
+    if (bestPerTeam) throw new InputError('--best-per-team is for a shared task: give its gold file with --references');
+    const run = await loadRun(input, plan, observer);
+    if (run.corpus.turns.length === 0) throw new InputError('the input has no turns to compare');
+    return { run };
+  }
+  const task = await gatherSubmissions(input, { ...plan.reading, references, pairBy }, observer);
+  checkNamed('--systems', plan.subset.systems ?? [], task.corpus);
+  const run = await scoreCorpus(task.corpus, plan, observer);
+  return bestPerTeam ? keepBestPerTeam(run, task, options, observer) : { run, task };
 }

@@ -44,7 +44,7 @@ export async function report(input: Input, options: ReportOptions = {}): Promise
     choice: likeBaseline(asked.choice, baseline),
     checkInput: ({ turns }) => gates.length > 0 && groupsOf(turns, by),
   };
-  const { run, task } = await loadEntrants(input, plan, pairBy, observer);
+  const { run, task } = await loadEntrants(input, plan, { primary, pairBy, seed }, observer);
   const verdict = await verdictOn(run, checks, plan);
   const page = html(
     await reportOn(run, { title, primary, pool, noText, pairBy, seed, task, verdict, baseline }, observer),

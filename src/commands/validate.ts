@@ -1,8 +1,11 @@
+import { idProblems } from '../analysis/ranking/id-check.js';
 import { type Problem, type Validation, validationOf } from '../analysis/validate.js';
 import { InputError } from '../errors.js';
 import type { Corpus } from '../hierarchy/levels.js';
-import { stopIfAborted } from '../observer.js';
-import { type Input, readWithProblems } from '../readers/read.js';
+import { type Observer, stopIfAborted } from '../observer.js';
+import { expandPaths } from '../readers/io/files.js';
+import { type Input, type ReadOptions, readWithProblems } from '../readers/read.js';
+import { readItems } from '../readers/side-files/references.js';
 import { splitInput } from '../scoring/load.js';
 import { openRun } from '../scoring/saved/open.js';
 import { readingOf } from './options/plan.js';
@@ -10,7 +13,10 @@ import { OPTION_TABLES } from './options/tables.js';
 import type { CallOptions, InputOptions } from './options/types.js';
 import { startCommand } from './start.js';
 
-export interface ValidateOptions extends CallOptions, InputOptions {}
+export interface ValidateOptions extends CallOptions, InputOptions {
+  /** A shared task's ids, one per line or as rows with an `id`. Each input file has to answer exactly these. */
+  ids?: string;
+}
 
 /** Reads the input to its end, and says what it holds. A problem does not reject: it makes `valid` false. */
 export async function validate(input: Input, options: ValidateOptions = {}): Promise<Validation> {
@@ -20,12 +26,20 @@ export async function validate(input: Input, options: ValidateOptions = {}): Pro
     problems.push({ file: location?.file ?? null, line: location?.line ?? null, problem });
   };
   const { folders, others } = splitInput(input);
+  const { ids } = settings;
+  const reading = readingOf(settings);
+  const items = ids === undefined ? undefined : await readItems(ids, reading, observer);
+  if (items?.parallel) throw new InputError('its rows have no "id" to check against: give that column the heading "id"', { file: items.path });
   const corpora: Corpus[] = [];
-  if (others)
-    corpora.push(await readWithProblems(others, readingOf(settings), observer, { inRow: keep, inFile: keep }));
+  const add = (corpus: Corpus): void => {
+    corpora.push(corpus);
+    if (items) idProblems(corpus, items).forEach(keep);
+  };
+  for (const part of others ? partsOf(others, ids, reading, observer) : [])
+    add(await readWithProblems(part, reading, observer, { inRow: keep, inFile: keep }));
   for (const folder of folders) {
     try {
-      corpora.push((await openRun(folder)).corpus);
+      add((await openRun(folder)).corpus);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       keep(error);
@@ -37,4 +51,11 @@ export async function validate(input: Input, options: ValidateOptions = {}): Pro
     problems,
     observer.notes.map(({ message }) => message),
   );
+}
+
+/** Under `ids` each file is a submission, and is read apart from the others. The file of ids is none. */
+function partsOf(input: Input, ids: string | undefined, reading: ReadOptions, observer: Observer): Input[] {
+  const paths: readonly unknown[] = [input].flat();
+  if (ids === undefined || paths.length === 0 || !paths.every((path) => typeof path === 'string')) return [input];
+  return expandPaths(paths, { ...reading, ids }, observer);
 }

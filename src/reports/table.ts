@@ -11,6 +11,14 @@ export interface Column {
   readonly key?: boolean;
   /** How formats for people show a number; four decimals by default. Machine formats never use it. */
   readonly show?: (value: number) => string;
+  /** Holds whole sentences, which LaTeX has to break into lines. */
+  readonly wraps?: boolean;
+}
+
+/** How Markdown and LaTeX set a cell apart. */
+export interface Marks {
+  readonly emphasis?: 'bold' | 'underline';
+  readonly dagger?: boolean;
 }
 
 export interface Table {
@@ -18,6 +26,12 @@ export interface Table {
   readonly columns: readonly Column[];
   /** Lets the terminal swap rows and columns where that makes the table fit. */
   readonly turnable?: boolean;
+  /** For Markdown and LaTeX, where it makes the table a float that is ready for a paper. */
+  readonly caption?: string;
+  /** By row and column. */
+  readonly marks?: readonly (readonly Marks[])[];
+  /** The rows that LaTeX draws a rule above. */
+  readonly rules?: readonly number[];
   /** May be called more than once, and may yield a million rows. */
   rows(): Iterable<readonly Cell[]>;
 }

@@ -110,6 +110,7 @@ describe('the library', () => {
     expect(Object.keys(library).sort()).toEqual([
       'EnvironmentError',
       'InputError',
+      'baselines',
       'compare',
       'correlate',
       'profile',

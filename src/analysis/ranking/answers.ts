@@ -23,6 +23,12 @@ export interface Answers {
   duplicate: string[];
 }
 
+export type FaultyIds = Record<'missing' | 'extra' | 'duplicate', string[]>;
+
+export function faultyIds({ rows, extra, duplicate }: Answers, gold: References): FaultyIds {
+  return { missing: [...gold.rows.values()].filter((row) => !rows.has(row)).map(({ id }) => id), extra, duplicate };
+}
+
 export async function readSubmitted(
   file: string,
   name: string,

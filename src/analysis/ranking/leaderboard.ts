@@ -1,16 +1,18 @@
 import { InputError } from '../../errors.js';
-import type { Turn } from '../../hierarchy/levels.js';
+import type { Corpus, Turn } from '../../hierarchy/levels.js';
 import { unitsOf } from '../../hierarchy/units.js';
 import type { Direction, Reason } from '../../metrics/metric.js';
-import { type Observer } from '../../observer.js';
+import { type Observer, UNOBSERVED } from '../../observer.js';
+import { quoted } from '../../readers/fields/names.js';
 import { pool } from '../../scoring/pool.js';
 import type { Run, ScoredMetric } from '../../scoring/run.js';
-import { SIGNIFICANCE } from '../../stats/holm.js';
 import { groupsOf } from '../groups.js';
 import type { Provenance } from '../provenance.js';
 import { uncertaintyOf, withheldNotes } from '../significance/intervals.js';
 import { type PairBy } from '../significance/pairing.js';
-import { type Entrant, type Entry, type PairRow, testPairs } from './round-robin.js';
+import type { Case } from './cases.js';
+import { type Entrant, type Entry, isSignificant, type PairRow, testPairs } from './round-robin.js';
+import { meanOfSeeds, seedsOf } from './seeds.js';
 import type { Submission } from './submissions.js';
 
 export interface LeaderboardOptions {
@@ -19,6 +21,12 @@ export interface LeaderboardOptions {
   by?: string;
   pairBy: PairBy;
   seed: number;
+  /** The one system that the others are tested against. There are no ranks then. */
+  against?: string;
+  /** The order of the systems, in place of that of the primary metric. */
+  systems?: readonly string[];
+  /** Reads a system's agents as runs with different seeds, where they answer the same items. */
+  findSeeds?: boolean;
   /** In a shared task, whether a turn is a blank that stands for a row that was not submitted. */
   isMissing?: (turn: Turn) => boolean;
 }
@@ -32,6 +40,11 @@ export interface LeaderboardRow {
   /** 1 plus the number of significantly better systems. */
   rank: number | null;
   turns: number;
+  /** Where the score is the mean of several seeds: their number, and the standard deviation of their scores. */
+  seeds?: number;
+  sd?: number;
+  /** Set where an incomplete submission has a score that is neither tested nor ranked. */
+  withheld?: true;
   /** In a shared task, the rows that were not submitted. */
   missing?: number;
   undefined?: Record<Reason, number>;
@@ -40,7 +53,9 @@ export interface LeaderboardRow {
 export interface Leaderboard {
   primary: string;
   directions: Record<string, Direction>;
-  /** Within a group, systems are in the order of the primary metric. */
+  /** The system that all the tests are against, as their `b`. */
+  against?: string;
+  /** Within a group, systems are in the order that was asked for, or else in that of the primary metric. */
   rows: LeaderboardRow[];
   pairs: PairRow[];
 }
@@ -49,35 +64,46 @@ export interface CompareResult extends Leaderboard, Provenance {
   schema: 1;
   /** Under `references`: how each file joined the gold file, or why it could not be used. */
   submissions?: Submission[];
+  cases?: Case[];
+  /** Under `paper`: what decides how the table is shown. */
+  paper?: { preset?: string; intervals: boolean };
 }
 
-const SIGNS = { higher: 1, lower: -1, none: 0 };
+export const SIGNS = { higher: 1, lower: -1, none: 0 };
 const signOf = ({ metric, options }: ScoredMetric): number => SIGNS[metric.direction(options)];
 
 /** Scores with intervals, a test for each pair of systems, and the ranks that follow from those tests. */
 export async function leaderboard(run: Run, options: LeaderboardOptions, observer: Observer): Promise<Leaderboard> {
   const { metrics } = run;
-  const { pairBy, seed, isMissing } = options;
+  const { pairBy, seed, isMissing, against, systems } = options;
   const primary = primaryOf(metrics, options.primary);
+  checkNamed('--against', against === undefined ? [] : [against], run.corpus);
 
   const boards: Pick<Leaderboard, 'rows' | 'pairs'>[] = [];
   for (const { group, turns } of groupsOf(run.corpus.turns, options.by)) {
     for (const note of withheldNotes(metrics, [...unitsOf(turns, 'system')])) observer.note(note);
     const entrants = enter(metrics, turns, options, observer);
-    // Those without a rank go last; a metric with no direction is shown from high to low.
-    const merit = ({ entries }: Entrant): number => (signOf(metrics[primary]) || 1) * (entries[primary].value ?? 0);
-    entrants.sort((a, b) => +b.entries[primary].competes - +a.entries[primary].competes || merit(b) - merit(a));
-    const pairs = await testPairs(metrics, entrants, { group, pairBy, seed }, observer);
+    entrants.sort(byMerit(metrics[primary], primary));
+    if (systems) entrants.sort((a, b) => placeAmong(systems, a) - placeAmong(systems, b));
+    if (against !== undefined && !entrants.some(({ system }) => system === against))
+      observer.note(`${against} has no turns in the group ${group}, so nothing is tested there`);
+    const pairs = await testPairs(metrics, entrants, { group, pairBy, seed, against }, observer);
     const ranks = metrics.map((scored, place) => ranksOf(pairs[place], signOf(scored)));
-    const rows = entrants.flatMap(({ system, turns, entries }) =>
+    const rows = entrants.flatMap(({ system, turns, entries, seeds }) =>
       entries.map((entry, place): LeaderboardRow => ({
         system,
         group,
         metric: metrics[place].id,
         score: entry.value,
         ci: entry.uncertainty?.interval ?? null,
-        rank: entry.competes && signOf(metrics[place]) !== 0 ? (ranks[place].get(system) ?? 1) : null,
+        rank:
+          against === undefined && entry.competes && signOf(metrics[place]) !== 0
+            ? (ranks[place].get(system) ?? 1)
+            : null,
         turns: turns.length,
+        seeds: seeds?.length,
+        sd: entry.sd,
+        withheld: (entry.value !== null && !entry.competes) || undefined,
         missing: isMissing && turns.filter(isMissing).length,
         undefined: entry.undefined,
       })),
@@ -87,9 +113,38 @@ export async function leaderboard(run: Run, options: LeaderboardOptions, observe
   return {
     primary: metrics[primary].id,
     directions: Object.fromEntries(metrics.map(({ id, metric, options }) => [id, metric.direction(options)])),
+    against,
     rows: boards.flatMap(({ rows }) => rows),
     pairs: boards.flatMap(({ pairs }) => pairs),
   };
+}
+
+/** The names of a run's systems, from the best in the primary metric to the worst. */
+export function standingsOf(run: Run, options: LeaderboardOptions): string[] {
+  const scored = run.metrics[primaryOf(run.metrics, options.primary)];
+  if (signOf(scored) === 0)
+    throw new InputError(`${scored.id} has no direction, so no entry is the best: choose a metric with --primary`);
+  return enter([scored], run.corpus.turns, options, UNOBSERVED)
+    .sort(byMerit(scored, 0))
+    .map(({ system }) => system);
+}
+
+export function checkNamed(flag: string, wanted: readonly string[], { systems }: Corpus): void {
+  const names = systems.map(({ name }) => name);
+  const unknown = wanted.filter((name) => !names.includes(name));
+  if (unknown.length > 0)
+    throw new InputError(`${flag} names ${quoted(unknown)}, but the systems to compare are ${quoted(names)}`);
+}
+
+/** Those without a rank go last. A metric with no direction is shown from high to low. */
+function byMerit(scored: ScoredMetric, place: number): (a: Entrant, b: Entrant) => number {
+  const merit = ({ entries }: Entrant): number => (signOf(scored) || 1) * (entries[place].value ?? 0);
+  return (a, b) => +b.entries[place].competes - +a.entries[place].competes || merit(b) - merit(a);
+}
+
+/** A system that several saved runs have is named `RUN/SYSTEM` once they are joined. */
+function placeAmong(names: readonly string[], { system }: Entrant): number {
+  return names.includes(system) ? names.indexOf(system) : names.findIndex((name) => system.endsWith(`/${name}`));
 }
 
 function primaryOf(metrics: readonly ScoredMetric[], chosen: string | undefined): number {
@@ -102,7 +157,7 @@ function primaryOf(metrics: readonly ScoredMetric[], chosen: string | undefined)
 function enter(
   metrics: readonly ScoredMetric[],
   all: readonly Turn[],
-  { seed, isMissing }: LeaderboardOptions,
+  { seed, pairBy, isMissing, findSeeds }: LeaderboardOptions,
   observer: Observer,
 ): Entrant[] {
   const missing = isMissing ? all.filter(isMissing) : [];
@@ -118,12 +173,17 @@ function enter(
         `${system} is incomplete, and gets no rank in ${unranked.map(({ id }) => id).join(', ')}, where leaving out rows could pay`,
       );
     }
-    const entries = metrics.map((scored): Entry => {
-      const pooled = pool(scored, turns);
-      const competes = pooled.value !== null && !unranked.includes(scored);
-      return { ...pooled, competes, uncertainty: uncertaintyOf(scored, turns, seed) };
+    const entrantOf = (own: readonly Turn[]): Entrant => ({
+      system,
+      turns: own,
+      entries: metrics.map((scored): Entry => {
+        const pooled = pool(scored, own);
+        const competes = pooled.value !== null && !unranked.includes(scored);
+        return { ...pooled, competes, uncertainty: uncertaintyOf(scored, own, seed) };
+      }),
     });
-    return { system, turns, entries };
+    const seeds = findSeeds ? seedsOf(turns, pairBy, observer) : undefined;
+    return seeds ? meanOfSeeds(seeds.map(entrantOf)) : entrantOf(turns);
   });
 }
 
@@ -151,16 +211,7 @@ function blankIsWorst(scored: ScoredMetric, blanks: readonly Turn[], all: readon
 /** The ranks of the systems that some other beats. */
 function ranksOf(pairs: readonly PairRow[], sign: number): Map<string, number> {
   const ranks = new Map<string, number>();
-  for (const {
-    a,
-    b,
-    delta,
-    paired_delta: paired,
-    equal_size_delta: tested = paired ?? delta,
-    p_adjusted: p,
-  } of pairs) {
-    // Where only some turns are tested, the test and the scores have to point the same way.
-    if (p === null || p >= SIGNIFICANCE || tested * delta <= 0) continue;
+  for (const { a, b, delta } of pairs.filter(isSignificant)) {
     const beaten = sign * delta > 0 ? b : a;
     ranks.set(beaten, (ranks.get(beaten) ?? 1) + 1);
   }

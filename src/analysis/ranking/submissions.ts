@@ -14,21 +14,25 @@ import { readReferences, type Reference, referenceFor, type References } from '.
 import { isRunFolder } from '../../scoring/saved/folder.js';
 import { openRun } from '../../scoring/saved/open.js';
 import type { PairBy } from '../significance/pairing.js';
-import { type Answers, answersOf, readSubmitted, type Submitted } from './answers.js';
+import { type Answers, answersOf, type FaultyIds, faultyIds, readSubmitted, type Submitted } from './answers.js';
 
 /** The ids of each kind that a result lists. */
 const LISTED = 100;
 
 export interface Submission {
   system: string;
+  /** The folder that it lies in, within a folder of submissions; otherwise the name of its file. */
+  team: string;
   file: string;
   /** Why it is not on the leaderboard. */
   error?: string;
+  /** Under `bestPerTeam`, the team's better entry, which is on the leaderboard in its place. */
+  replaced_by?: string;
   missing: number;
   extra: number;
   duplicate: number;
   /** The first hundred of each kind. */
-  ids: Record<'missing' | 'extra' | 'duplicate', string[]>;
+  ids: FaultyIds;
 }
 
 export interface SharedTask {
@@ -40,6 +44,7 @@ export interface SharedTask {
 
 interface Candidate {
   name: string;
+  team: string;
   file: string;
   read(): Promise<Submitted>;
 }
@@ -57,7 +62,10 @@ export async function gatherSubmissions(
     const { name, file } = candidate;
     const failed = (system: string) => (error: unknown) => {
       if (!(error instanceof InputError)) throw error;
-      submissions.push({ ...describe(system, file, { missing: [], extra: [], duplicate: [] }), error: error.message });
+      submissions.push({
+        ...describe(system, candidate, { missing: [], extra: [], duplicate: [] }),
+        error: error.message,
+      });
       observer.note(`${system} is not ranked: ${error.message}`);
     };
     const submitted = await candidate.read().catch(failed(name));
@@ -66,10 +74,9 @@ export async function gatherSubmissions(
         if (teams.has(system))
           throw new InputError(`another submission is named ${quoted([system])} too: rename one`, { file });
         const answers = answersOf(turns, repeated, gold, options.pairBy);
-        const missing = [...gold.rows.values()].filter((row) => !answers.rows.has(row)).map(({ id }) => id);
-        const ids = { missing, extra: answers.extra, duplicate: answers.duplicate };
+        const ids = faultyIds(answers, gold);
         noteIds(system, ids, observer);
-        submissions.push(describe(system, file, ids));
+        submissions.push(describe(system, candidate, ids));
         teams.set(system, answers);
       } catch (error) {
         failed(system)(error);
@@ -92,6 +99,7 @@ function candidatesOf(input: Input, options: ReadOptions, observer: Observer): C
     return [
       {
         name: '',
+        team: '',
         file: 'input',
         read: async () => ({ corpus: await readCorpus(input, alone, observer), repeated: [] }),
       },
@@ -109,12 +117,12 @@ function candidatesOf(input: Input, options: ReadOptions, observer: Observer): C
       if (!isRunFolder(file)) return readSubmitted(file, name, options, observer);
       return { corpus: (await openRun(file)).corpus, repeated: [] };
     };
-    return { name, file, read };
+    return { name, team: within.includes('/') ? within.split('/')[0] : name, file, read };
   });
 }
 
 /** A file is one entry, whatever its rows call their `system`, unless several systems answer the same ids in it. */
-function entriesOf(
+export function entriesOf(
   name: string,
   { corpus, repeated }: Submitted,
   gold: References,
@@ -133,13 +141,25 @@ function answerTheSame(turns: readonly Turn[], gold: References): boolean {
   return answered.length === 0 ? turns.length > gold.rows.size : answered.length > 1.5 * new Set(answered).size;
 }
 
-function describe(system: string, file: string, { missing, extra, duplicate }: Submission['ids']): Submission {
+function describe(
+  system: string,
+  { team, file }: Candidate,
+  { missing, extra, duplicate }: Submission['ids'],
+): Submission {
   const ids = {
     missing: missing.slice(0, LISTED),
     extra: extra.slice(0, LISTED),
     duplicate: duplicate.slice(0, LISTED),
   };
-  return { system, file, missing: missing.length, extra: extra.length, duplicate: duplicate.length, ids };
+  return {
+    system,
+    team: team || system,
+    file,
+    missing: missing.length,
+    extra: extra.length,
+    duplicate: duplicate.length,
+    ids,
+  };
 }
 
 function noteIds(system: string, { missing, extra, duplicate }: Submission['ids'], observer: Observer): void {

@@ -152,6 +152,8 @@ const systems: OptionSpec = {
   help: 'score and check only these systems',
 };
 
+const bestPerTeam: OptionSpec = { help: "with --references, keep only the best entry in each team's folder" };
+
 const CHECK_RULES: OptionTable = {
   gate: { value: 'gate', list: 'adds', help: "a bound such as 'bertscore>=0.85' or 'v2:max(repetition)<=0.5'" },
   baseline: { value: 'run', help: 'fail on a regression from this saved run' },
@@ -204,8 +206,44 @@ export const OPTION_TABLES = {
       submit: { value: '[dimension=]metric', list: 'pairs', help: "the submission's metric, or one dimension's" },
     }),
   },
-  compare: { primary, by, pairBy, ...FORMAT, ...SAVE, ...RUN },
-  validate: { ...INPUT, ...CONFIG, ...FORMAT },
+  compare: {
+    primary,
+    by,
+    pairBy,
+    against: { value: 'system', help: 'test each system against this one alone, in place of ranking them' },
+    systems: { ...systems, help: 'compare only these systems, in this order' },
+    bestPerTeam,
+    ...under('Output:', {
+      paper: { help: 'print a table for a paper, in Markdown or with --format latex' },
+      intervals: { help: 'with --paper, add ± half the width of each 95% interval' },
+      cases: { value: 'n', least: 1, help: 'show the n turns on which the first two systems differ most' },
+    }),
+    ...FORMAT,
+    ...SAVE,
+    ...RUN,
+  },
+  validate: {
+    ids: {
+      value: 'file',
+      help: 'check that each input file answers exactly these ids: one per line, or rows with an id',
+    },
+    ...INPUT,
+    ...CONFIG,
+    ...FORMAT,
+  },
+  baselines: {
+    train: { value: 'file', help: 'the training set: conversations, or rows like those of the gold file' },
+    out: { short: 'o', value: 'dir', help: 'the folder to write the submissions to' },
+    systems: { ...systems, help: 'write only some of parrot, generic, random and retrieval' },
+    candidates: { value: 'k', least: 1, help: 'also write the k nearest replies, for "dialeval rerank"' },
+    styleEncoder: { value: 'model', help: "a model, or function-words (default: StyEmp's, if the Hub serves it)" },
+    seed: { value: 'n', least: 0, help: 'the seed of the random baseline (default: 0)' },
+    map: INPUT.map,
+    agentSpeaker: INPUT.agentSpeaker,
+    encoding: INPUT.encoding,
+    ...MODELS,
+    ...FORMAT,
+  },
   report: {
     out: { short: 'o', value: 'file', help: 'where to write the page (default: stdout)' },
     title: { value: 'text', help: "the page's heading" },

@@ -6,10 +6,10 @@ import { type Observer, UNOBSERVED } from '../../observer.js';
 import { checkOrder } from './by-order.js';
 import { mapFor, namedColumns } from '../fields/columns.js';
 import { located } from '../located.js';
-import { quoted } from '../fields/names.js';
+import { plainName, quoted } from '../fields/names.js';
 import { FileNotes } from '../notes.js';
 import type { ReadOptions } from '../options.js';
-import { readRecords } from '../containers/records.js';
+import { readRecords, type RecordFile } from '../containers/records.js';
 import { RowReader } from '../layouts/row-reader.js';
 import { BLANK_REFERENCES, splitItems, textOf, turnNumberOf } from '../fields/values.js';
 
@@ -19,7 +19,7 @@ export interface Reference {
   readonly line: number;
   readonly dialog?: string;
   readonly turn?: number;
-  /** Never empty. */
+  /** Empty only where the file was read with `readItems`. */
   readonly references: readonly string[];
   readonly context: readonly Said[] | undefined;
   readonly meta: Fields<unknown> | undefined;
@@ -43,6 +43,25 @@ export async function readReferences(
   observer: Observer = UNOBSERVED,
 ): Promise<References> {
   const file = await readRecords(path, { encoding, columns: namedColumns({ map }) }, observer);
+  return rowsOf(file, { map, withReferences: true }, observer);
+}
+
+/** A test set without its references: rows of `id` and perhaps `context`, or one id per line. */
+export async function readItems(path: string, { encoding, map }: ReadOptions, observer: Observer): Promise<References> {
+  const inputFormat = /\.txt$/i.test(path) ? 'text' : undefined;
+  const file = await readRecords(path, { encoding, inputFormat, columns: namedColumns({ map }) }, observer);
+  if (file.format !== 'text') return rowsOf(file, { map, withReferences: false }, observer);
+  const records = file.records
+    .map(({ line, fields }) => ({ line, fields: { id: textOf(fields.text, 'id').trim() } }))
+    .filter(({ fields: { id } }, place) => id !== '' && !(place === 0 && plainName(id) === 'id'));
+  return rowsOf({ ...file, records }, { map: [], withReferences: false }, observer);
+}
+
+function rowsOf(
+  file: RecordFile,
+  { map, withReferences }: Pick<ReadOptions, 'map'> & { withReferences: boolean },
+  observer: Observer,
+): References {
   const notes = new FileNotes(file.path, observer);
   const options = { map: file.format === 'text' ? [] : mapFor(file.records, map) };
   const reader = new RowReader({ ...file, options, notes }, {}, ['id', 'dialog', 'turn', 'reference', 'context']);
@@ -62,18 +81,17 @@ export async function readReferences(
         throw new InputError('some rows have an "id" and some do not: give each one');
       const id = key ?? String(rows.size + 1);
       if (rows.has(id)) {
-        throw new InputError(
-          `the id ${quoted([id])} is on line ${rows.get(id)?.line} too: list several references in one row`,
-        );
+        const remedy = withReferences ? 'list several references in one row' : 'remove one';
+        throw new InputError(`the id ${quoted([id])} is on line ${rows.get(id)?.line} too: ${remedy}`);
       }
-      if (file.format === 'text') {
+      if (withReferences && file.format === 'text') {
         const references = splitItems(textOf(fields.text, 'reference'));
         for (const text of references) if (!text.trim()) notes.count(BLANK_REFERENCES);
         rows.set(id, { id, line, references, context: undefined, meta: undefined });
         return;
       }
-      const references = reader.references(fields, columns);
-      if (!references?.length)
+      const references = (withReferences ? reader.references(fields, columns) : undefined) ?? [];
+      if (withReferences && references.length === 0)
         throw new InputError(`"reference" is missing or empty (found ${quoted(Object.keys(fields))})`);
       rows.set(id, {
         id,

@@ -1,19 +1,60 @@
 import { escapeLatex } from './escape.js';
-import { footerOf } from './left-out.js';
-import { headingOf, isNumeric, type Output, showCell } from '../table.js';
+import { footerOf, partsLeftOut } from './left-out.js';
+import { type Column, headingOf, isNumeric, type Marks, type Output, showCell, type Table } from '../table.js';
 
-const line = (cells: readonly string[]): string => `${cells.map(escapeLatex).join(' & ')} \\\\\n`;
+/** A table with more columns than this spans both columns of a page. */
+const NARROW = 4;
+
+const SYMBOLS: Record<string, string> = {
+  '↑': '$\\uparrow$',
+  '↓': '$\\downarrow$',
+  '±': '$\\pm$',
+  '−': '$-$',
+  '†': '$\\dagger$',
+};
+
+const typeset = (text: string): string => escapeLatex(text).replace(/[↑↓±−†]/g, (symbol) => SYMBOLS[symbol]);
+const line = (cells: readonly string[]): string => `${cells.join(' & ')} \\\\\n`;
 const comment = (text: string): string => `% ${escapeLatex(text)}\n`;
 
-/** A `tabular` for each table, with the rules of the booktabs package. Titles and footers are comments. */
+/** A `tabular` for each table, with the rules of booktabs, in a float if it has a caption. Titles and footers are comments. */
 export function* latex(output: Output): Generator<string> {
+  const leftOut = partsLeftOut(output).map(({ sentence }) => sentence);
   for (const table of output.tables) {
-    const { title, columns } = table;
-    if (title) yield comment(title);
-    yield `\\begin{tabular}{${columns.map((column) => (isNumeric(column) ? 'r' : 'l')).join('')}}\n\\toprule\n`;
-    yield `${line(columns.map(headingOf))}\\midrule\n`;
-    for (const row of table.rows()) yield line(row.map((cell, at) => showCell(cell, columns[at])));
-    yield '\\bottomrule\n\\end{tabular}\n';
+    if (table.title) yield comment(table.title);
+    yield* table.caption === undefined ? tabular(table) : float(table, [table.caption, ...leftOut].join(' '));
   }
   yield* footerOf(output).map(comment);
+}
+
+/** A table that is wider than the text is scaled down to fit. A signature may break after each of its fields. */
+function* float(table: Table, caption: string): Generator<string> {
+  const environment = table.columns.length > NARROW || table.columns.some(({ wraps }) => wraps) ? 'table*' : 'table';
+  yield `% Needs \\usepackage{booktabs,graphicx}\n\\begin{${environment}}[t]\n\\centering\n`;
+  yield '\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%\n';
+  yield* tabular(table, '}');
+  yield `\\caption{${typeset(caption).replaceAll('\\textbar{}', '$|$\\allowbreak{}')}}\n\\end{${environment}}\n`;
+}
+
+function* tabular(table: Table, closing = ''): Generator<string> {
+  const { columns, marks, rules } = table;
+  yield `\\begin{tabular}{${columns.map(alignmentOf).join('')}}\n\\toprule\n`;
+  yield `${line(columns.map((column) => typeset(headingOf(column))))}\\midrule\n`;
+  let place = 0;
+  for (const row of table.rows()) {
+    if (rules?.includes(place)) yield '\\midrule\n';
+    yield line(row.map((cell, at) => marked(typeset(showCell(cell, columns[at])), marks?.[place][at])));
+    place++;
+  }
+  yield `\\bottomrule\n\\end{tabular}${closing}\n`;
+}
+
+function alignmentOf(column: Column): string {
+  return column.wraps ? 'p{0.6\\linewidth}' : isNumeric(column) ? 'r' : 'l';
+}
+
+/** The dagger takes no width, so that the digits of a column stay in line. */
+function marked(text: string, { emphasis, dagger }: Marks = {}): string {
+  const body = emphasis ? `\\${emphasis === 'bold' ? 'textbf' : 'underline'}{${text}}` : text;
+  return dagger ? `${body}\\rlap{$^\\dagger$}` : body;
 }

@@ -2,51 +2,70 @@ import type { CompareResult, LeaderboardRow } from '../../analysis/ranking/leade
 import type { PairRow } from '../../analysis/ranking/round-robin.js';
 import type { Submission } from '../../analysis/ranking/submissions.js';
 import { groupBy } from '../../hierarchy/units.js';
+import type { Format } from '../formats/index.js';
 import { pColumn, tableOf } from '../records.js';
 import type { Output, Table } from '../table.js';
+import { caseRecords, caseStudies } from './cases.js';
+import { paperTables } from './paper-table.js';
 
 /** More pairs than those of ten systems are left to JSON and `--out`. */
 const MOST_PAIRS = 45;
 
-/** What `compare --out` saves. */
-export function compareTables({ rows, pairs }: CompareResult): Record<string, Table> {
-  return { leaderboard: rowTable('Leaderboard', rows), pairs: pairTable('Pairs', pairs, true) };
+/** What `compare --out` saves. The cases are saved even if there are none, so that those of an earlier call do not stay. */
+export function compareTables({ rows, pairs, cases = [] }: CompareResult): Record<string, Table> {
+  return {
+    leaderboard: rowTable('Leaderboard', rows),
+    pairs: pairTable('Pairs', pairs, true),
+    cases: caseRecords(cases),
+  };
 }
 
-export function compareOutput(result: CompareResult): Output {
-  const { primary, rows, pairs, submissions = [] } = result;
+export function compareOutput(result: CompareResult, format?: Format): Output {
+  const { primary, against, rows, pairs, submissions = [], cases, paper } = result;
+  const unranked = submissions.flatMap(({ system, error, replaced_by: better }) => {
+    const reason = error ?? (better && `its team's best entry is ${better}.`);
+    return reason === undefined ? [] : [`Not ranked: ${system}: ${reason}`];
+  });
+  if (paper && (format === 'latex' || format === 'markdown'))
+    return { json: result, tables: [...paperTables(result), ...caseStudies(cases ?? [], true)], footer: unranked };
+
   const byMetric = groupBy(rows, ({ metric }) => metric);
   const others = [...byMetric.values()].flat().filter(({ metric }) => metric !== primary);
   const shown =
     [pairs, pairs.filter(({ metric }) => metric === primary)].find(({ length }) => length <= MOST_PAIRS) ?? [];
   const tables = [
-    rowTable(`Leaderboard by ${primary}`, byMetric.get(primary) ?? [], false),
-    rowTable('Other metrics', others),
+    rowTable(`Leaderboard by ${primary}`, byMetric.get(primary) ?? [], false, against === undefined),
+    rowTable('Other metrics', others, true, against === undefined),
     pairTable('Pairs', shown, false),
     submissionTable(
       submissions.filter(({ error, missing, extra, duplicate }) => !error && missing + extra + duplicate > 0),
     ),
+    ...caseStudies(cases ?? [], false),
   ];
   const footer = [
-    ...submissions.flatMap(({ system, error }) => (error === undefined ? [] : [`Not ranked: ${system}: ${error}`])),
-    'Intervals are 95%. Rank is 1 plus the number of significantly better systems (p < .05 after Holm).',
+    ...unranked,
+    against !== undefined
+      ? `Intervals are 95%. Each system is tested against ${against}, with Holm's correction over those tests.`
+      : 'Intervals are 95%. Rank is 1 plus the number of significantly better systems (p < .05 after Holm).',
   ];
   if (shown.length < pairs.length) footer.push(`All ${pairs.length} tests are in --format json and --out.`);
   return {
     json: result,
     tables: tables.filter((table) => [...table.rows()].length > 0),
-    csv: rowTable('Leaderboard', rows),
+    csv: cases ? caseRecords(cases) : rowTable('Leaderboard', rows),
     footer,
   };
 }
 
-function rowTable(title: string, rows: readonly LeaderboardRow[], showMetric = true): Table {
+function rowTable(title: string, rows: readonly LeaderboardRow[], showMetric = true, showRank = true): Table {
   return tableOf(title, rows, [
     { name: 'group', type: 'text', key: true, of: (row) => row.group },
     { name: 'system', type: 'text', key: true, of: (row) => row.system },
     { name: 'metric', type: 'text', key: true, of: (row) => (showMetric ? row.metric : undefined) },
-    { name: 'rank', type: 'integer', of: (row) => row.rank },
+    { name: 'rank', type: 'integer', of: (row) => (showRank ? row.rank : undefined) },
     { name: 'score', type: 'number', of: (row) => row.score },
+    { name: 'sd', type: 'number', of: (row) => row.sd },
+    { name: 'seeds', type: 'integer', of: (row) => row.seeds },
     { name: 'ci_low', label: 'low', type: 'number', of: (row) => row.ci?.[0] ?? null },
     { name: 'ci_high', label: 'high', type: 'number', of: (row) => row.ci?.[1] ?? null },
     { name: 'turns', type: 'integer', of: (row) => row.turns },

@@ -3,30 +3,15 @@ import { keyColumnsOf } from '../../hierarchy/units.js';
 import { parseSignature } from '../../scoring/signature.js';
 import type { Cell, Column, Output, Table } from '../table.js';
 import { dryRunOutput } from './dry-run.js';
+import { presetLooks, scaleSentences } from './paper-columns.js';
 import { verdictTables } from './verdict.js';
 
 type RowColumn = Column & { get(row: ScoreRow): Cell };
-
-const percent = (label: string): Partial<Column> => ({ label, show: (value) => (100 * value).toFixed(2) });
-
-/** The headings and scales of StyEmp's Table 3. */
-const PAPER_COLUMNS: Record<string, Partial<Column> | undefined> = {
-  bertscore: percent('BERTScore'),
-  bleurt: percent('BLEURT'),
-  distinct_1: percent('D1'),
-  distinct_2: percent('D2'),
-  personality_ei: { label: 'E&I' },
-  personality_t: { label: 'T' },
-  eacc: percent('EAcc.'),
-  ip_ex: percent('IP&EX'),
-  intent: percent('Intent'),
-};
 
 export function scoreOutput(scoring: Scoring): Output {
   const { run, result } = scoring;
   const { level, by, rows } = result;
   if (result.dry_run) return dryRunOutput(result, result.dry_run);
-  const inPaperScale = run.preset?.startsWith('styemp') ?? false;
   const keys: RowColumn[] = [
     ...(by
       ? [{ name: 'group', label: by, type: 'text', key: true, get: ({ group }) => group ?? null } satisfies RowColumn]
@@ -42,7 +27,7 @@ export function scoreOutput(scoring: Scoring): Output {
   const scores = run.metrics.map(({ id }): RowColumn => ({
     name: id,
     type: 'number',
-    ...(inPaperScale && PAPER_COLUMNS[id]),
+    ...presetLooks(id, run.preset),
     get: (row) => row.scores[id],
   }));
   const hasIntervals = Array.isArray(rows) && (rows as ScoreRow[]).some(({ ci }) => ci);
@@ -69,7 +54,10 @@ export function scoreOutput(scoring: Scoring): Output {
     ],
     csv: table([...keys, ...size, ...scores, ...bounds]),
     footer: [
-      ...(inPaperScale ? ["In the paper's scale: all but E&I and T are times 100."] : []),
+      ...scaleSentences(
+        run.metrics.map(({ id }) => id),
+        run.preset,
+      ),
       ...modelLines(scoring),
       ...undefinedLines(scoring),
       ...verdict.footer,

@@ -1,0 +1,1 @@
+command: node /app/program/score.mjs /app/input /app/output

@@ -1,0 +1,39 @@
+import type { Column } from '../table.js';
+
+/** The headings of StyEmp's Table 3. */
+const STYEMP_LABELS: Record<string, string | undefined> = {
+  bertscore: 'BERTScore',
+  bleurt: 'BLEURT',
+  distinct_1: 'D1',
+  distinct_2: 'D2',
+  personality_ei: 'E&I',
+  personality_t: 'T',
+  eacc: 'EAcc.',
+  ip_ex: 'IP&EX',
+  intent: 'Intent',
+};
+
+const isStyemp = (preset: string | undefined): boolean => preset?.startsWith('styemp') ?? false;
+const isScaled = (id: string): boolean => STYEMP_LABELS[id] !== undefined && !id.startsWith('personality');
+
+/** Under a StyEmp preset, the heading and scale that a metric has in that paper's Table 3. */
+export function presetLooks(id: string, preset: string | undefined): Pick<Column, 'label' | 'show'> {
+  if (!isStyemp(preset)) return {};
+  return { label: STYEMP_LABELS[id], show: isScaled(id) ? (value) => (100 * value).toFixed(2) : undefined };
+}
+
+/** Names the columns that `presetLooks` scales, if there are any. */
+export function scaleSentences(ids: readonly string[], preset: string | undefined): string[] {
+  const scaled = isStyemp(preset) ? ids.filter(isScaled).map((id) => STYEMP_LABELS[id]) : [];
+  return scaled.length === 0
+    ? []
+    : [`Multiplied by 100, as in the StyEmp paper: ${scaled.join(', ')}`.replace(/\.?$/, '.')];
+}
+
+/** A metric's name as papers print it. */
+export function paperLabel(id: string, preset: string | undefined): string {
+  if (!isStyemp(preset) && id.startsWith('distinct_')) return id.replace('distinct_', 'Distinct-');
+  if (/^(bleu_\d|rouge_l|ead|am|fm|am_fm|er|ip|ex|pii)$/.test(id)) return id.toUpperCase().replace('_', '-');
+  const name = id.replace(/^\w+\./, '').replaceAll('_', ' ');
+  return STYEMP_LABELS[id] ?? name.charAt(0).toUpperCase() + name.slice(1);
+}

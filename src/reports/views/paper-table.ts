@@ -1,0 +1,133 @@
+import { type CompareResult, type LeaderboardRow, SIGNS } from '../../analysis/ranking/leaderboard.js';
+import { isSignificant, type PairRow } from '../../analysis/ranking/round-robin.js';
+import { groupBy } from '../../hierarchy/units.js';
+import type { Column, Marks, Table } from '../table.js';
+import { paperLabel, presetLooks, scaleSentences } from './paper-columns.js';
+
+const ARROWS = { higher: ' ↑', lower: ' ↓', none: '' };
+
+/** For each group, a table with a row for each system and a column for each metric. */
+export function paperTables(result: CompareResult): Table[] {
+  return Array.from(
+    groupBy(result.rows, ({ group }) => group),
+    ([group, rows]) =>
+      paperTable({ ...result, rows, pairs: result.pairs.filter((pair) => pair.group === group) }, group),
+  );
+}
+
+function paperTable(result: CompareResult, group: string | undefined): Table {
+  const { rows, directions, paper } = result;
+  const systems = [...groupBy(rows, ({ system }) => system).values()];
+  const scores = Object.entries(directions).map(([id, direction]): Column => ({
+    name: id,
+    label: paperLabel(id, paper?.preset) + ARROWS[direction],
+    type: 'number',
+  }));
+  return {
+    columns: [{ name: 'system', label: 'System', type: 'text', key: true }, ...scores],
+    rows: () => systems.map((own) => [own[0].system, ...own.map((row) => cellOf(row, result))]),
+    marks: systems.map((own) => [{}, ...own.map((row) => marksOf(row, result))]),
+    caption: captionOf(result, group),
+  };
+}
+
+/** A column of large numbers, such as lengths, has fewer decimals. */
+function shown(value: number, { metric }: LeaderboardRow, { rows, paper }: CompareResult): string {
+  const isLarge = rows.some((row) => row.metric === metric && Math.abs(row.score ?? 0) >= 10);
+  return presetLooks(metric, paper?.preset).show?.(value) ?? value.toFixed(isLarge ? 2 : 4);
+}
+
+function cellOf(row: LeaderboardRow, result: CompareResult): string | null {
+  const { score, sd, ci, withheld } = row;
+  if (score === null) return null;
+  const spread = sd ?? (result.paper?.intervals && ci ? (ci[1] - ci[0]) / 2 : undefined);
+  const text =
+    shown(score, row, result).replace('-', '−') + (spread === undefined ? '' : ` ± ${shown(spread, row, result)}`);
+  return withheld ? `(${text})` : text;
+}
+
+function marksOf(row: LeaderboardRow, result: CompareResult): Marks {
+  if (row.score === null || row.withheld) return {};
+  const { rows, pairs, directions, against } = result;
+  const sign = SIGNS[directions[row.metric]];
+  // Scores that are printed alike share their place.
+  const merit = (each: LeaderboardRow): number => sign * Number(shown(each.score ?? 0, each, result));
+  const rivals = rows.filter(
+    (each) => each !== row && each.metric === row.metric && each.score !== null && !each.withheld,
+  );
+  const ahead = new Set(rivals.map(merit).filter((value) => value > merit(row))).size;
+  const isRanked = sign !== 0 && rivals.length > 0;
+  const emphasis = ahead === 0 ? 'bold' : ahead === 1 && rivals.length > 1 ? 'underline' : undefined;
+
+  const tests = pairs.filter(({ metric, a, b }) => metric === row.metric && (a === row.system || b === row.system));
+  const wins = (pair: PairRow): boolean =>
+    isSignificant(pair) && sign * pair.delta * (pair.a === row.system ? 1 : -1) > 0;
+  const dagger =
+    against === undefined ? isRanked && tests.every(wins) : row.system !== against && tests.some(isSignificant);
+  return { emphasis: isRanked ? emphasis : undefined, dagger };
+}
+
+function captionOf(result: CompareResult, group: string | undefined): string {
+  const { rows, directions, signatures, paper } = result;
+  const ids = Object.keys(directions);
+  const sizes = rows.map(({ turns, seeds = 1 }) => Math.round(turns / seeds));
+  const partial = ids.filter((id) => rows.some((row) => row.metric === id && row.score !== null && row.undefined));
+  const labelOf = (id: string): string => paperLabel(id, paper?.preset);
+  const hasSecond = new Set(rows.map(({ system }) => system)).size > 2;
+  return [
+    `Results${group === undefined ? '' : ` for ${group}`} on n = ${rangeOf(sizes)} turns per system.`,
+    partial.length > 0 && `Turns without a value are left out of ${partial.map(labelOf).join(', ')}.`,
+    ...scaleSentences(ids, paper?.preset),
+    `The best score is bold${hasSecond ? ', and the second is underlined' : ''}.`,
+    ...spreadSentences(result),
+    ...testSentences(result),
+    rows.some(({ withheld }) => withheld) &&
+      'A score in parentheses is of an incomplete submission, and is not tested.',
+    `Signatures (dialeval): ${ids.map((id) => signatures[id]).join('; ')}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+function spreadSentences({ rows, paper }: CompareResult): string[] {
+  const seeded = rows.filter(({ seeds }) => seeds);
+  const systems = [...new Set(seeded.map(({ system, seeds }) => `${system} (${seeds} seeds)`))].join(', ');
+  const hasIntervals = paper?.intervals && seeded.length < rows.length;
+  return [
+    systems && `Mean ± standard deviation over seeds is given for ${systems}.`,
+    hasIntervals &&
+      `${systems ? 'Elsewhere,' : 'The value after'} ± is half the width of a 95% interval from resampling dialogs.`,
+  ].filter((sentence) => typeof sentence === 'string');
+}
+
+function testSentences({ rows, pairs, against }: CompareResult): string[] {
+  if (pairs.length === 0) return [];
+  const unpaired = pairs.filter(({ test }) => test === 'unpaired').length;
+  const names = {
+    paired: 'two-sided paired permutation test over dialogs',
+    unpaired: 'two-sided unpaired test over dialogs',
+  };
+  const test =
+    unpaired === 0
+      ? names.paired
+      : unpaired === pairs.length
+        ? names.unpaired
+        : `${names.paired}, or an unpaired test where turns cannot be paired`;
+  const claim =
+    against === undefined ? 'is significantly better than every other system' : `differs significantly from ${against}`;
+  const counts = Array.from(
+    groupBy(pairs, ({ metric }) => metric).values(),
+    (own) => own.filter(({ p }) => p !== null).length,
+  );
+  const correction =
+    Math.max(...counts) > 1 ? `, with Holm's correction over the ${rangeOf(counts)} tests of a column` : '';
+  return [
+    `† marks a score that ${claim} (p < .05, ${test}${correction}).`,
+    ...(rows.some(({ seeds }) => seeds) ? ['A difference has to hold for every seed.'] : []),
+  ];
+}
+
+function rangeOf(counts: readonly number[]): string {
+  const ends = new Set([Math.min(...counts), Math.max(...counts)]);
+  return Array.from(ends, (count) => count.toLocaleString('en')).join(' to ');
+}
