@@ -22,6 +22,8 @@ export interface ReportOptions extends RunOptions, CheckOptions {
   title?: string;
   /** The metric that is shown first; by default one that fell since the baseline, or the first that has a direction. */
   primary?: string;
+  /** With `references`, keeps only the best entry in each team's folder. */
+  bestPerTeam?: boolean;
   /** Joins the files' ratings into one data set. */
   pool?: boolean;
   /** Leaves out every response, context and reference, and every value of a single turn. */
@@ -33,7 +35,7 @@ export interface ReportOptions extends RunOptions, CheckOptions {
 /** One HTML page about a saved run, or about input that is scored first. A failed check shows on the page alone. */
 export async function report(input: Input, options: ReportOptions = {}): Promise<string> {
   const { settings, observer } = await startCommand(OPTION_TABLES.report, options);
-  const { out, title, primary, pool, noText } = settings;
+  const { out, title, primary, pool, noText, bestPerTeam } = settings;
   refuseResults(input);
   checkOutputs(input, settings, { files: { '--out': out } });
   const checks = await planChecks(settings);
@@ -44,7 +46,7 @@ export async function report(input: Input, options: ReportOptions = {}): Promise
     choice: likeBaseline(asked.choice, baseline),
     checkInput: ({ turns }) => gates.length > 0 && groupsOf(turns, by),
   };
-  const { run, task } = await loadEntrants(input, plan, { primary, pairBy, seed }, observer);
+  const { run, task } = await loadEntrants(input, plan, { primary, pairBy, seed, bestPerTeam }, observer);
   const verdict = await verdictOn(run, checks, plan);
   const page = html(
     await reportOn(run, { title, primary, pool, noText, pairBy, seed, task, verdict, baseline }, observer),

@@ -1,10 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { describe, expect, test } from '@jest/globals';
 import { strToU8, zipSync } from 'fflate';
 import { compare, validate } from '../../src/index.js';
-import { dialeval } from '../support/cli.js';
+import { dialeval, dialevalJson } from '../support/cli.js';
 import { ROOT, scratch, write } from '../support/files.js';
 import { noise, times } from './rows.js';
 
@@ -153,6 +154,28 @@ describe('a task', () => {
       { system: 'broken/entry', error: expect.stringMatching(/not a readable zip/) },
       { system: 'skipper/entry', missing: 30 },
     ]);
+  });
+
+  test('goes from zips to a public page with the ranks of compare and no gold text, packed or not', () => {
+    const flags = [folder, '--references', references, '--metrics', 'rouge_l', '--best-per-team'];
+    function page(...more) {
+      const out = join(scratch(), 'board.html');
+      expect(dialeval(['report', ...flags, ...more, '--out', out]).status).toBe(0);
+      const html = readFileSync(out, 'utf8');
+      const packed = Array.from(html.matchAll(/H4sI[\w+/]+/g), ([base64]) => gunzipSync(Buffer.from(base64, 'base64')));
+      return { summary: JSON.parse(/id="summary".*?>(.*?)<\/script>/.exec(html)[1]), text: html + packed.join('') };
+    }
+    const goldText = /hidden(question)?\d/;
+    expect(page().text).toMatch(goldText);
+    const { summary, text } = page('--no-text');
+    expect(text).not.toMatch(goldText);
+
+    const board = dialevalJson(['compare', ...flags]);
+    expect(ranks(board)).toEqual(BEST);
+    expect(summary.systems.map(({ name, standings: [{ rank, score }] }) => [name, rank, score])).toEqual(
+      board.rows.map(({ system, rank, score }) => [system, rank, score]),
+    );
+    expect(summary.notes.join()).toMatch(/broken\/entry is not ranked/);
   });
 
   test('an entry that leaves out rows is not the best where that pays', async () => {

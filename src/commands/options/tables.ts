@@ -249,6 +249,7 @@ export const OPTION_TABLES = {
     title: { value: 'text', help: "the page's heading" },
     primary,
     pairBy,
+    bestPerTeam,
     pool: { help: "join the files' ratings into one data set" },
     noText: { help: 'leave out all responses, contexts, references and values of single turns' },
     ...RUN,
