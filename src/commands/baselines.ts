@@ -48,7 +48,7 @@ export async function baselines(gold: string, options: BaselinesOptions = {}): P
   if (candidates !== undefined && !systems.includes('retrieval'))
     throw new InputError('--candidates needs retrieval among the --systems');
   const fileOf = (name: string): string => join(out, `${name}.jsonl`);
-  for (const name of names) checkOutputs([gold, train], {}, { files: { '--out': fileOf(name) } });
+  for (const name of names) checkOutputs([gold, train], settings, { files: { '--out': fileOf(name) } });
 
   const { reading, scoring } = await planOf(settings);
   const items = await readItems(gold, reading, observer);

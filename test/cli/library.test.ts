@@ -26,6 +26,12 @@ const CASES = [
   ['correlate', EXAMPLE, { pairs: true, shard: '1/2' }, { metrics: 'rouge_l,custom.questions', plugin }],
   ['compare', EXAMPLE, { shard: '1/2', seed: 3, gate: 'length>99' }, { metrics: 'rouge_l', sample: 3 }],
   ['validate', TABLE, { ratingColumns: 'stars', sample: 1 }, { map: ['response=reply'] }],
+  [
+    'baselines',
+    write('test.jsonl', [{ id: 1, context: 'Hi' }]),
+    { seed: 3, sample: 1 },
+    { train: EXAMPLE, out: scratch(), systems: 'parrot,random' },
+  ],
   ['profile', EXAMPLE, { partner: true, shard: '1/2' }, { metrics: 'length,custom.questions', plugin }],
   ['report', EXAMPLE, { title: 'From the file', shard: '1/2' }, { metrics: 'rouge_l,custom.questions', plugin }],
 ];

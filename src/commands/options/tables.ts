@@ -242,6 +242,7 @@ export const OPTION_TABLES = {
     agentSpeaker: INPUT.agentSpeaker,
     encoding: INPUT.encoding,
     ...MODELS,
+    ...CONFIG,
     ...FORMAT,
   },
   report: {
