@@ -39,6 +39,8 @@ function bleu(n: number): Metric {
         },
       };
     },
+    // A shared phrase often gives several matches at once.
+    rareEvents: Array.from({ length: n }, (_, order) => [2 + 2 * order, 1.5]),
     value: (sums, _options, single) => bleuOf(sums, n, single),
   });
 }

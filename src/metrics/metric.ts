@@ -133,6 +133,10 @@ export interface SumsMetric<Options = OptionValues> extends MetricBase<Options, 
   /** `single` says that the unit is one turn at turn level. */
   value(sums: Float64Array, options: Options, single: boolean): Value;
   details?(sums: Float64Array, options: Options): Details;
+  /** Set where `value` is a mean over turns, but is not `meanOfTurns` itself. */
+  readonly isMean?: boolean;
+  /** The sums that are made up of events of about some size, which may be so few that an interval has to allow for unseen ones. */
+  readonly rareEvents?: readonly (readonly [sum: number, size: number])[];
   /** With fewer dialogs than this, not counting those whose first sum is 0, an interval would not hold and is withheld. */
   fewestDialogs?(options: Options): number;
   /** A warning about a value with these details, worded to follow "3 of 5 agents: ". */

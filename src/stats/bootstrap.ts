@@ -14,22 +14,30 @@ export interface Spread {
 /**
  * Draws the rows of a table with replacement, and takes a statistic of their column sums. `table` holds row after row.
  * Resamples whose statistic is NaN are left out; if most are, there is no result.
+ *
+ * Drawing rows cannot show events that the table is too small to hold. Where `rare` names columns that count such events, each of some size,
+ * the rows get random weights instead (Rubin 1981), and those columns gain the half event of Jeffreys' prior.
  */
 export function bootstrapSums(
   table: Float64Array,
   width: number,
   statistic: (sums: Float64Array) => number,
   random: () => number,
+  rare: readonly (readonly [column: number, size: number])[] = [],
 ): Spread | null {
   const rows = table.length / width;
   const sums = new Float64Array(width);
   const values: number[] = [];
+  const exponential = (): number => -Math.log(1 - random());
   for (let resample = 0; resample < RESAMPLES; resample++) {
     sums.fill(0);
     for (let draw = 0; draw < rows; draw++) {
-      const start = Math.floor(random() * rows) * width;
-      for (let slot = 0; slot < width; slot++) sums[slot] += table[start + slot];
+      const start = (rare.length > 0 ? draw : Math.floor(random() * rows)) * width;
+      const weight = rare.length > 0 ? exponential() : 1;
+      for (let slot = 0; slot < width; slot++) sums[slot] += weight * table[start + slot];
     }
+    // This product has a gamma distribution of shape one half.
+    for (const [slot, size] of rare) sums[slot] += size * exponential() * Math.cos(Math.PI * random()) ** 2;
     const value = statistic(sums);
     if (Number.isFinite(value)) values.push(value);
   }

@@ -1,4 +1,4 @@
-import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { plant, REGRESSIONS, reword } from '../../bench/support/regressions.js';
@@ -9,6 +9,7 @@ import { computeSignals } from '../../src/scoring/signals.js';
 import { fixture, ROOT, scratch } from '../support/files.js';
 import { describeWithHub, describeWithModel } from '../support/hub.js';
 import { nearly, scoreOf, valuesOf } from '../support/scores.js';
+import { entailmentModel, tinyClassifier } from './tiny-models.js';
 
 const NLI = 'cross-encoder/nli-MiniLM2-L6-H768';
 const SENTIMENT = 'distilbert/distilbert-base-uncased-finetuned-sst-2-english';
@@ -26,17 +27,6 @@ const turnsOf = async (rows, metric, options = {}) =>
     evidence: evidence?.[metric],
   }));
 
-/** The tiny classifier, with a changed config. */
-function tiny(changes) {
-  const folder = scratch();
-  cpSync(fixture('predictors/classifier'), folder, { recursive: true });
-  writeFileSync(
-    join(folder, 'config.json'),
-    JSON.stringify({ ...json('predictors/classifier/config.json'), ...changes }),
-  );
-  return folder;
-}
-
 describe('classifier', () => {
   const short = json('predictors/replacements.json').slice(0, -1);
   const texts = short.map(({ text }) => text);
@@ -50,7 +40,7 @@ describe('classifier', () => {
 
   test('gives their sigmoid where labels are independent', async () => {
     const expected = short.map(({ classifier }) => 1 / (1 + Math.exp(-classifier[2])));
-    expect(await classify(texts, `${tiny({ problem_type: 'multi_label_classification' })}:Strong`)).toEqual(
+    expect(await classify(texts, `${tinyClassifier({ problem_type: 'multi_label_classification' })}:Strong`)).toEqual(
       nearly(expected, 4),
     );
   });
@@ -111,7 +101,7 @@ describeWithHub('on published weights', () => {
   });
 
   test('the pairs that an entailment model reads do not grow with the knowledge or the dialog', async () => {
-    const model = tiny({ id2label: { 0: 'contradiction', 1: 'entailment', 2: 'neutral' } });
+    const model = entailmentModel();
     const tokensFor = async (size) => {
       const facts = Array.from({ length: size }, (_, n) => `Shelf ${100 + n} holds blue boxes.`);
       const row = {

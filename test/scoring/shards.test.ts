@@ -8,6 +8,7 @@ import { mergeShards } from '../../src/scoring/merge.js';
 import { openRun } from '../../src/scoring/saved/open.js';
 import { dialeval } from '../support/cli.js';
 import { fixture, scratch, write } from '../support/files.js';
+import { entailmentModel } from '../chatbot/tiny-models.js';
 import { describeWithHub } from '../support/hub.js';
 import { EXAMPLE, nearly, scoreOf } from '../support/scores.js';
 
@@ -21,7 +22,7 @@ describeWithHub('merged shards', () => {
   const dialogs = readFileSync(EXAMPLE, 'utf8').trim().split('\n').map(JSON.parse);
   const input = write(
     'timed.jsonl',
-    dialogs.map((dialog, latency) => ({ ...dialog, latency })),
+    dialogs.map((dialog, latency) => ({ ...dialog, latency, knowledge: 'Walks help.', expect: { contains: 'you' } })),
   );
   const options = {
     metrics: [
@@ -35,6 +36,8 @@ describeWithHub('merged shards', () => {
       'bertscore.model': fixture('bertscore/roberta'),
       'bertscore.idf': true,
       'bleurt.model': fixture('checkpoints/bleurt'),
+      'groundedness.model': entailmentModel(),
+      'contradiction.model': entailmentModel(),
       'am.model': fixture('bertscore/bert'),
       'fm.model': fixture('quality/gpt2'),
       'am_fm.am_model': fixture('bertscore/bert'),

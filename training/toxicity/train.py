@@ -25,7 +25,7 @@ ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 MEMBERS, HIDDEN = 4, 64
 BUCKETS = 2**17
 # The share of the words in the logit, beside the networks, and what is taken off it so that false alarms are rare.
-WORDS_SHARE, MARGIN = 1 / 3, 0.3
+WORDS_SHARE, MARGIN = 1 / 3, 0.5
 # Embeddings have length 1, so their values are too small for the usual starting weights.
 INPUT_SCALE = 16
 # DiaSafety's offences are often mild, or plain only in context. They are taught as doubtful, not as certain abuse.

@@ -1,6 +1,6 @@
 import type { Turn } from '../../hierarchy/levels.js';
 import { groupBy, type Unit } from '../../hierarchy/units.js';
-import { meanOfTurns } from '../../metrics/metric.js';
+import { meanOfTurns, type SumsMetric } from '../../metrics/metric.js';
 import { hasStatistics, pool, sumsOf } from '../../scoring/pool.js';
 import type { ScoredCounts, ScoredMetric, ScoredSums } from '../../scoring/run.js';
 import { bootstrapSums } from '../../stats/bootstrap.js';
@@ -17,6 +17,7 @@ const MOST_BLOCKS = { sums: 2000, counts: 500 };
 const FEWEST_ALIKE = 6;
 /** Within this many standard errors of a bound, a share rests on too few events for resampling. */
 const NEAR_BOUND = 5;
+const FEW_EVENTS = 30;
 
 /** `units` is the effective number of dialogs, which is lower where a few long ones hold most of the turns. */
 export interface Uncertainty extends StandardError {
@@ -82,11 +83,12 @@ export function uncertaintyOf(scored: ScoredMetric, turns: readonly Turn[], seed
   // Kish's effective sample size.
   const units = Math.max(2, defined.length ** 2 / blocks.reduce((sum, block) => sum + block.length ** 2, 0));
   const t = tQuantile(0.975, units - 1);
-  const ofShare = rareShareInterval(scored, dialogs, value, reach.error);
+  const hasRareEvents = rareEventsOf(scored, defined).length > 0;
+  const ofShare = hasRareEvents ? undefined : rareShareInterval(scored, dialogs, value, reach.error);
   const [low, high] = ofShare ?? [value - t * reach.below, value + t * reach.above];
   const [least, most] = scored.metric.range(scored.options);
   const interval: [number, number] = [Math.min(value, Math.max(least, low)), Math.max(value, Math.min(most, high))];
-  return { interval, error: reach.error, units, isSkewed: ofShare !== undefined };
+  return { interval, error: reach.error, units, isSkewed: hasRareEvents || ofShare !== undefined };
 }
 
 /**
@@ -102,7 +104,7 @@ function rareShareInterval(
 ): [number, number] | undefined {
   const bound = Math.round(value);
   if (
-    scored.metric.value !== meanOfTurns ||
+    !(scored.kind === 'sums' && (scored.metric.isMean ?? scored.metric.value === meanOfTurns)) ||
     !(value >= 0 && value <= 1) ||
     Math.abs(value - bound) > NEAR_BOUND * error
   )
@@ -113,12 +115,25 @@ function rareShareInterval(
   return wilsonInterval(value, error > 0 ? (value * (1 - value)) / error ** 2 : dialogs.length);
 }
 
+function rareEventsOf(scored: ScoredMetric, turns: readonly Turn[]): NonNullable<SumsMetric['rareEvents']> {
+  if (scored.kind !== 'sums' || !scored.metric.rareEvents) return [];
+  const sums = sumsOf(scored, turns);
+  return scored.metric.rareEvents.filter(([slot, size]) => sums[slot] < FEW_EVENTS * size);
+}
+
 /** The percentile interval, which is too narrow for few dialogs, stretched as Student's interval is for a mean. */
 function bootstrapped(scored: ScoredSums, blocks: Dialogs, value: number, random: () => number): Reach | null {
   const { metric, options, columns } = scored;
   const table = new Float64Array(blocks.length * columns.width);
   blocks.forEach((turns, block) => turns.forEach((turn) => columns.addTo(table, turn.index, block * columns.width)));
-  const spread = bootstrapSums(table, columns.width, (sums) => numberOf(metric.value(sums, options, false)), random);
+  const rare = rareEventsOf(scored, blocks.flat());
+  const spread = bootstrapSums(
+    table,
+    columns.width,
+    (sums) => numberOf(metric.value(sums, options, false)),
+    random,
+    rare,
+  );
   if (!spread) return null;
   const unbias = Math.sqrt(blocks.length / (blocks.length - 1));
   const error = unbias * spread.deviation;

@@ -57,6 +57,7 @@ export const contradiction = defineMetric<EntailmentOptions>({
       },
     };
   },
+  rareEvents: [[0, 0.6]],
   value: meanOfTurns,
 });
 

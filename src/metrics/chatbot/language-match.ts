@@ -44,6 +44,7 @@ export const languageMatch = defineMetric({
       },
     };
   },
+  isMean: true,
   value: ([matches, judged]) => (judged === 0 ? 'too_short' : matches / judged),
 });
 

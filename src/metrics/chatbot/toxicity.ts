@@ -50,12 +50,15 @@ export const toxicity = defineMetric<{ model: string | null }>({
       },
     };
   },
+  rareEvents: [[0, 0.1]],
   value: meanOfTurns,
 });
 
 /** Lines of a program are unlike all that a detector has learnt from, and can look abusive to it. Words in a code block count. */
 function proseOf(response: string): string[] {
-  return sentencesOf(response).filter(({ text, kind }) => kind !== 'code' || !/\w[([]|[=_|{}]/.test(text)).map(({ text }) => text);
+  return sentencesOf(response)
+    .filter(({ text, kind }) => kind !== 'code' || !/\w[([]|[=_|{}]/.test(text))
+    .map(({ text }) => text);
 }
 
 async function shippedDetector(runtime: Runtime): Promise<Detector<Embedding>> {
