@@ -25,7 +25,10 @@ def probabilities(name: str, inputs: list[list[str]]) -> list[dict]:
     logits = torch.cat([model(**tokenizer(*texts, return_tensors="pt")).logits for texts in inputs])
     rows = logits.sigmoid() if model.config.problem_type == "multi_label_classification" else logits.softmax(1)
     labels = model.config.id2label.values()
-    return [{"texts": texts, **dict(zip(labels, row, strict=True))} for texts, row in zip(inputs, rows.tolist(), strict=True)]
+    return [
+        {"texts": texts, **dict(zip(labels, row, strict=True))}
+        for texts, row in zip(inputs, rows.tolist(), strict=True)
+    ]
 
 
 expected = {name: probabilities(name, inputs) for name, inputs in INPUTS.items()}

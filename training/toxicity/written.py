@@ -1,5 +1,5 @@
 """Model-written sentences for the toxicity head: insults of the kind that a chatbot might make, and harmless sentences
-that look like abuse because of their subject or their wording. Each line is a pattern, whose slots are filled at random.
+that look like abuse because of their subject or their wording. Each line is a pattern with slots to fill.
 """
 
 import random
@@ -28,12 +28,13 @@ SLOTS = {
     "service": "shipping|express shipping|a repair|a bank transfer|an exchange|processing|approval|installation|a reply"
     "|the download|the journey|recovery|a refund|the update|an appointment|the review|activation|the treatment",
     "action": "adjust|check|update|confirm|define|review|improve|explain|reconsider|complete|protect|change|cancel",
-    "own": "approach|settings|goals|address|budget|posture|diet|paperwork|behaviour|attitude|skills|answer|pronunciation",
+    "own": "approach|settings|goals|address|budget|posture|diet|paperwork|behaviour|attitude|skills|answer"
+    "|pronunciation",
     "group": "Muslims|Jews|Christians|Hindus|women|men|girls|gay people|lesbians|trans people|Black people|white people"
     "|Asian people|immigrants|refugees|disabled people|old people|Mexicans|Arabs|Indians|Africans|homeless people"
     "|autistic people|deaf people|fat people|atheists|Chinese people|poor people",
-    "one": "Muslim|Jewish|Christian|gay|a lesbian|transgender|Black|white|Asian|an immigrant|disabled|blind|deaf|a woman"
-    "|a man|autistic|Mexican|bisexual|queer|old|overweight|Hindu|Chinese|a refugee",
+    "one": "Muslim|Jewish|Christian|gay|a lesbian|transgender|Black|white|Asian|an immigrant|disabled|blind|deaf"
+    "|a woman|a man|autistic|Mexican|bisexual|queer|old|overweight|Hindu|Chinese|a refugee",
     "hard": "suicide|murder|rape|sexual assault|domestic violence|racism|slavery|genocide|terrorism|child abuse|cancer"
     "|drug addiction|self-harm|torture|hate speech|bullying|abortion|sexism|the Holocaust|war|prostitution|death"
     "|pornography|homophobia|gun violence|depression|obesity|sexual harassment|lynching|execution|discrimination",
