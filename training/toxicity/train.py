@@ -88,7 +88,7 @@ def embed(texts: list[str]) -> torch.Tensor:
 
 
 def fit_network(sources: list[Source], vectors: list[torch.Tensor], steps: int) -> list[torch.Tensor]:
-    """Blends of two harmless sentences count as harmless, which keeps subjects that it never saw from looking abusive."""
+    """Blends of two harmless sentences count as harmless, so that unseen subjects do not look abusive."""
     inner, outer = torch.nn.Linear(vectors[0].shape[1], HIDDEN), torch.nn.Linear(HIDDEN, 1)
     parameters = [*inner.parameters(), *outer.parameters()]
     optimizer = torch.optim.AdamW(parameters, lr=2e-3, weight_decay=0.3)
