@@ -42,6 +42,10 @@ export function bootstrapSums(
     if (Number.isFinite(value)) values.push(value);
   }
   if (values.length <= RESAMPLES / 2) return null;
-  const [low, high] = quantile(values, [0.025, 0.975]);
+  // With hardly any events the truth cannot lie above the interval, so all of the error is allowed below it.
+  const total = (slot: number): number =>
+    table.reduce((sum, count, at) => (at % width === slot ? sum + count : sum), 0);
+  const hasHardlyAny = rare.some(([slot, size]) => total(slot) <= 2 * size);
+  const [low, high] = quantile(values, [hasHardlyAny ? 0.05 : 0.025, 0.975]);
   return { low, high, mean: meanOf(values), deviation: sampleStandardDeviation(values) };
 }

@@ -29,7 +29,7 @@ export interface JudgedPremise extends Premise {
 interface Entailment<Claim> {
   readonly signature: SignatureFields;
   readonly needs: readonly SignalNeed[];
-  judgedClaimsOf(turn: Turn, read: ReadSignal): (Claim & { premises: JudgedPremise[] })[];
+  readonly judgedClaimsOf: (turn: Turn, read: ReadSignal) => (Claim & { premises: JudgedPremise[] })[];
 }
 
 /** `claimsIn` gives a turn's claims with their candidates, and `choose` the few premises that are read for one. */

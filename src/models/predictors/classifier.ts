@@ -15,7 +15,7 @@ export interface LabelReader {
   readonly signal: Signal;
   readonly label: string;
   /** The label's highest probability in any window of a text, from the signal's numbers. */
-  probability(numbers: readonly number[]): number;
+  readonly probability: (numbers: readonly number[]) => number;
 }
 
 /** transformers leaves `id2label` out where it is the default, of two labels. */

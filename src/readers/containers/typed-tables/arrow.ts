@@ -32,9 +32,9 @@ function* objectsOf(batch: RecordBatch): Generator<Json> {
 }
 
 /** Arrow has no checksums, and the library checks nothing. This finds the damage that the format lets be seen. */
-function checkColumn(column: Data): void {
+function checkColumn(column: Data<DataType>): void {
   const { length, children, dictionary } = column;
-  const type = column.type as DataType;
+  const type = column.type;
   const values = column.values as Uint8Array | undefined;
   const isText = DataType.isUtf8(type) || DataType.isLargeUtf8(type);
   const hasOffsets = isText || DataType.isList(type) || DataType.isLargeList(type) || DataType.isMap(type);
@@ -52,5 +52,5 @@ function checkColumn(column: Data): void {
     ? children.some((child) => child.length < length)
     : isNumbers && (values?.length ?? 0) < length;
   if (isShort) throw new Error('a column is shorter than its table');
-  for (const part of [...children, ...(dictionary?.data ?? [])]) checkColumn(part);
+  for (const part of [...children, ...(dictionary?.data ?? [])]) checkColumn(part as Data<DataType>);
 }
