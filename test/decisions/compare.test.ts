@@ -119,7 +119,7 @@ test('--out saves the leaderboard and the pairs as Arrow', () => {
 describeWithData('the simulation', () => {
   test('intervals cover and tests keep their level, in a short run of the simulation', () => {
     const metrics = 'length,meta.judge,bleu_2,rouge_l,distinct_2,agreeableness';
-    const args = [join(ROOT, 'bench/coverage.js'), '--dialogs', '16', '--trials', '60', '--metrics', metrics];
+    const args = [join(ROOT, 'bench/coverage.js'), '--dialogs', '40', '--trials', '60', '--metrics', metrics];
     const lines = spawnSync(process.execPath, args, { encoding: 'utf8' }).stdout.trim().split('\n').slice(2);
     const shares = lines.map((line) => line.match(/[\d.]+(?=%)/g).map(parseFloat));
     const mean = (column) => shares.reduce((sum, row) => sum + row[column], 0) / shares.length;
