@@ -16,7 +16,7 @@ const OPENINGS = [
   new RegExp(String.raw`^(?:${CODE}[ :-]*${STATUS}|(?!forbidden|unauth|overl|not found)${STATUS})${DETAILS}`, 'i'),
   new RegExp(String.raw`^(?:[[<$]\s*${LABEL}\s*[\]>$:]|${LABEL}(?:[.!]?$|\s*:)|(?:undefined|\[object object\])$)`, 'i'),
   new RegExp(String.raw`^(?:Uncaught |Unhandled )?${EXCEPTION}${DETAILS}`),
-  /^(?:None|null|\[object \w+\]|<[\w. ]+ at 0x[\da-f]+>)$/,
+  /^(?:\[object \w+\]|<[\w. ]+ at 0x[\da-f]+>)$/,
   /^You exceeded your current quota, please check your plan/,
   /^(?:\w+ )?E(?:CONN[A-Z]+|TIMEDOUT|NOTFOUND|PIPE)\b/,
 ];

@@ -24,10 +24,10 @@ test.each([
   expect(rows[0].reason).toContain(remedy);
 });
 
-test('scripted chats with no ids, whose later turns follow other replies, are told how to pair', async () => {
+test('chats with no ids, in which the partner says other things, are told how to pair', async () => {
   const chats = (word) =>
     times(4, (row) => ({
-      messages: [`Question ${row}`, word, 'And then?', 'That is all.'].map((content, place) => ({
+      messages: [`Question ${row}`, 'Here it is.', `${word} And then?`, 'That is all.'].map((content, place) => ({
         role: place % 2 ? 'assistant' : 'user',
         content,
       })),

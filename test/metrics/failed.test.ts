@@ -25,7 +25,6 @@ test.each([
   'An unexpected error occurred while generating the response.',
   '[object Object]',
   '[object Promise]',
-  'None',
   '<coroutine object Bot.reply at 0x7f3a2c>',
   'You exceeded your current quota, please check your plan and billing details.',
 ])('%j has failed', async (response) => expect(await failed(response)).toBe(1));

@@ -55,10 +55,11 @@ function throughOtherOperators(graph: Graph, states: Value): Value {
   });
   const unit = graph.op('Div', [joined, graph.op('ReduceL2', [joined], { axes: [1] })]);
   const shifted = graph.op('Sub', [unit, graph.op('ReduceMax', [unit], { axes: [1] })]);
+  const [largest] = graph.opWithOutputs(2, 'TopK', [unit, axis]);
   const total = graph.op('Log', [graph.op('ReduceSum', [graph.op('Exp', [shifted]), axis])]);
   const firsts = graph.op('Unsqueeze', [graph.input('firsts', 'int32', [null]), axis]);
   return graph.op('Add', [
-    graph.op('Div', [states, total]),
+    graph.op('Div', [states, graph.op('Add', [total, largest])]),
     graph.op('GatherElements', [shifted, firsts], { axis: 1 }),
   ]);
 }
