@@ -178,10 +178,14 @@ export const COMMANDS: Record<string, CommandSpec> = {
   },
   doctor: {
     description: 'show what this machine can run, and check each device against the CPU',
-    options: OPTION_TABLES.formatOnly,
-    async run(_, { format }) {
-      const diagnosis = await (await import('../models/doctor.js')).doctor();
-      await present((await import('../reports/views/doctor.js')).doctorOutput(diagnosis), format);
+    options: OPTION_TABLES.doctor,
+    async run(_, settings) {
+      const result = await (await import('../commands/doctor.js')).doctor(settings);
+      await present((await import('../reports/views/doctor.js')).doctorOutput(result), settings.format);
+      if (result.passed === false)
+        throw new EnvironmentError(
+          'the full check failed: do not score on a device, or in a precision, that disagrees with the CPU',
+        );
     },
   },
 };

@@ -24,6 +24,15 @@ export interface Runtime extends ModelSettings {
   readonly observer: Observer;
   /** Set when a model first runs, to the device that it ran on. */
   deviceUsed?: string;
+  readonly tuning?: Tuning;
+}
+
+/** Other ways to run a model, which `doctor --full` tries so as to show what is worth changing for a device. */
+export interface Tuning {
+  readonly tokensPerBatch?: number;
+  readonly fusesAttention?: boolean;
+  /** onnxruntime saves its profile in a file whose path starts with this. */
+  readonly profilePrefix?: string;
 }
 
 /** What a signal is asked about: one text, or a few that belong together, such as a response and its reference. */

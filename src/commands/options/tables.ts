@@ -283,6 +283,12 @@ export const OPTION_TABLES = {
   merge: SAVE,
   metrics: { plugin: METRICS.plugin, rubric: METRICS.rubric, ...CONFIG, ...FORMAT },
   models: { ...METRICS, ...CONFIG, ...FORMAT },
+  doctor: {
+    full: {
+      help: 'also run every kind of model on each device, at real size, and time BERTScore; takes a few minutes',
+    },
+    ...FORMAT,
+  },
   /** For the commands that only show something. */
   formatOnly: FORMAT,
 } satisfies Record<string, OptionTable>;

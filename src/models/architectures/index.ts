@@ -8,7 +8,7 @@ import { DEBERTA, DEBERTA_V2 } from './deberta.js';
 import { DISTILBERT } from './distilbert.js';
 import { ROBERTA } from './roberta.js';
 
-const ARCHITECTURES: readonly Architecture[] = [BERT, ROBERTA, DISTILBERT, DEBERTA, DEBERTA_V2, BLEURT];
+export const ARCHITECTURES: readonly Architecture[] = [BERT, ROBERTA, DISTILBERT, DEBERTA, DEBERTA_V2, BLEURT];
 
 export function architectureOf({ name, config }: Checkpoint): Architecture {
   const architecture = ARCHITECTURES.find(({ modelTypes }) => modelTypes.includes(config.model_type));

@@ -45,8 +45,13 @@ export class Layout {
 
   /** `[rows, heads, width, head size]` as `[tokens, heads * head size]`. */
   fromHeads(heads: Value): Value {
+    return this.fromRows(this.graph.op('Transpose', [heads], { perm: [0, 2, 1, 3] }));
+  }
+
+  /** `[rows, width, ...]` as `[tokens, size]`. */
+  fromRows(padded: Value): Value {
     const { graph } = this;
-    const rows = graph.op('Flatten', [graph.op('Transpose', [heads], { perm: [0, 2, 1, 3] })], { axis: 2 });
+    const rows = graph.op('Flatten', [padded], { axis: 2 });
     const places = this.input('places', 'int32', [null], (packing) =>
       indexFeed(perToken(packing, ({ ids }, text) => countFrom(packing.places[text], ids.length))),
     );

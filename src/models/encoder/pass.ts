@@ -90,6 +90,7 @@ async function runPass(encoder: EncoderSetup, jobs: readonly EncoderJob[], runti
     new Body(architecture, new Network(graph, checkpoint, tensors, multiply), branches);
   const isInt8 = runtime.precision === 'int8';
   const graph = new Graph(runtime.precision);
+  graph.fusesAttention = runtime.tuning?.fusesAttention ?? false;
   const body = build(graph, isInt8 ? await quantize(build, await loadTokenizer(checkpoint), runtime) : undefined);
   body.tips.forEach(({ network, hidden, layout }, index) => {
     branches[index].finishGraph(network, hidden, layout, `branch${index}`);

@@ -1,19 +1,18 @@
 import { existsSync } from 'node:fs';
 import { EnvironmentError, InputError, messageOf } from '../../errors.js';
 import type { Runtime } from '../signal.js';
+import { cudaRemedy } from './cuda.js';
 import { loadOnnxRuntime, type Provider } from './native.js';
 import { largestDifference, touch, trialSpeed, trialStates } from './trial.js';
 
 export const GPU_PROVIDERS = ['cuda', 'webgpu'] as const;
 type GpuProvider = (typeof GPU_PROVIDERS)[number];
 
-export const REMEDIES: Record<GpuProvider, string> = {
-  cuda:
-    "it needs Linux on x64, an NVIDIA driver, CUDA, cuDNN and onnxruntime's CUDA provider, which comes when dialeval " +
-    'is installed with ONNXRUNTIME_NODE_INSTALL=cuda12; --device webgpu needs only the driver',
-  webgpu:
-    'it needs a GPU with a Vulkan, Direct3D 12 or Metal driver; on Linux, an x64 processor and the Vulkan loader ' +
-    '(libvulkan1) too',
+export const REMEDIES: Record<GpuProvider, () => string> = {
+  cuda: cudaRemedy,
+  webgpu: () =>
+    'it needs a GPU with a Vulkan, Direct3D 12 or Metal driver. On Linux it also needs an x64 processor and the ' +
+    'Vulkan loader (libvulkan1)',
 };
 
 /** How far a device's float32 results may lie from the CPU's. */
@@ -67,7 +66,7 @@ export async function checkDevice({ device, precision }: Runtime): Promise<void>
   if (precision === 'int8') throw new InputError(`--precision int8 is for the CPU: on ${device}, use fp16`);
   await loadOnnxRuntime();
   await touch(device).catch((error: unknown) => {
-    throw new EnvironmentError(`--device ${device} is not available (${causeOf(error)}): ${REMEDIES[device]}`);
+    throw new EnvironmentError(`--device ${device} is not available (${causeOf(error)}): ${REMEDIES[device]()}`);
   });
 }
 

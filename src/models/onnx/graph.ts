@@ -16,7 +16,7 @@ import { writeWeights } from './weights-file.js';
 export type Value = string;
 
 /** onnxruntime's own fused operators. */
-const CONTRIB_OPERATORS = new Set(['FastGelu', 'Gelu', 'MatMulIntegerToFloat']);
+const CONTRIB_OPERATORS = new Set(['FastGelu', 'Gelu', 'MatMulIntegerToFloat', 'MultiHeadAttention']);
 
 /**
  * An ONNX graph of opset 17, built in memory. Floats enter and leave as float32; under fp16 all between is float16.
@@ -26,6 +26,8 @@ export class Graph {
   weightsFolder: string | undefined;
   /** The most bytes of weights that may lie inside the graph. Its format holds 2 GB, and it is copied as it loads. */
   roomForWeights = 2 ** 30;
+  /** Whether attention is one operator, rather than spelt out. */
+  fusesAttention = false;
   private readonly parts: GraphParts = { nodes: [], initializers: [], inputs: [], outputs: [] };
   private readonly weights = new Map<Tensor, Value>();
   private names = 0;

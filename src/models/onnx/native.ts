@@ -55,19 +55,17 @@ export async function openNative(
   model: Graph | Export,
   provider: Provider,
   threads: number | undefined,
+  profilePrefix?: string,
 ): Promise<NativeSession> {
+  const open = (source: Graph | string): Promise<NativeSession> => load(source, provider, threads, profilePrefix);
   if (model instanceof Graph ? !model.isOverfull() : liesTogether(model))
-    return load(model instanceof Graph ? model : [...model.values()][0], provider, threads);
+    return open(model instanceof Graph ? model : [...model.values()][0]);
   const folder = mkdtempSync(join(tmpdir(), 'dialeval-weights-'));
   const remove = (): void => rmSync(folder, { recursive: true, force: true });
   try {
     if (model instanceof Graph) model.moveWeightsTo(folder);
     else for (const [name, path] of model) copyFileSync(path, join(folder, basename(name)), constants.COPYFILE_FICLONE);
-    const session = await load(
-      model instanceof Graph ? model : join(folder, basename([...model.keys()][0])),
-      provider,
-      threads,
-    );
+    const session = await open(model instanceof Graph ? model : join(folder, basename([...model.keys()][0])));
     return { ...session, close: () => session.close().finally(remove) };
   } catch (error) {
     remove();
@@ -80,7 +78,12 @@ function liesTogether(files: Export): boolean {
   return new Set(Array.from(files.values(), (path) => dirname(realpathSync(path)))).size === 1;
 }
 
-async function load(model: Graph | string, provider: Provider, threads: number | undefined): Promise<NativeSession> {
+async function load(
+  model: Graph | string,
+  provider: Provider,
+  threads: number | undefined,
+  profilePrefix: string | undefined,
+): Promise<NativeSession> {
   const onnx = await loadOnnxRuntime();
   const { weightsFolder, runsOnce = false }: Partial<Graph> = typeof model === 'string' ? {} : model;
   const options: InferenceSession.SessionOptions = {
@@ -90,6 +93,7 @@ async function load(model: Graph | string, provider: Provider, threads: number |
     enableMemPattern: false,
     logSeverityLevel: FATAL_ONLY,
     graphOptimizationLevel: runsOnce ? 'disabled' : provider === 'webgpu' ? 'basic' : 'all',
+    ...(profilePrefix && { enableProfiling: true, profileFilePrefix: profilePrefix }),
     extra: {
       session: {
         ...(weightsFolder && { model_external_initializers_file_folder_path: weightsFolder }),
@@ -110,6 +114,9 @@ async function load(model: Graph | string, provider: Provider, threads: number |
       );
       return (await session.run(Object.fromEntries(tensors))) as unknown as Results<Data>;
     },
-    close: () => session.release(),
+    close() {
+      if (profilePrefix) session.endProfiling();
+      return session.release();
+    },
   };
 }

@@ -12,7 +12,7 @@ export interface Session extends Omit<NativeSession, 'close'> {
 }
 
 /** The CPU is fastest while a batch's states stay in its cores' caches; a GPU needs far more work to be full. */
-function tokenBudgetOf(device: Provider, threads = threadLimit() ?? availableParallelism()): number {
+export function tokenBudgetOf(device: Provider, threads = threadLimit() ?? availableParallelism()): number {
   return device === 'cpu' ? Math.min(Math.max(384, 96 * threads), 2048) : 8192;
 }
 
@@ -30,12 +30,12 @@ export async function withSession<Result>(
       cause: error,
     });
   };
-  const native = await openNative(model, device, runtime.threads).catch(failing('load'));
+  const native = await openNative(model, device, runtime.threads, runtime.tuning?.profilePrefix).catch(failing('load'));
   try {
     return await use({
       inputNames: native.inputNames,
       outputNames: native.outputNames,
-      tokenBudget: tokenBudgetOf(device, runtime.threads),
+      tokenBudget: runtime.tuning?.tokensPerBatch ?? tokenBudgetOf(device, runtime.threads),
       run: <Data>(feeds: Parameters<Session['run']>[0]) => native.run<Data>(feeds).catch(failing('run')),
     });
   } finally {

@@ -77,8 +77,8 @@ export function trialStates(provider: Provider, precision: Precision): Promise<F
   return using(openNative(graph, provider, 1), async (session) => (await session.run(feeds)).means.data);
 }
 
-export function largestDifference(a: Float32Array, b: Float32Array): number {
-  return a.reduce((most, value, place) => Math.max(most, Math.abs(value - b[place])), 0);
+export function largestDifference(a: ArrayLike<number>, b: ArrayLike<number>): number {
+  return Array.from(a).reduce((most, value, place) => Math.max(most, Math.abs(value - b[place])), 0);
 }
 
 const SIZE = 512;

@@ -1,5 +1,5 @@
 import { availableParallelism, cpus, totalmem } from 'node:os';
-import { messageOf } from '../errors.js';
+import { messageOf } from '../../errors.js';
 import {
   causeOf,
   type Examination,
@@ -9,12 +9,12 @@ import {
   mayHaveGpu,
   REMEDIES,
   TOLERANCE,
-} from './onnx/devices.js';
-import { loadOnnxRuntime, type Provider } from './onnx/native.js';
-import { threadLimit } from './onnx/threads.js';
-import { trialStates } from './onnx/trial.js';
-import type { Precision } from './signal.js';
-import { VERSION } from '../package.js';
+} from '../onnx/devices.js';
+import { loadOnnxRuntime, type Provider } from '../onnx/native.js';
+import { threadLimit } from '../onnx/threads.js';
+import { trialStates } from '../onnx/trial.js';
+import type { Precision } from '../signal.js';
+import { VERSION } from '../../package.js';
 
 export interface DeviceCheck {
   device: Provider;
@@ -69,14 +69,14 @@ async function checkDevices(): Promise<Pick<Diagnosis, 'onnxruntime' | 'devices'
       devices.push(working(device, half ? ['fp32', 'fp16'] : ['fp32'], gpu));
       if (mayHaveGpu() && isWorthUsing(gpu, cpu.gflops)) auto ??= device;
     } catch (error) {
-      devices.push(missing(device, `${causeOf(error)}: ${REMEDIES[device]}`));
+      devices.push(missing(device, `${causeOf(error)}: ${REMEDIES[device]()}`));
     }
   }
   return { onnxruntime, devices, auto: auto ?? 'cpu' };
 }
 
 /** What this machine can run. Downloads nothing. */
-export async function doctor(): Promise<Diagnosis> {
+export async function diagnose(): Promise<Diagnosis> {
   return {
     schema: 1,
     dialeval: VERSION,
