@@ -88,12 +88,19 @@ function usersOf(repository: string): string[] {
   return [...new Set(users)];
 }
 
+/** A pin holds its model's config, so a run never downloads that file and is whole without it. */
+function isSpare(pin: Pin | undefined, file: string): boolean {
+  return pin !== undefined && file === 'config.json' && !cachedPinnedFile(pin, file);
+}
+
 function describePinned(pin: Pin): Omit<ListedModel, 'used_by'> {
   return {
     model: shortName(pin.repository),
     digest: digestOfPin(pin),
     bytes: Object.values(pin.files).reduce((sum, { size }) => sum + size, 0),
-    status: Object.keys(pin.files).every((name) => cachedPinnedFile(pin, name)) ? 'downloaded' : 'not downloaded',
+    status: Object.keys(pin.files).every((name) => isSpare(pin, name) || cachedPinnedFile(pin, name))
+      ? 'downloaded'
+      : 'not downloaded',
     terms: pin.license,
   };
 }
@@ -159,7 +166,8 @@ async function check(checkpoint: Checkpoint, isIntact: typeof hasChecksum): Prom
   const problems: string[] = [];
   let bytes = 0;
   try {
-    for (const file of files.values()) {
+    for (const [fileName, file] of files) {
+      if (isSpare(pinOf(name), fileName)) continue;
       const path = await file.path();
       bytes += statSync(path).size;
       if (file.checksum && !isIntact(path, file.checksum)) {

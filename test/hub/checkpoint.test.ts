@@ -1,7 +1,8 @@
-import { cpSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { resolveCheckpoint } from '../../src/models/checkpoint.js';
+import { pinOf } from '../../src/models/hub/pins.js';
 import { readPytorch } from '../../src/models/pytorch.js';
 import { readSafetensors } from '../../src/models/safetensors.js';
 import { liesAsFloat32, readFloats } from '../../src/models/tensors.js';
@@ -121,6 +122,16 @@ describe('dialeval models', () => {
       expect.objectContaining({ model: 'roberta-base', status: 'not downloaded', terms: 'mit' }),
     );
     expect(rows).toContainEqual(expect.objectContaining({ model: 'predictors', terms: 'non-commercial' }));
+  });
+
+  test('a pinned model is whole with the files that a run downloads', async () => {
+    const [model, cache] = ['all-MiniLM-L6-v2', scratch()];
+    const { files } = await resolveCheckpoint(model, access(false));
+    const snapshot = join(cache, `models--sentence-transformers--${model}`, 'snapshots', pinOf(model).commit);
+    mkdirSync(snapshot, { recursive: true });
+    for (const [name, file] of files) if (name !== 'config.json') symlinkSync(await file.path(), join(snapshot, name));
+    const { rows } = dialevalJson(['models', 'verify'], { env: { ...env, HF_HUB_CACHE: cache } });
+    expect(rows).toMatchObject([{ model, status: 'verified' }]);
   });
 
   test('verify exits 3 when a model of the preset is missing', () => {
