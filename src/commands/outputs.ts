@@ -2,9 +2,11 @@
 import { existsSync, fstatSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { InputError } from '../errors.js';
+import { sha256Of } from '../models/model-file.js';
 import { listFiles } from '../readers/io/files.js';
 import type { Input } from '../readers/read.js';
 import { checkOutFolder, isRunFolder, runFiles } from '../scoring/saved/folder.js';
+import { savedSources } from '../scoring/saved/open.js';
 import type { Settings } from './options/settings.js';
 import type { RunOptions, SaveOptions } from './options/types.js';
 import { isStream } from './write.js';
@@ -25,10 +27,11 @@ export function checkOutputs(input: Input, settings: Paths, { files = {}, saves,
   if (parquet && out === undefined) throw new InputError('--parquet needs --out DIR');
   if (saves && out !== undefined) checkOutFolder(out);
 
-  const outputs = Object.entries(files).flatMap(([flag, path]) =>
+  const singles = Object.entries(files).flatMap(([flag, path]) =>
     path === undefined || isStream(path) ? [] : [{ flag, path, paths: [path] }],
   );
-  if (saves === 'run' && out !== undefined) outputs.unshift({ flag: '--out', path: out, paths: runFiles(out) });
+  const outputs =
+    saves === 'run' && out !== undefined ? [{ flag: '--out', path: out, paths: runFiles(out) }, ...singles] : singles;
   if (outputs.length === 0) return;
   const inputs = pathsRead(input, settings);
   const written = new Map<string, string>();
@@ -43,6 +46,30 @@ export function checkOutputs(input: Input, settings: Paths, { files = {}, saves,
     if (rival) throw new InputError(`${flag} ${path} would overwrite what ${rival} writes (name another place for it)`);
     for (const identity of identities) written.set(identity, flag);
   }
+  const runs = inputs.concat(baseline ?? []).filter(isRunFolder);
+  for (const { flag, path } of singles) {
+    const run = existsSync(path) ? runs.find((each) => wasScoredFrom(each, path)) : undefined;
+    if (run !== undefined)
+      throw new InputError(
+        `${flag} ${path} would overwrite a file that ${run} was scored from (name another place for it)`,
+      );
+  }
+}
+
+/** The digest finds a file that has moved since, and the path one that has grown or is packed. */
+function wasScoredFrom(run: string, file: string): boolean {
+  const [identity, digest] = [identityOf(file), sha256Of(file)];
+  return savedSources(run).some((source) => {
+    // A run has each path as it was typed, most likely here or in a folder above the run, and names a zip's member too.
+    const typed = source.path.replace(/(\.zip)\/.*/i, '$1');
+    const found = ['.', ...foldersAbove(resolve(run))].map((folder) => resolve(folder, typed)).find(existsSync);
+    return source.digest === digest || (found !== undefined && identityOf(found) === identity);
+  });
+}
+
+function foldersAbove(path: string): string[] {
+  const parent = dirname(path);
+  return parent === path ? [] : [parent, ...foldersAbove(parent)];
 }
 
 /** Everything but the baseline that a command may read. */

@@ -11,6 +11,7 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, describe, expect, test } from '@jest/globals';
+import { zipSync } from 'fflate';
 import { InputError, score } from '../../src/index.js';
 import { seededRandom } from '../../src/stats/random.js';
 import { BIN, dialeval } from '../support/cli.js';
@@ -69,6 +70,26 @@ test.each([
   'score logs -m length --summary logs/summary.md --junit /dev/null',
 ])('dialeval %s stays allowed', (line) => {
   expect([run(line).status, run(line).status]).toEqual([0, 0]);
+});
+
+test.each([
+  ['logs/in.jsonl', 'true', 'report saved --out logs/in.jsonl'],
+  ['logs', 'echo >> logs/in.jsonl && cd logs', 'report ../saved --out in.jsonl'],
+  ['logs', 'mv logs/in.jsonl moved.jsonl', 'score saved --summary moved.jsonl'],
+  ['- < logs/in.jsonl', `echo '{"response": "Hi"}' > new.jsonl`, 'score new.jsonl --baseline saved --junit hard'],
+  ['in.zip', 'true', 'report saved --out in.zip'],
+])('the file behind a run of %s is kept, after %s, by %s', (input, change, line) => {
+  write('in.zip', zipSync({ 'in.jsonl': readFileSync(EXAMPLE) }), cwd);
+  expect(shell(`dialeval score ${input} -m length --out saved && ${change} && dialeval ${line}`)).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/would overwrite a file that .*saved was scored from/),
+  });
+});
+
+test('a file that only has the name of one behind a run may be replaced', () => {
+  run('score hard -m length --out saved');
+  write('summaries/hard', 'old', cwd);
+  expect(run('score saved --summary summaries/hard').status).toBe(0);
 });
 
 describe('on a full disk', () => {

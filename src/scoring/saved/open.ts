@@ -4,7 +4,7 @@ import { open } from 'node:fs/promises';
 import { DialevalError, InputError, messageOf } from '../../errors.js';
 import { CorpusBuilder } from '../../hierarchy/builder.js';
 import { mapTexts } from '../../hierarchy/call.js';
-import { type Utterance } from '../../hierarchy/levels.js';
+import type { Source, Utterance } from '../../hierarchy/levels.js';
 import { savedCustomMetric } from '../../metrics/custom.js';
 import { isJudged, savedJudgeMetric } from '../../metrics/judge/index.js';
 import type { Metric, TurnPredictions } from '../../metrics/metric.js';
@@ -151,10 +151,16 @@ function readStatistics(
   });
 }
 
-/** The ids of a saved run's metrics, without opening it. A damaged run has none, and is refused when it is opened. */
-export function savedMetricIds(folder: string): string[] {
+export const savedMetricIds = (folder: string): string[] =>
+  listedIn(folder, ({ metrics }) => metrics.map(({ id }) => id));
+
+/** The files that a saved run was scored from. */
+export const savedSources = (folder: string): Source[] => listedIn(folder, ({ inputs }) => [...inputs]);
+
+/** A list from a saved run, without opening it. A damaged run has none, and is refused when it is opened. */
+function listedIn<Item>(folder: string, listOf: (manifest: Manifest) => Item[]): Item[] {
   try {
-    return (JSON.parse(readFileSync(savedPath(folder, RUN_MANIFEST), 'utf8')) as Manifest).metrics.map(({ id }) => id);
+    return listOf(JSON.parse(readFileSync(savedPath(folder, RUN_MANIFEST), 'utf8')) as Manifest);
   } catch {
     return [];
   }
