@@ -178,6 +178,13 @@ describe('a task', () => {
     expect(summary.notes.join()).toMatch(/broken\/entry is not ranked/);
   });
 
+  test("one team's entry never replaces another's, where their folders are named one by one", async () => {
+    const teams = folderOf({ 'ants/final/a.jsonl': answers(15), 'bees/final/b.jsonl': answers(9) });
+    const result = await compare([join(teams, 'ants'), join(teams, 'bees')], { ...options, bestPerTeam: true });
+    expect(ranks(result)).toEqual(['final/a 1', 'final/b 2']);
+    expect(result.notes.join()).toMatch(/name one folder that holds a folder for each team/);
+  });
+
   test('an entry that leaves out rows is not the best where that pays', async () => {
     const whole = GOLD.map(({ id }) => ({ id, response: 'yes yes' }));
     const team = folderOf({ 'ants/part.jsonl': whole.slice(0, 1), 'ants/whole.jsonl': whole });

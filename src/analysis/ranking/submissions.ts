@@ -21,7 +21,7 @@ const LISTED = 100;
 
 export interface Submission {
   system: string;
-  /** The folder that it lies in, within a folder of submissions; otherwise the name of its file. */
+  /** The folder that it lies in, within a folder of submissions (with that one's path, if there are several inputs); otherwise the name of its file. */
   team: string;
   file: string;
   /** Why it is not on the leaderboard. */
@@ -117,7 +117,9 @@ function candidatesOf(input: Input, options: ReadOptions, observer: Observer): C
       if (!isRunFolder(file)) return readSubmitted(file, name, options, observer);
       return { corpus: (await openRun(file)).corpus, repeated: [] };
     };
-    return { name, team: within.includes('/') ? within.split('/')[0] : name, file, read };
+    // Two named folders may be those of two teams, which both call a folder of theirs "final".
+    const folder = join(items.length > 1 ? item : '', within.split('/')[0]).replaceAll(sep, '/');
+    return { name, team: within.includes('/') ? folder : name, file, read };
   });
 }
 
