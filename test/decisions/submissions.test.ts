@@ -70,6 +70,25 @@ describe('a shared task', () => {
     ]);
   });
 
+  test('names a team whose own blanks could raise its rank', async () => {
+    const blanks = answers(30).map((row) => (row.id < 2 ? row : { ...row, response: '' }));
+    const { rank } = task({ 'blanks.jsonl': blanks, 'whole.jsonl': answers(10) });
+    const { notes } = await rank({ metrics: 'distinct_1,rouge_l' });
+    expect(notes.filter((note) => note.includes('submitted blank'))).toEqual([
+      'blanks submitted blank responses, which could raise its rank in distinct_1',
+    ]);
+  });
+
+  test("counts missing rows in the references' groups, and gives no rank where only the teams have groups", async () => {
+    const withTopic = (rows) => rows.map((row) => ({ ...row, topic: row.id % 2 ? 'odd' : 'even' }));
+    const files = { 'gaps.jsonl': withTopic(answers(30)).slice(0, 10), 'whole.jsonl': withTopic(answers(20)) };
+    const by = 'meta.topic';
+    expect(ranks(await task(files, withTopic(GOLD)).rank({ by }))).toEqual(['whole 1', 'gaps 2', 'whole 1', 'gaps 2']);
+    const result = await task(files).rank({ by });
+    expect(ranks(result)).toEqual(['gaps null', 'whole 1', 'gaps null', 'whole 1', 'gaps null']);
+    expect(result.notes.join()).toContain('add meta.topic to the references');
+  });
+
   test('gives no rank in BLEU where blanks would raise it', async () => {
     const padded = answers(30).map(({ id, response }) => ({
       id,

@@ -1,12 +1,12 @@
 import { InputError } from '../../errors.js';
-import type { Corpus, Turn } from '../../hierarchy/levels.js';
-import { unitsOf } from '../../hierarchy/units.js';
+import { type Corpus, isBlank, type Turn } from '../../hierarchy/levels.js';
+import { groupBy, unitsOf } from '../../hierarchy/units.js';
 import type { Direction, Reason } from '../../metrics/metric.js';
 import { type Observer, UNOBSERVED } from '../../observer.js';
 import { quoted } from '../../readers/fields/names.js';
 import { pool } from '../../scoring/pool.js';
 import type { Run, ScoredMetric } from '../../scoring/run.js';
-import { groupsOf } from '../groups.js';
+import { type Group, groupsOf } from '../groups.js';
 import type { Provenance } from '../provenance.js';
 import { uncertaintyOf, withheldNotes } from '../significance/intervals.js';
 import { type PairBy } from '../significance/pairing.js';
@@ -71,6 +71,7 @@ export interface CompareResult extends Leaderboard, Provenance {
 
 export const SIGNS = { higher: 1, lower: -1, none: 0 };
 const signOf = ({ metric, options }: ScoredMetric): number => SIGNS[metric.direction(options)];
+const idsOf = (metrics: readonly ScoredMetric[]): string => metrics.map(({ id }) => id).join(', ');
 
 /** Scores with intervals, a test for each pair of systems, and the ranks that follow from those tests. */
 export async function leaderboard(run: Run, options: LeaderboardOptions, observer: Observer): Promise<Leaderboard> {
@@ -80,9 +81,11 @@ export async function leaderboard(run: Run, options: LeaderboardOptions, observe
   checkNamed('--against', against === undefined ? [] : [against], run.corpus);
 
   const boards: Pick<Leaderboard, 'rows' | 'pairs'>[] = [];
-  for (const { group, turns } of groupsOf(run.corpus.turns, options.by)) {
+  const groups = groupsOf(run.corpus.turns, options.by);
+  const unplaced = isMissing && unplacedIn(groups, isMissing);
+  for (const { group, turns } of groups) {
     for (const note of withheldNotes(metrics, [...unitsOf(turns, 'system')])) observer.note(note);
-    const entrants = enter(metrics, turns, options, observer);
+    const entrants = enter(metrics, turns, options, observer, unplaced);
     entrants.sort(byMerit(metrics[primary], primary));
     if (systems) entrants.sort((a, b) => placeAmong(systems, a) - placeAmong(systems, b));
     if (against !== undefined && !entrants.some(({ system }) => system === against))
@@ -151,28 +154,32 @@ function primaryOf(metrics: readonly ScoredMetric[], chosen: string | undefined)
   if (metrics.length === 0) throw new InputError('there is no metric to compare by: name one with --metrics');
   const place = metrics.findIndex((scored) => (chosen === undefined ? signOf(scored) !== 0 : scored.id === chosen));
   if (place >= 0 || chosen === undefined) return Math.max(0, place);
-  throw new InputError(`--primary ${chosen} is not among the metrics: ${metrics.map(({ id }) => id).join(', ')}`);
+  throw new InputError(`--primary ${chosen} is not among the metrics: ${idsOf(metrics)}`);
 }
 
+/** `unplaced` are the systems that lack rows whose group is not known. */
 function enter(
   metrics: readonly ScoredMetric[],
   all: readonly Turn[],
-  { seed, pairBy, isMissing, findSeeds }: LeaderboardOptions,
+  { seed, pairBy, isMissing, findSeeds, by }: LeaderboardOptions,
   observer: Observer,
+  unplaced: ReadonlySet<string> = new Set(),
 ): Entrant[] {
-  const missing = isMissing ? all.filter(isMissing) : [];
-  const gameable = metrics.filter((scored) => signOf(scored) !== 0 && !blankIsWorst(scored, missing, all));
+  const whereGapsPay = metricsToGame(metrics, all, (turn) => isMissing?.(turn) === true);
+  const whereBlanksPay = metricsToGame(metrics, all, (turn) => isMissing?.(turn) === false && isBlank(turn));
   return Array.from(unitsOf(all, 'system'), ({ key: { system }, turns }) => {
-    const submitted = turns.filter((turn) => !isMissing?.(turn));
-    const unranked =
-      submitted.length === turns.length
-        ? []
-        : metrics.filter((scored) => gameable.includes(scored) || blanksCostTooLittle(scored, turns, submitted));
-    if (unranked.length > 0) {
+    const unranked = unplaced.has(system) ? metrics : whereGapsPay(turns);
+    if (unplaced.has(system))
       observer.note(
-        `${system} is incomplete, and gets no rank in ${unranked.map(({ id }) => id).join(', ')}, where leaving out rows could pay`,
+        `${system} is incomplete, and gets no rank, since its missing rows have no group: add ${by} to the references`,
       );
-    }
+    else if (unranked.length > 0)
+      observer.note(
+        `${system} is incomplete, and gets no rank in ${idsOf(unranked)}, where leaving out rows could pay`,
+      );
+    const doubtful = whereBlanksPay(turns).filter((scored) => !unranked.includes(scored));
+    if (doubtful.length > 0)
+      observer.note(`${system} submitted blank responses, which could raise its rank in ${idsOf(doubtful)}`);
     const entrantOf = (own: readonly Turn[]): Entrant => ({
       system,
       turns: own,
@@ -185,6 +192,34 @@ function enter(
     const seeds = findSeeds ? seedsOf(turns, pairBy, observer) : undefined;
     return seeds ? meanOfSeeds(seeds.map(entrantOf)) : entrantOf(turns);
   });
+}
+
+/**
+ * The systems that lack a row which another system has in another group. That happens where the groups come from the
+ * submissions' own metadata, and lets the blanks out of the group in which they would count.
+ */
+function unplacedIn(groups: readonly Group[], isMissing: (turn: Turn) => boolean): Set<string> {
+  const idsOfGroups = groups.flatMap(({ turns }) => [...new Set(turns.map(({ id }) => id))]);
+  const groupsOfId = groupBy(idsOfGroups, (id) => id);
+  const strays = groups.flatMap(({ turns }) =>
+    turns.filter((turn) => isMissing(turn) && groupsOfId.get(turn.id)!.length > 1),
+  );
+  return new Set(strays.map(({ dialog }) => dialog.agent.system.name));
+}
+
+/** Gives, for one system's turns among `all`, the metrics in which it could gain by those that it left blank. */
+function metricsToGame(
+  metrics: readonly ScoredMetric[],
+  all: readonly Turn[],
+  isLeftBlank: (turn: Turn) => boolean,
+): (turns: readonly Turn[]) => ScoredMetric[] {
+  const blanks = all.filter(isLeftBlank);
+  const gameable = metrics.filter((scored) => signOf(scored) !== 0 && !blankIsWorst(scored, blanks, all));
+  return (turns) => {
+    const answered = turns.filter((turn) => !isLeftBlank(turn));
+    if (answered.length === turns.length) return [];
+    return metrics.filter((scored) => gameable.includes(scored) || blanksCostTooLittle(scored, turns, answered));
+  };
 }
 
 /** True if blanks lower the score by less than they would lower a mean, as in corpus BLEU where replies are too long. */
