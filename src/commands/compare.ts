@@ -2,6 +2,7 @@ import { groupsOf, withinGroups } from '../analysis/groups.js';
 import { provenanceOf } from '../analysis/provenance.js';
 import { casesOf } from '../analysis/ranking/cases.js';
 import { checkNamed, type CompareResult, leaderboard } from '../analysis/ranking/leaderboard.js';
+import { firstSeeds } from '../analysis/ranking/seeds.js';
 import { readingNotes } from '../analysis/reading-notes.js';
 import { InputError } from '../errors.js';
 import { stopIfAborted } from '../observer.js';
@@ -68,9 +69,10 @@ export async function compare(input: Input, options: CompareOptions = {}): Promi
   const seed = seedOf(settings);
   const { run, task } = await loadEntrants(input, plan, { primary, pairBy, seed, bestPerTeam }, observer);
 
-  // Groups are not compared with each other, so their sizes may differ.
-  for (const group of groupsOf(run.corpus.turns, by)) {
-    for (const note of readingNotes(run, [group], 'system')) observer.note(note);
+  // Groups are not compared with each other, so their sizes may differ. Seeds are scored one by one.
+  for (const { turns } of groupsOf(run.corpus.turns, by)) {
+    const scored = paper ? firstSeeds(turns, pairBy) : turns;
+    for (const note of readingNotes(run, [{ turns: scored }], 'system')) observer.note(note);
   }
   const ranking = { primary, by, pairBy, seed, against, systems, findSeeds: paper, isMissing: task?.isMissing };
   const board = await leaderboard(withinGroups(run, by), ranking, observer);

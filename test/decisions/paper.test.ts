@@ -145,6 +145,13 @@ describe('seeds', () => {
     });
   });
 
+  test('are pooled without --paper, with a note that says what that does', async () => {
+    const rows = [...seeded('ours', [0.6, 0.7, 0.8]), ...around('base', 0.5)];
+    const notesOf = async (paper) => (await compare(rows, { metrics: 'distinct_1', paper })).notes.join();
+    expect(await notesOf(false)).toMatch(/Distinct-n falls.*the agents of ours .* each item 3 times .*--paper/);
+    expect(await notesOf(true)).toBe('');
+  });
+
   test('agents that answer different items are no seeds', async () => {
     const { rows, notes } = await compare(
       around('ours', 0.5, (row) => ({ agent: row % 2 })),

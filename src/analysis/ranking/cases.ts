@@ -7,7 +7,7 @@ import type { Run } from '../../scoring/run.js';
 import { groupsOf } from '../groups.js';
 import { Pairer } from '../significance/pairing.js';
 import type { Leaderboard, LeaderboardOptions } from './leaderboard.js';
-import { seedsOf } from './seeds.js';
+import { firstSeeds } from './seeds.js';
 
 /** One item, as two systems answered it. */
 export interface Case {
@@ -45,13 +45,10 @@ export function casesOf(
     return score === null ? undefined : { system: turn.dialog.agent.system.name, response: turn.response, score };
   };
   return groupsOf(run.corpus.turns, by).flatMap(({ group, turns }) => {
-    const bySystem = groupBy(turns, ({ dialog }) => dialog.agent.system.name);
+    const bySystem = groupBy(findSeeds ? firstSeeds(turns, pairBy) : turns, ({ dialog }) => dialog.agent.system.name);
     const listed = board.rows.filter((row) => row.group === group && row.system !== board.against);
     const [first, second] = new Set(listed.map(({ system }) => system));
-    const [ofA, ofB] = [first, board.against ?? second].map((system) => {
-      const own = bySystem.get(system);
-      return (own && findSeeds ? seedsOf(own, pairBy, observer)?.[0] : undefined) ?? own ?? [];
-    });
+    const [ofA, ofB] = [first, board.against ?? second].map((system) => bySystem.get(system) ?? []);
     const pairing = new Pairer(pairBy).pair(ofA, ofB);
     const measured = pairing.a.flatMap((turn, place) => {
       const [a, b] = [answerOf(turn), answerOf(pairing.b[place])];

@@ -12,7 +12,7 @@ import { uncertaintyOf, withheldNotes } from '../significance/intervals.js';
 import { type PairBy } from '../significance/pairing.js';
 import type { Case } from './cases.js';
 import { type Entrant, type Entry, isSignificant, type PairRow, testPairs } from './round-robin.js';
-import { meanOfSeeds, seedsOf } from './seeds.js';
+import { meanOfSeeds, seedsToScore } from './seeds.js';
 import type { Submission } from './submissions.js';
 
 export interface LeaderboardOptions {
@@ -189,7 +189,7 @@ function enter(
         return { ...pooled, competes, uncertainty: uncertaintyOf(scored, own, seed) };
       }),
     });
-    const seeds = findSeeds ? seedsOf(turns, pairBy, observer) : undefined;
+    const seeds = seedsToScore(turns, { pairBy, findSeeds }, observer);
     return seeds ? meanOfSeeds(seeds.map(entrantOf)) : entrantOf(turns);
   });
 }
