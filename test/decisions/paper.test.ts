@@ -111,6 +111,12 @@ describe("a paper's table", () => {
     expect(bodyOf(await printed(result, 'markdown'))).toEqual(['| whole | 0.0500 |', '| skipper | (1.0000) |']);
   });
 
+  test('tells a metric from a rating of the same name', async () => {
+    const rows = [{ response: 'a b', ratings: { length: 3, good: 1 } }];
+    const result = await compare(rows, { metrics: 'length,rating.length,rating.good', paper: true });
+    expect(await printed(result, 'markdown')).toMatch(/^\| System \| Length \| Length \(rating\)( ↑)? \| Good( ↑)? \|/);
+  });
+
   test('names the columns that the StyEmp preset scales, and no others', () => {
     const file = write('a.jsonl', [{ response: 'a b', reference: 'a c' }]);
     const { stdout } = dialeval(['score', file, '-p', 'styemp', '-m', 'distinct_1,rouge_l', '-f', 'latex']);

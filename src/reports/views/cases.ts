@@ -36,7 +36,7 @@ export function caseStudies(cases: readonly Case[], isForPaper: boolean): Table[
     groupBy(cases, ({ group }) => group),
     ([group, own]) => {
       const [{ a, b, metric }] = own;
-      const label = isForPaper ? paperLabel(metric, undefined) : metric;
+      const label = isForPaper ? paperLabel(metric) : metric;
       const where = group === undefined ? '' : ` of ${group}`;
       const heading = `The turns${where} on which ${a.system} and ${b.system} differ most in ${label}`;
       const lines = own.flatMap(linesOf);

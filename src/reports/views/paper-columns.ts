@@ -30,8 +30,14 @@ export function scaleSentences(ids: readonly string[], preset: string | undefine
     : [`Multiplied by 100, as in the StyEmp paper: ${scaled.join(', ')}`.replace(/\.?$/, '.')];
 }
 
-/** A metric's name as papers print it. */
-export function paperLabel(id: string, preset: string | undefined): string {
+/** A metric's name as papers print it. Beside another of that name, one such as `rating.empathy` says where it is from. */
+export function paperLabel(id: string, preset?: string, beside: readonly string[] = []): string {
+  const name = nameOf(id, preset);
+  const isShared = beside.some((other) => other !== id && nameOf(other, preset) === name);
+  return isShared && id.includes('.') ? `${name} (${id.split('.')[0]})` : name;
+}
+
+function nameOf(id: string, preset: string | undefined): string {
   if (!isStyemp(preset) && id.startsWith('distinct_')) return id.replace('distinct_', 'Distinct-');
   if (/^(bleu_\d|rouge_l|ead|am|fm|am_fm|er|ip|ex|pii)$/.test(id)) return id.toUpperCase().replace('_', '-');
   const name = id.replace(/^\w+\./, '').replaceAll('_', ' ');

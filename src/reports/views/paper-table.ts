@@ -20,7 +20,7 @@ function paperTable(result: CompareResult, group: string | undefined): Table {
   const systems = [...groupBy(rows, ({ system }) => system).values()];
   const scores = Object.entries(directions).map(([id, direction]): Column => ({
     name: id,
-    label: paperLabel(id, paper?.preset) + ARROWS[direction],
+    label: paperLabel(id, paper?.preset, Object.keys(directions)) + ARROWS[direction],
     type: 'number',
   }));
   return {
@@ -72,7 +72,7 @@ function captionOf(result: CompareResult, group: string | undefined): string {
   const ids = Object.keys(directions);
   const sizes = rows.map(({ turns, seeds = 1 }) => Math.round(turns / seeds));
   const partial = ids.filter((id) => rows.some((row) => row.metric === id && row.score !== null && row.undefined));
-  const labelOf = (id: string): string => paperLabel(id, paper?.preset);
+  const labelOf = (id: string): string => paperLabel(id, paper?.preset, ids);
   const hasSecond = new Set(rows.map(({ system }) => system)).size > 2;
   return [
     `Results${group === undefined ? '' : ` for ${group}`} on n = ${rangeOf(sizes)} turns per system.`,
