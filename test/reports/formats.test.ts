@@ -39,6 +39,13 @@ test('Markdown and LaTeX escape their own markup', async () => {
   ]);
 });
 
+test('LaTeX makes no dash or other sign of two characters, and opens a quotation', async () => {
+  const rows = [{ system: 'w/o "style" --fast?`', response: 'one' }];
+  expect(await printed(rows, { metrics: 'length' }, 'latex')).toContain(
+    'w/o \\textquotedblleft{}style\\textquotedblright{} -{}-fast?\\textasciigrave{} & 1',
+  );
+});
+
 test.each(Object.keys(FORMATS))('%s holds no terminal escape, and says that it is a sample', async (format) => {
   const text = await printed(hostile, { metrics: 'length', sample: 5 }, format);
   expect(text).not.toContain('\x1b');

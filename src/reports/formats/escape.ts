@@ -26,14 +26,20 @@ const LATEX_WORDS: Record<string, string> = {
   '<': 'textless',
   '>': 'textgreater',
   '|': 'textbar',
+  '`': 'textasciigrave',
 };
 
 export function escapeLatex(text: string): string {
   return (
     escapeTerminal(text)
-      .replace(/[\\~^<>|#$%&_{}]/g, (character) =>
+      .replace(/[\\~^<>|`#$%&_{}]/g, (character) =>
         character in LATEX_WORDS ? `\\${LATEX_WORDS[character]}{}` : `\\${character}`,
       )
+      // TeX prints a straight quotation mark as a closing one, and babel may read it as an accent.
+      .replace(/(?<=^|[\s([])"/g, '\\textquotedblleft{}')
+      .replaceAll('"', '\\textquotedblright{}')
+      // Two of these would be joined into a dash or a quotation mark.
+      .replace(/([-',])(?=\1)/g, '$1{}')
       // At the start of a row, these would be read as arguments of the line break before it.
       .replace(/^[[*]/, '{$&}')
   );
