@@ -5,6 +5,8 @@ import { compare } from '../../src/commands/compare.js';
 import { correlate } from '../../src/commands/correlate.js';
 import { report } from '../../src/commands/report.js';
 import { score } from '../../src/commands/score.js';
+import { completion, token, USUAL } from '../judge/mock-judge.js';
+import { mockJudge } from '../judge/support.js';
 import { times, words } from '../meta/simulation.js';
 import { accessibilityFaults, describeInBrowser, KEYBOARD, MOUSE, useBrowser } from '../support/browser.js';
 import { ROOT, scratch, write } from '../support/files.js';
@@ -341,6 +343,25 @@ describeInBrowser('the report in a browser (needs chromium)', () => {
         expect([...new Set(styles)]).toEqual(['12px rgb(0, 0, 0)']);
       }
     });
+  });
+
+  test("shows a judge's reason on its turn, as text, also from a saved run", async () => {
+    const reasonFor = (reply) => `The ${reply} is **fine** <img src=x onerror=alert(1)>.`;
+    const judge = await mockJudge((call) => {
+      const reply = /apple|pear/.exec(call.prompt)?.[0];
+      return completion(call, reply ? [...USUAL, token(`\n${reasonFor(reply)}`)] : USUAL);
+    });
+    const rows = ['apple', 'pear'].map((response) => ({ context: 'Name a fruit.', response }));
+    const out = join(scratch(), 'run');
+    await judge.score(rows, { judgeReasons: true, out });
+    const page = await open(await pageOf(out), { address: '#at=turns' });
+    expect(await texts(page, '#turns .finding :is(small, .words)')).toEqual(
+      rows.flatMap(({ response }) => ['judge.quality', reasonFor(response)]),
+    );
+    expect(await numbers(page, '#turns .score')).toEqual([3.875, 3.875]);
+    await KEYBOARD.type(control(page, 'Search'), 'pear is');
+    expect(await texts(page, '#turns .finding mark')).toEqual(['pear is']);
+    expect(await report(out, { noText: true })).not.toMatch(/pear is|H4sI/);
   });
 
   test('gives each paragraph and line its own direction', async () => {
