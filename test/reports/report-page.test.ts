@@ -327,6 +327,18 @@ describeInBrowser('the report in a browser (needs chromium)', () => {
       expect(await phone.evaluate('document.activeElement.textContent')).toBe('Correlations');
     });
 
+    test("shows the leaderboard's column of the chosen metric at a phone's width", async () => {
+      const page = await open(files.long, { width: 360, address: '#metric=meta.third' });
+      const isSeen = (heading) => {
+        heading.closest('.scrolls').scrollIntoView();
+        const { left, right, top } = heading.getBoundingClientRect();
+        return [left + 2, right - 2].every((x) => heading.contains(document.elementFromPoint(x, top + 8)));
+      };
+      expect(await page.locator('#leaderboard .chosen').evaluate(isSeen)).toBe(true);
+      await MOUSE.choose(control(page, 'Metric'), 'length');
+      expect(await page.locator('#leaderboard .chosen').evaluate(isSeen)).toBe(true);
+    });
+
     test("saves plots that are legible at a column's width, in print colours also from the dark page", async () => {
       const page = await open(files.long, { colorScheme: 'dark' });
       for (const button of await page.locator('figure button').all()) {

@@ -65,9 +65,15 @@ interface TableProps {
   rows: readonly { key: string | number; cells: readonly ComponentChildren[] }[];
 }
 
+/** Where the table is wider than the window, the column whose heading is marked as chosen is brought into view. */
 export function Table({ label, headings, rows }: TableProps): VNode {
+  const frame = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    const chosen = frame.current!.querySelector('thead .chosen')?.closest('th');
+    if (chosen) frame.current!.scrollLeft = chosen.offsetLeft + chosen.offsetWidth - frame.current!.clientWidth;
+  }, [usePage().metric.id]);
   return (
-    <div class="scrolls" role="group" aria-label={label} tabIndex={0}>
+    <div ref={frame} class="scrolls" role="group" aria-label={label} tabIndex={0}>
       <table>
         <thead>
           <tr>
