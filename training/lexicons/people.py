@@ -1,6 +1,5 @@
 """People's own words beside their self-reports."""
 
-import json
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,15 +36,3 @@ def reactions() -> Sample:
     """Essays on news stories, with the empathic concern and distress that the writer felt."""
     essays = pd.read_csv(DATA / "train/empathic-reactions/messages.csv")
     return sample(list(essays.response_id), [[essay] for essay in essays.essay], essays[["empathy", "distress"]])
-
-
-def ieval() -> Sample:
-    """What each user typed to the bots, with their Toronto Empathy Questionnaire score. No rating is read."""
-    users = json.loads((DATA / "rated/ieval/ieval_data.json").read_text())
-    said = []
-    for user in users:
-        chats = [chat for side in ("positive", "negative") for chat in user[side].values() if isinstance(chat, dict)]
-        # A user's first line retells a situation from EmpatheticDialogues, which is not theirs and not permissive.
-        said.append([line for chat in chats for line in chat["chat_log"].split("\n- ")[2::2]])
-    reports = pd.DataFrame({"teq": [user["TEQ_agg"] for user in users]})
-    return sample([f"ieval-{number}" for number in range(len(users))], said, reports)
