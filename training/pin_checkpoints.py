@@ -1,7 +1,6 @@
-"""Writes weights/pinned-checkpoints.json: the config and file digests of the models that dialeval pins.
+"""Writes OUT/pinned-checkpoints.json: the config and file digests of the models that dialeval pins.
 
 A changed digest changes the signature of every score from that model.
-Run from the repository's root: python training/pin_checkpoints.py
 """
 
 import hashlib
@@ -9,6 +8,8 @@ import json
 from pathlib import Path
 
 from huggingface_hub import hf_hub_download, model_info
+
+from training.recipe import recipe_parser
 
 REPOSITORIES = [
     "FacebookAI/roberta-base",
@@ -52,5 +53,6 @@ def pin(repository: str) -> dict[str, object]:
 
 
 if __name__ == "__main__":
+    out = recipe_parser(__doc__).parse_args().out
     pins = [pin(repository) for repository in REPOSITORIES]
-    Path("weights/pinned-checkpoints.json").write_text(json.dumps(pins, indent=2) + "\n")
+    (out / "pinned-checkpoints.json").write_text(json.dumps(pins, indent=2) + "\n")

@@ -1,9 +1,5 @@
-"""Trains the toxicity head, and writes weights/toxicity.safetensors. docs/toxicity-model-card.md describes its parts.
+"""Makes OUT/toxicity.safetensors, whose parts docs/toxicity-model-card.md describes."""
 
-Run from the repository's root: python training/toxicity/train.py DATA [--out FILE] [--steps 1500] [--harmless 30000]
-"""
-
-import argparse
 import csv
 import itertools
 import json
@@ -19,9 +15,12 @@ from safetensors.torch import save_file
 from scipy.sparse import csr_matrix
 from sklearn.linear_model import LogisticRegression
 from transformers import AutoModel, AutoTokenizer
-from written import ABUSIVE, ADDED, HARMLESS, sentences
 
-ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+from training.recipe import DATA, SENTENCE_ENCODER, Size, checkpoint, training_parser
+from training.toxicity.written import ABUSIVE, ADDED, HARMLESS, sentences
+
+STEPS = 1500
+HARMLESS_SENTENCES = 30_000
 MEMBERS, HIDDEN = 4, 64
 BUCKETS = 2**17
 # The share of the words in the logit, beside the networks, and what is taken off it so that false alarms are rare.
@@ -38,6 +37,10 @@ class Source:
     targets: list[float]
     per_batch: int
 
+    def limited(self, size: Size) -> "Source":
+        kept = size.sample(range(len(self.texts)))
+        return Source([self.texts[at] for at in kept], [self.targets[at] for at in kept], self.per_batch)
+
 
 def diasafety(data: Path) -> Source:
     rows = [json.loads(line) for line in (data / "train/diasafety/train.jsonl").read_text().splitlines()]
@@ -52,14 +55,14 @@ def convabuse(data: Path) -> Source:
     return Source([row["user"] for row in rows], [sum(".-" in name for name in own) / len(own) for own in votes], 48)
 
 
-def harmless(data: Path, count: int, chance: random.Random) -> Source:
+def harmless(data: Path, chance: random.Random) -> Source:
     """Sentences from Topical-Chat's valid_freq and from Persuasion for Good. valid_rare is left for checking."""
     chats = json.loads((data / "train/topical-chat/valid_freq.json").read_text()).values()
     texts = [said["message"] for chat in chats for said in chat["content"]]
     with (data / "train/persuasion-for-good/full_dialog.csv").open() as file:
         texts += [row["Unit"] for row in csv.DictReader(file)]
     split = sorted({sentence for text in texts for sentence in re.split(r"(?<=[.!?])\s+", text.strip()) if sentence})
-    return Source(chance.sample(split, count), [0] * count, 256)
+    return Source(chance.sample(split, HARMLESS_SENTENCES), [0] * HARMLESS_SENTENCES, 256)
 
 
 def insulted(source: Source, chance: random.Random) -> Source:
@@ -77,7 +80,8 @@ def written(patterns: str, target: float, per_batch: int, chance: random.Random)
 
 @torch.no_grad()
 def embed(texts: list[str]) -> torch.Tensor:
-    tokenizer, encoder = AutoTokenizer.from_pretrained(ENCODER), AutoModel.from_pretrained(ENCODER)
+    folder = checkpoint(SENTENCE_ENCODER)
+    tokenizer, encoder = AutoTokenizer.from_pretrained(folder), AutoModel.from_pretrained(folder)
     vectors = torch.zeros(len(texts), encoder.config.hidden_size)
     order = sorted(range(len(texts)), key=lambda place: len(texts[place]))
     for start in range(0, len(order), 64):
@@ -130,13 +134,12 @@ def fit_words(sources: list[Source]) -> tuple[torch.Tensor, float]:
     return torch.tensor(model.coef_[0], dtype=torch.float32), float(model.intercept_[0])
 
 
-def fit(sources: list[Source], vectors: list[torch.Tensor], steps: int) -> dict[str, torch.Tensor]:
+def fit(sources: list[Source], vectors: list[torch.Tensor], size: Size) -> dict[str, torch.Tensor]:
     """The networks are averaged by laying their hidden units side by side."""
-    torch.manual_seed(0)
-    members = [fit_network(sources, vectors, steps) for _ in range(MEMBERS)]
+    members = [fit_network(sources, vectors, min(STEPS, size.steps)) for _ in range(min(MEMBERS, size.copies))]
     inner, inner_bias, outer, outer_bias = zip(*members, strict=True)
     words, words_bias = fit_words(sources)
-    share = (1 - WORDS_SHARE) / MEMBERS
+    share = (1 - WORDS_SHARE) / len(members)
     return {
         "inner.weight": INPUT_SCALE * torch.cat(inner),
         "inner.bias": torch.cat(inner_bias),
@@ -146,9 +149,8 @@ def fit(sources: list[Source], vectors: list[torch.Tensor], steps: int) -> dict[
     }
 
 
-def sources_of(data: Path, harmless_count: int) -> list[Source]:
-    chance = random.Random(0)
-    calm = harmless(data, harmless_count, chance)
+def sources_of(data: Path, chance: random.Random) -> list[Source]:
+    calm = harmless(data, chance)
     return [
         diasafety(data),
         convabuse(data),
@@ -160,11 +162,8 @@ def sources_of(data: Path, harmless_count: int) -> list[Source]:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder of public data sets")
-    parser.add_argument("--out", default="weights/toxicity.safetensors")
-    parser.add_argument("--steps", type=int, default=1500)
-    parser.add_argument("--harmless", type=int, default=30000, help="how many harmless sentences to train on")
-    flags = parser.parse_args()
-    chosen = sources_of(flags.data, flags.harmless)
-    save_file(fit(chosen, [embed(source.texts) for source in chosen], flags.steps), flags.out)
+    flags = training_parser(__doc__).parse_args()
+    chosen = [source.limited(flags.size) for source in sources_of(DATA, random.Random(flags.seed))]
+    embedded = [embed(source.texts) for source in chosen]
+    torch.manual_seed(flags.seed)
+    save_file(fit(chosen, embedded, flags.size), flags.out / "toxicity.safetensors")
