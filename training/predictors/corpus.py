@@ -10,6 +10,7 @@ from tokenizers import Tokenizer
 from training.predictors.network import MECHANISM_OUTPUTS, OUTPUTS, TRAIT_OUTPUTS, WIDTH
 from training.predictors.packing import LONGEST_TEXT
 from training.predictors.splits import MECHANISMS, TRAITS, Example, further_text, labelled
+from training.recipe import Size
 
 AS_WRITTEN, LOWER_CASED, RESPELLED = range(3)
 
@@ -22,13 +23,12 @@ def respelled(example: Example) -> str:
 
 
 class Corpus:
-    """`every` keeps one example in so many, for a quick trial."""
-
-    def __init__(self, data: Path, backbone: Path, seed: int, every: int) -> None:
+    def __init__(self, data: Path, backbone: Path, seed: int, size: Size) -> None:
         splits = labelled(data)
         splits["train"] += further_text(data, splits, random.Random(seed))
-        self.examples = [example for examples in splits.values() for example in examples[::every]]
-        self.split = np.array([split for split, examples in splits.items() for _ in examples[::every]])
+        splits = {split: size.sample(examples, lambda example: example.source) for split, examples in splits.items()}
+        self.examples = [example for examples in splits.values() for example in examples]
+        self.split = np.array([split for split, examples in splits.items() for _ in examples])
         self.source = np.array([example.source for example in self.examples])
         self.tokenizer = Tokenizer.from_file(str(backbone / "tokenizer.json"))
         self.tokenizer.enable_truncation(LONGEST_TEXT)

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits as binary_loss
 from training.predictors.network import MECHANISM_OUTPUTS, OUTPUTS, TRAIT_OUTPUTS, WIDTH, Network
 from training.predictors.packing import LONGEST_TEXT, TEXTS_PER_ROW, TRAINING_ROW, Placement, pack, place
 from training.predictors.resuming import save_whole
+from training.recipe import Size
 
 SECONDS_BETWEEN_SAVES = 300
 
@@ -127,8 +129,10 @@ def descend(
     save.unlink(missing_ok=True)
 
 
-def fit(network: Network, lessons: Lessons, rows: int, rate: float, dropout: float, save: Path) -> None:
-    batches = [partial(tensors, lessons, batch, rows) for batch in place(lessons.tokens, rows, TRAINING_ROW)]
+def fit(network: Network, lessons: Lessons, rows: int, rate: float, dropout: float, size: Size, save: Path) -> None:
+    rows = min(rows, size.batch)
+    placements = islice(place(lessons.tokens, rows, TRAINING_ROW), size.steps)
+    batches = [partial(tensors, lessons, batch, rows) for batch in placements]
     descend(network, batches, partial(loss, network, dropout=dropout), rate, save)
 
 

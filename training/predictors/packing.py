@@ -26,7 +26,8 @@ def place(tokens: list[np.ndarray], rows: int, length: int) -> Iterator[Placemen
             used, batch, row = [0] * rows, [], 0
         batch.append((index, row, used[row]))
         used[row] += size
-    yield batch
+    if batch:
+        yield batch
 
 
 def pack(tokens: list[np.ndarray], batch: Placement, rows: int, length: int) -> Tensor:

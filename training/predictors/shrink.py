@@ -1,10 +1,8 @@
-"""Makes the student faster: python -m training.predictors.shrink DATA ROBERTA_BASE WORK
+"""Makes the student faster, on the CPU.
 
-Most of the upper layers of WORK/student.safetensors are pruned. What is left learns the whole student's predictions
-and last states, and is written to WORK/predictors.safetensors. It runs on the CPU, and resumes when run again.
+Most of its upper layers are pruned. What is left learns the whole student's predictions and last states.
 """
 
-import argparse
 import json
 from functools import partial
 from pathlib import Path
@@ -20,6 +18,7 @@ from training.predictors.pruning import Recorder, prune
 from training.predictors.resuming import folder_for, save_whole
 from training.predictors.students import export, restore
 from training.predictors.transcript import SAMPLE, Page, training_batches, validation_pages
+from training.recipe import ROBERTA_BASE, Size, checkpoint
 
 # Of the upper layers' multiplications.
 SHARE_KEPT = 0.36
@@ -50,16 +49,16 @@ def validate(name: str, corpus: Corpus, pages: list[Page], outputs: list[Tensor]
     print(f"{name}, validation:", json.dumps(corpus.measure(predictions, "valid")), flush=True)
 
 
-def main(data: Path, base: Path, work: Path, seed: int, every: int, bfloat16: bool) -> None:
+def shrink(source: Path, corpus: Corpus, out: Path, seed: int, size: Size, bfloat16: bool) -> None:
+    """Writes predictors.safetensors in `out`, from the student in the file `source`."""
     torch.manual_seed(seed)
     # Gradients of saturated channels are subnormal numbers, with which a processor works many times as slowly.
     torch.set_flush_denormal(True)
     rng = np.random.default_rng(seed)
-    corpus = Corpus(data, base, seed, every)
-    source = work / "student.safetensors"
+    base = checkpoint(ROBERTA_BASE)
     student = restore(source, corpus)
-    transcript = folder_for(work, source.read_bytes(), seed, every, bfloat16, SAMPLE)
-    attempt = folder_for(
+    transcript = folder_for(out, source.read_bytes(), seed, size, bfloat16, SAMPLE)
+    progress = folder_for(
         transcript, SHARE_KEPT, ADAPTER_PARAMETERS, CALIBRATION_BATCHES, EPOCHS, RATE, WEIGHT_OF_STATES
     )
     whole = Network.adapted(base, student)
@@ -68,7 +67,7 @@ def main(data: Path, base: Path, work: Path, seed: int, every: int, bfloat16: bo
     pages = validation_pages(whole, corpus, transcript)
     validate("whole", corpus, pages, [page.outputs for page in pages])
 
-    pruned = attempt / "pruned.pt"
+    pruned = progress / "pruned.pt"
     if not pruned.exists():
         recorder = Recorder.adapted(base, student)
         save_whole(prune(recorder, batches[:CALIBRATION_BATCHES], SHARE_KEPT, ADAPTER_PARAMETERS), pruned)
@@ -77,19 +76,7 @@ def main(data: Path, base: Path, work: Path, seed: int, every: int, bfloat16: bo
     network.bfloat16 = bfloat16
     validate("pruned", corpus, pages, outputs_on(network, pages))
 
-    order = np.concatenate([rng.permutation(len(batches)) for _ in range(EPOCHS)])
-    descend(network, [batches[index].copy for index in order], partial(loss, network), RATE, attempt / "retraining.pt")
-    export(adapter | network.trained, corpus, work / "predictors.safetensors")
+    order = np.concatenate([rng.permutation(len(batches)) for _ in range(EPOCHS)])[: size.steps]
+    descend(network, [batches[index].copy for index in order], partial(loss, network), RATE, progress / "retraining.pt")
+    export(adapter | network.trained, corpus, out / "predictors.safetensors")
     validate("retrained", corpus, pages, outputs_on(network, pages))
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    for folder in ("data", "base", "work"):
-        parser.add_argument(folder, type=Path)
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--every", type=int, default=1, help="keep one example in so many, for a quick trial")
-    parser.add_argument(
-        "--bfloat16", action="store_true", help="faster on a processor that has it, far slower elsewhere"
-    )
-    main(**vars(parser.parse_args()))
