@@ -1,18 +1,16 @@
-"""Writes the unrated dialogs to train on, the perturbation checks and iEval, as dialeval input.
-
-usage: python dialogs.py DATA WORK
-"""
+"""Writes the unrated dialogs to train on, the perturbation checks and iEval, as dialeval input."""
 
 import csv
 import json
 import random
 import re
-import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from nltk.tokenize import NLTKWordTokenizer
+
+from training.recipe import Size
 
 Dialogs = dict[str, list[str]]
 CHECKED_TURNS = 300
@@ -98,8 +96,8 @@ def tokenised(text: str) -> str:
     return " ".join(token for sentence in sentences for token in NLTKWordTokenizer().tokenize(sentence))
 
 
-def perturbed(corpus: str, turns: list[dict], rng: random.Random) -> Iterator[dict]:
-    for place, turn in enumerate(rng.sample(turns, min(len(turns), CHECKED_TURNS))):
+def perturbed(corpus: str, turns: list[dict], size: Size, rng: random.Random) -> Iterator[dict]:
+    for place, turn in enumerate(rng.sample(turns, min(len(turns), CHECKED_TURNS, size.items))):
         context, response = turn["context"], turn["response"]
         words = response.split()
         forms = {
@@ -143,7 +141,7 @@ def write(path: Path, rows: Iterable[dict]) -> None:
     path.write_text("".join(json.dumps(row) + "\n" for row in rows))
 
 
-def main(data: Path, work: Path) -> None:
+def write_inputs(data: Path, work: Path, size: Size) -> None:
     rng = random.Random(0)
     rated = {
         letters(text) for path in data.glob("rated/**/*.json") for text in strings_in(json.loads(path.read_text()))
@@ -158,16 +156,13 @@ def main(data: Path, work: Path) -> None:
         everything = read(data / "train" / corpus)
         dialogs = without_rated(everything, rated)
         held_out = {name: dialogs.pop(name) for name in rng.sample(sorted(dialogs), len(dialogs) // 25)}
+        dialogs = dict(size.sample(list(dialogs.items())))
         print(f"{corpus}: {len(everything)} dialogs, {len(dialogs)} to train on, {len(held_out)} held out")
         training += turns_of(corpus, dialogs)
-        checks += perturbed(corpus, list(turns_of(corpus, held_out)), rng)
+        checks += perturbed(corpus, list(turns_of(corpus, held_out)), size, rng)
     for corpus in ("dailydialog-zhao", "persona-zhao"):
-        checks += perturbed(corpus, human_turns(data / f"rated/dstc10-dev/{corpus}_eval.json"), rng)
+        checks += perturbed(corpus, human_turns(data / f"rated/dstc10-dev/{corpus}_eval.json"), size, rng)
     write(work / "training.jsonl", training)
     write(work / "checks.jsonl", checks)
     write(work / "long.jsonl", long_replies(data / "train/empathic-reactions/messages.csv", rng))
     write(work / "ieval.jsonl", ieval_rows(data / "rated/ieval/ieval_data.json"))
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]))

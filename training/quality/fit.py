@@ -1,18 +1,15 @@
-"""Chooses the mixing weights on the DSTC10 development sets, and prints how the scores do.
-
-usage: python fit.py WORK MIX.json
-"""
+"""Chooses the mixing weights on the DSTC10 development sets, and prints how the scores do."""
 
 import json
-import sys
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
-from negatives import HEADS
 from scipy.stats import rankdata, spearmanr, zscore
-from scores import Columns, RatedSet, load, rated_sets, scores_of
+
+from training.quality.judge import HEADS
+from training.quality.scores import Columns, RatedSet, load, rated_sets, scores_of
 
 RIDGE = 0.02
 NEVER_FITTED = ("dstc9", "ieval")
@@ -68,12 +65,13 @@ def print_checks(views: list[dict], quality: np.ndarray) -> None:
         print(corpus, len(true), *wins, same, sep="  ")
 
 
-def main(work: Path, mix_file: Path) -> None:
+def choose_mix(work: Path) -> None:
+    """Writes quality.json, and agreement.json for the table."""
     views, parts = load(work)
     sets = rated_sets(views)
     development = {name: rated for name, rated in sets.items() if name not in NEVER_FITTED}
     mix = fit(parts, development)
-    mix_file.write_text(json.dumps(mix, indent=2) + "\n")
+    (work / "quality.json").write_text(json.dumps(mix, indent=2) + "\n")
     print_checks(views, scores_of(parts, mix)["quality"])
 
     agreement: dict[str, dict[str, float]] = defaultdict(dict)
@@ -86,7 +84,3 @@ def main(work: Path, mix_file: Path) -> None:
     for metric, row in agreement.items():
         print(f"{metric}, one set left out at a time: {np.mean([row[name] for name in development]):.3f}")
     (work / "agreement.json").write_text(json.dumps(agreement))
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]))

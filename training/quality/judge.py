@@ -4,11 +4,11 @@ from functools import lru_cache
 from pathlib import Path
 
 import torch
-from negatives import HEADS
 from safetensors.torch import load_file, save_file
 from torch.nn.utils import parametrize
 from transformers import AutoModel, AutoTokenizer
 
+HEADS = ("topic", "relevance", "fit", "fluency")
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 RANK = 24
 HISTORY_TOKENS = 80
@@ -25,7 +25,7 @@ def padded(rows: list[list[int]], padding: int) -> tuple[torch.Tensor, torch.Ten
 class Encoding:
     """`<s> said </s> said </s> </s> response </s>`, or `<s> response </s>` with no history."""
 
-    def __init__(self, backbone: str) -> None:
+    def __init__(self, backbone: str | Path) -> None:
         tokenizer = AutoTokenizer.from_pretrained(backbone).backend_tokenizer
         self.ids_of = lru_cache(2**18)(lambda text: tokenizer.encode(f" {text}", add_special_tokens=False).ids)
 
@@ -46,7 +46,7 @@ class LowRank(torch.nn.Module):
 
 
 class Judge(torch.nn.Module):
-    def __init__(self, backbone: str) -> None:
+    def __init__(self, backbone: str | Path) -> None:
         super().__init__()
         self.encoder = AutoModel.from_pretrained(backbone, add_pooling_layer=False).float().requires_grad_(False)
         self.head = torch.nn.Linear(self.encoder.config.hidden_size, len(HEADS))

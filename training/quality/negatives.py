@@ -5,8 +5,7 @@ import re
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-HEADS = ("topic", "relevance", "fit", "fluency")
-# What each kind of example teaches each head; None teaches it nothing.
+# What each kind of example teaches the heads topic, relevance, fit and fluency; None teaches a head nothing.
 LABELS: dict[str, tuple[int | None, ...]] = {
     "true": (1, 1, 1, None),
     "random": (0, 0, 0, None),

@@ -1,6 +1,6 @@
 """Scores a sample of the rated turns with dialeval itself, and prints how far the recipe's scores are from those.
 
-usage: python parity.py WORK
+usage: python -m training.quality.parity OUT, once the weights in OUT have been copied to weights/
 """
 
 import json
@@ -10,18 +10,18 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from scores import load, rated_sets, scores_of
 
-ROOT = Path(__file__).parents[2]
+from training.quality.scores import load, rated_sets, scores_of
+from training.recipe import ROOT
+
 TURNS_PER_SET = 10
 
 
 def main(work: Path) -> None:
     views, parts = load(work)
     rng = random.Random(0)
-    places = [
-        rng.choice(unit) for rated in rated_sets(views).values() for unit in rng.sample(rated.units, TURNS_PER_SET)
-    ]
+    units = [rng.sample(rated.units, min(TURNS_PER_SET, len(rated.units))) for rated in rated_sets(views).values()]
+    places = [rng.choice(unit) for chosen in units for unit in chosen]
     rows = [{"context": views[place]["context"], "response": views[place]["response"]} for place in places]
     command = ["node", str(ROOT / "bin/dialeval.js"), *"score - --preset quality --level turn --format json".split()]
     output = subprocess.check_output(command, input="\n".join(map(json.dumps, rows)), text=True)

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from negatives import HEADS
 from scipy.special import expit
 from scipy.stats import spearmanr
+
+from training.quality.judge import HEADS
 
 USUAL_LETTERS = 40
 FM_FLOOR = -10
@@ -68,14 +69,18 @@ def scores_of(parts: Columns, mix: dict) -> Columns:
     return {name: values * parts["said"] for name, values in judged.items()} | baselines
 
 
+def set_of(view: dict) -> str:
+    """DSTC9's files, one per bot, are one set."""
+    return "dstc9" if view["source"].startswith("chatbot") else view["source"].removesuffix("_eval")
+
+
 def rated_sets(views: list[dict]) -> dict[str, RatedSet]:
-    """By name. Turns with no prompt are left out, and DSTC9's files, one per bot, are one set."""
+    """By name. Turns with no prompt are left out."""
     found: dict[str, dict] = defaultdict(dict)
     for place, view in enumerate(views):
         ratings = view["ratings"] or view["dialog_ratings"]
         if ratings and view["prompt"] is not None:
-            name = "dstc9" if view["source"].startswith("chatbot") else view["source"].removesuffix("_eval")
-            found[name].setdefault((view["system"], view["dialog"]), ([], ratings))[0].append(place)
+            found[set_of(view)].setdefault((view["system"], view["dialog"]), ([], ratings))[0].append(place)
     sets = {}
     for name, units in found.items():
         places, given = zip(*units.values(), strict=True)

@@ -1,15 +1,16 @@
 """Runs the models over views, as the product does but in PyTorch, and saves one array per signal."""
 
-import argparse
-import json
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import torch
-from judge import DEVICE, PADDING, Encoding, Judge, padded
 from transformers import AutoModel, AutoModelForCausalLM, AutoTokenizer
 
+from training.quality.judge import DEVICE, PADDING, Encoding, Judge, padded
+from training.recipe import ROBERTA_BASE, SENTENCE_ENCODER, checkpoint
+
+LANGUAGE_MODEL = "distilbert/distilgpt2"
 BATCH_TOKENS = 8192
 SENTENCE_TOKENS = 254
 PROMPT_TOKENS = 256
@@ -28,7 +29,7 @@ def run(rows: list[list[int]], padding: int, model: Callable[[torch.Tensor, torc
     return outputs
 
 
-def judged(views: list[dict], backbone: str, adapter: Path) -> dict[str, np.ndarray]:
+def judged(views: list[dict], backbone: Path, adapter: Path) -> dict[str, np.ndarray]:
     """The heads' logits for every window, with the history and alone."""
     judge, encode = Judge(backbone), Encoding(backbone)
     judge.load(adapter)
@@ -41,8 +42,8 @@ def judged(views: list[dict], backbone: str, adapter: Path) -> dict[str, np.ndar
         }
 
 
-def cosines(pairs: list[tuple[str, str]], name: str) -> np.ndarray:
-    tokenizer, model = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name).float().to(DEVICE)
+def cosines(pairs: list[tuple[str, str]], folder: Path) -> np.ndarray:
+    tokenizer, model = AutoTokenizer.from_pretrained(folder), AutoModel.from_pretrained(folder).float().to(DEVICE)
     texts = list({text for pair in pairs for text in pair})
     owners, rows = [], []
     for text, ids in zip(texts, tokenizer(texts, add_special_tokens=False)["input_ids"], strict=True):
@@ -57,14 +58,14 @@ def cosines(pairs: list[tuple[str, str]], name: str) -> np.ndarray:
     return np.array([unit[first] @ unit[second] for first, second in pairs])
 
 
-def likelihoods(pairs: list[tuple[str, str]], name: str) -> np.ndarray:
+def likelihoods(pairs: list[tuple[str, str]], folder: Path) -> np.ndarray:
     """The summed log-probability and the number of each response's tokens, after its prompt and a line break.
 
     Unlike the product, this reads one window only.
     """
     tokenizer, model = (
-        AutoTokenizer.from_pretrained(name),
-        AutoModelForCausalLM.from_pretrained(name).float().to(DEVICE),
+        AutoTokenizer.from_pretrained(folder),
+        AutoModelForCausalLM.from_pretrained(folder).float().to(DEVICE),
     )
     prompts = tokenizer([prompt and f"{prompt}\n" for prompt, _ in pairs])["input_ids"]
     prompts = [[tokenizer.eos_token_id, *ids[-PROMPT_TOKENS:]] for ids in prompts]
@@ -82,22 +83,13 @@ def likelihoods(pairs: list[tuple[str, str]], name: str) -> np.ndarray:
     )
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("views", type=Path)
-    parser.add_argument("adapter", type=Path)
-    parser.add_argument("out", type=Path)
-    parser.add_argument("--backbone", default="FacebookAI/roberta-base")
-    parser.add_argument("--encoder", default="sentence-transformers/all-MiniLM-L6-v2")
-    parser.add_argument("--language-model", default="distilbert/distilgpt2")
-    args = parser.parse_args()
-    views = [json.loads(line) for line in args.views.read_text().splitlines()]
+@torch.no_grad()
+def save_signals(views: list[dict], adapter: Path, path: Path) -> None:
     pairs = [((view["prompt"] or "").strip(), view["response"].strip()) for view in views]
-    torch.set_grad_enabled(False)
     torch.set_float32_matmul_precision("high")
-    signals = judged(views, args.backbone, args.adapter)
-    np.savez(args.out, am=cosines(pairs, args.encoder), fm=likelihoods(pairs, args.language_model), **signals)
-
-
-if __name__ == "__main__":
-    main()
+    np.savez(
+        path,
+        am=cosines(pairs, checkpoint(SENTENCE_ENCODER)),
+        fm=likelihoods(pairs, checkpoint(LANGUAGE_MODEL)),
+        **judged(views, checkpoint(ROBERTA_BASE), adapter),
+    )

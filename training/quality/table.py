@@ -1,6 +1,6 @@
 """Prints the table of docs/quality.md: fit.py's figures, and dialeval's own for the lexical metrics.
 
-usage: python table.py DATA WORK
+usage: python -m training.quality.table OUT
 """
 
 import json
@@ -10,7 +10,9 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import fmean
 
-DIALEVAL = ["node", str(Path(__file__).parents[2] / "bin/dialeval.js")]
+from training.recipe import DATA, ROOT
+
+DIALEVAL = ["node", str(ROOT / "bin/dialeval.js")]
 
 
 def correlate(*arguments: object) -> dict[str, dict[str, float]]:
@@ -29,11 +31,11 @@ def cell(value: float | None) -> str:
     return "" if value is None else f"{round(value, 2) + 0:.2f}".replace("0.", ".")
 
 
-def main(data: Path, work: Path) -> None:
+def main(work: Path) -> None:
     table = json.loads((work / "agreement.json").read_text())
-    development = data / "rated/dstc10-dev"
+    development = DATA / "rated/dstc10-dev"
     table |= correlate(development, "--preset", "lexical")
-    for name, path in {"dstc9": data / "rated/dstc9", "ieval": work / "ieval.jsonl"}.items():
+    for name, path in {"dstc9": DATA / "rated/dstc9", "ieval": work / "ieval.jsonl"}.items():
         for metric, sets in correlate(path, "--preset", "lexical", "--pool").items():
             (table[metric][name],) = sets.values()
 
@@ -46,4 +48,4 @@ def main(data: Path, work: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]))
+    main(Path(sys.argv[1]))

@@ -1,22 +1,25 @@
 """Trains the adapter on views of unrated turns. It reads no rating."""
 
-import argparse
-import json
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
 import torch
-from judge import DEVICE, PADDING, Encoding, Judge, padded
-from negatives import LABELS, Sampler
 
+from training.quality.judge import DEVICE, PADDING, Encoding, Judge, padded
+from training.quality.negatives import LABELS, Sampler
+from training.recipe import ROBERTA_BASE, Size, checkpoint
+
+STEPS = 1326
+WARM_UP_STEPS = 60
+TURNS_PER_STEP = 64
+RATE = 8e-4
 # A step's examples go through in this many parts of similar length, to spare padding.
 PARTS = 3
 SMOOTHING = 0.02
 UNLABELLED = -1
 
 
-class Steps(torch.utils.data.IterableDataset):
+class Batches(torch.utils.data.IterableDataset):
     def __init__(self, sampler: Sampler, encoding: Encoding, turns: int) -> None:
         self.sampler, self.encoding, self.turns = sampler, encoding, turns
 
@@ -48,28 +51,19 @@ def loss_of(logits: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
     return sum((losses * (labels == side)).sum(0) / (labels == side).sum(0).clamp(min=1) for side in (0, 1)) / 2
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("views", type=Path)
-    parser.add_argument("adapter", type=Path)
-    parser.add_argument("--backbone", default="FacebookAI/roberta-base")
-    parser.add_argument("--rate", type=float, default=8e-4)
-    parser.add_argument("--turns", type=int, default=64, help="true turns per step")
-    parser.add_argument("--seconds", type=float, default=290, help="the learning rate falls to 0 over this time")
-    parser.add_argument("--seed", type=int, default=0)
-    args = parser.parse_args()
-
-    torch.manual_seed(args.seed)
-    sampler = Sampler([json.loads(line) for line in args.views.read_text().splitlines()], args.seed)
-    dataset = Steps(sampler, Encoding(args.backbone), args.turns)
-    steps = iter(torch.utils.data.DataLoader(dataset, batch_size=None, num_workers=3))
-    judge = Judge(args.backbone).to(DEVICE).train()
+def train_adapter(views: list[dict], adapter: Path, size: Size, seed: int) -> None:
+    torch.manual_seed(seed)
+    steps, turns = min(STEPS, size.steps), min(TURNS_PER_STEP, size.batch)
+    backbone = checkpoint(ROBERTA_BASE)
+    sampler = Sampler(views, seed)
+    dataset = Batches(sampler, Encoding(backbone), turns)
+    # The workers are forked because the encoding's cache cannot be pickled.
+    batches = iter(torch.utils.data.DataLoader(dataset, batch_size=None, num_workers=3, multiprocessing_context="fork"))
+    judge = Judge(backbone).to(DEVICE).train()
     optimizer = torch.optim.AdamW(judge.trained.values(), weight_decay=0.01, fused=DEVICE == "cuda")
-    started, step = time.monotonic(), 0
-    while (progress := (time.monotonic() - started) / args.seconds) < 1:
-        step += 1
-        optimizer.param_groups[0]["lr"] = args.rate * min(step / 60, 1 - progress)
-        parts = [[tensor.to(DEVICE) for tensor in part] for part in next(steps)]
+    for step in range(1, steps + 1):
+        optimizer.param_groups[0]["lr"] = RATE * min(step / WARM_UP_STEPS, 1 - (step - 1) / steps)
+        parts = [[tensor.to(DEVICE) for tensor in part] for part in next(batches)]
         with torch.autocast(DEVICE, torch.bfloat16, enabled=DEVICE == "cuda"), torch.nn.utils.parametrize.cached():
             logits = torch.cat([judge(ids, mask) for ids, mask, _ in parts])
         losses = loss_of(logits, torch.cat([labels for _, _, labels in parts]))
@@ -78,10 +72,6 @@ def main() -> None:
         optimizer.step()
         optimizer.zero_grad()
         if step % 100 == 0:
-            print(args.adapter.name, step, [round(loss, 3) for loss in losses.tolist()], flush=True)
-    judge.save(args.adapter)
-    print(f"{args.adapter.name}: {step} steps of {args.turns} turns, from {len(sampler.turns)} turns")
-
-
-if __name__ == "__main__":
-    main()
+            print(adapter.name, step, [round(loss, 3) for loss in losses.tolist()], flush=True)
+    judge.save(adapter)
+    print(f"{adapter.name}: {steps} steps of {turns} turns, from {len(sampler.turns)} turns")
