@@ -4,7 +4,9 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
-from resources import DATA, tokenise
+
+from training.lexicons.resources import tokenise
+from training.recipe import DATA
 
 EMOTIONS = ["anger", "anticipation", "disgust", "fear", "joy", "sadness", "surprise", "trust"]
 

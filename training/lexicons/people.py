@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from resources import DATA, Tokens, tokenise
+
+from training.lexicons.resources import Tokens, tokenise
+from training.recipe import DATA
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""What the lexicon scripts share: the data, dialeval's own words, word vectors, and DLATK's CSV form."""
+"""What the lexicon scripts share: dialeval's own words, word vectors, and DLATK's CSV form."""
 
 import csv
 import json
@@ -9,10 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-ROOT = Path(__file__).resolve().parents[2]
-DATA = Path(os.environ.get("DIALEVAL_DATA", ROOT.parent / "shared/data"))
-LEXICONS = ROOT / "lexicons"
-ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+from training.recipe import ROOT, SENTENCE_ENCODER, checkpoint
 
 # A text's words, with None for each mark of punctuation.
 Tokens = list[str | None]
@@ -25,7 +22,7 @@ def tokenise(texts: Sequence[str]) -> list[Tokens]:
 
 
 def function_words() -> set[str]:
-    entries = (LEXICONS / "function-words.dic").read_text().split("%")[2]
+    entries = (ROOT / "lexicons/function-words.dic").read_text().split("%")[2]
     return {line.split("\t")[0] for line in entries.strip().splitlines()}
 
 
@@ -33,7 +30,7 @@ def encoder_words() -> list[str]:
     """The whole English words of the encoder's vocabulary, commonest first."""
     from transformers import AutoTokenizer
 
-    ids = AutoTokenizer.from_pretrained(ENCODER).get_vocab()
+    ids = AutoTokenizer.from_pretrained(checkpoint(SENTENCE_ENCODER)).get_vocab()
     return sorted((word for word in ids if word.isascii() and word.isalpha() and len(word) > 2), key=ids.get)
 
 
@@ -56,9 +53,10 @@ def encode(texts: list[str]) -> dict[str, np.ndarray]:
     import torch
     from transformers import AutoModel, AutoTokenizer
 
-    model = AutoModel.from_pretrained(ENCODER).eval()
+    folder = checkpoint(SENTENCE_ENCODER)
+    model = AutoModel.from_pretrained(folder).eval()
     by_length: dict[int, list[tuple[str, list[int]]]] = {}
-    for text, ids in zip(texts, AutoTokenizer.from_pretrained(ENCODER)(texts)["input_ids"], strict=True):
+    for text, ids in zip(texts, AutoTokenizer.from_pretrained(folder)(texts)["input_ids"], strict=True):
         by_length.setdefault(len(ids), []).append((text, ids))
     vectors: dict[str, np.ndarray] = {}
     with torch.inference_mode():
@@ -70,9 +68,9 @@ def encode(texts: list[str]) -> dict[str, np.ndarray]:
     return vectors
 
 
-def write_lexicon(name: str, rows: Iterable[tuple[str, str, object]]) -> None:
+def write_lexicon(path: Path, rows: Iterable[tuple[str, str, object]]) -> None:
     """Sorted by term, since dialeval looks words up in the shipped files by binary search."""
-    with open(LEXICONS / name, "w", newline="") as file:
+    with path.open("w", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(["term", "category", "weight"])
         writer.writerows(sorted(rows, key=lambda row: row[0]))

@@ -4,9 +4,10 @@ from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
-from resources import Tokens, embed
 from scipy import sparse
 from scipy.linalg import cholesky, lapack
+
+from training.lexicons.resources import Tokens, embed
 
 # A term is kept if this many of the training texts use it, by its number of words. This keeps the files small.
 LEAST_TEXTS = np.array([3, 10, 10])

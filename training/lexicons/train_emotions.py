@@ -1,20 +1,21 @@
-"""Fits lexicons/emotions.csv to XED and GoEmotions. With --search, compares settings on their held-out texts instead.
+"""Fits OUT/emotions.csv to XED and GoEmotions.
 
 A word's eight weights are a function of its embedding, plus a correction of its own. They are fitted so that the
 labelled emotion takes a large share of a text's eight scores. Words that neither corpus uses get the function alone.
 """
 
-import sys
 from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 import torch
-from emotion_data import EMOTIONS, Labelled, goemotions, xed
-from emotion_seeds import SEEDS
-from resources import embed, encoder_words, function_words, write_lexicon
 from scipy import sparse
 from sklearn.metrics import roc_auc_score
+
+from training.lexicons.emotion_data import EMOTIONS, Labelled, goemotions, xed
+from training.lexicons.emotion_seeds import SEEDS
+from training.lexicons.resources import embed, encoder_words, function_words, write_lexicon
+from training.recipe import recipe_parser
 
 
 @dataclass(frozen=True)
@@ -120,15 +121,19 @@ def search(corpora: list[Labelled], texts: list[Texts], words: list[str]) -> Non
 
 
 def main() -> None:
+    parser = recipe_parser(__doc__)
+    parser.add_argument("--search", action="store_true", help="compare settings on held-out texts, and write nothing")
+    flags = parser.parse_args()
     corpora = [xed(), goemotions()]
     words = vocabulary(corpora)
     texts = [count(corpus.words, corpus.labels, words) for corpus in corpora]
     chosen = Settings()
-    if "--search" in sys.argv:
+    if flags.search:
         search(corpora, texts, words)
         return
     weights = whole(fit(texts, words, chosen), chosen.least)
-    write_lexicon("emotions.csv", ((words[w], EMOTIONS[e], weights[w, e]) for w, e in np.argwhere(weights)))
+    rows = ((words[w], EMOTIONS[e], weights[w, e]) for w, e in np.argwhere(weights))
+    write_lexicon(flags.out / "emotions.csv", rows)
     print(f"{np.count_nonzero(weights)} weights for {np.count_nonzero(weights.any(1))} words")
 
 

@@ -1,16 +1,15 @@
-"""Fits lexicons/agreeableness.csv or lexicons/empathy.csv, and cross-validates it by person.
+"""Fits OUT/agreeableness.csv or OUT/empathy.csv, and cross-validates it by person."""
 
-Usage: train_traits.py agreeableness|empathy [FOLD_SEEDS]
-"""
-
-import sys
 from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from people import persuasion, reactions
-from resources import DATA, write_lexicon
-from ridge import FOR_CHATS, FOR_ESSAYS, Features, Model, featurise, fit, folds
+
+from training.lexicons.people import persuasion, reactions
+from training.lexicons.resources import write_lexicon
+from training.lexicons.ridge import FOR_CHATS, FOR_ESSAYS, Features, Model, featurise, fit, folds
+from training.recipe import DATA, recipe_parser
 
 Fit = Callable[[np.ndarray], Model]
 
@@ -28,9 +27,9 @@ def cross_validate(fit_to: Fit, features: Features, people: np.ndarray, seed: in
     return predicted
 
 
-def ship(name: str, model: Model, features: Features) -> None:
+def ship(out: Path, name: str, model: Model, features: Features) -> None:
     rows = [(term, name, f"{weight:g}") for term, weight in zip(features.terms, model.weights, strict=True) if weight]
-    write_lexicon(f"{name}.csv", [("_intercept", name, f"{model.intercept:.4f}"), *rows])
+    write_lexicon(out / f"{name}.csv", [("_intercept", name, f"{model.intercept:.4f}"), *rows])
     print(f"{name}: {len(rows)} terms; penalty {model.penalty}", flush=True)
 
 
@@ -41,7 +40,7 @@ def denoised(reports: pd.DataFrame) -> np.ndarray:
     return (reports.agreeable.to_numpy() + design @ np.linalg.lstsq(design, reports.agreeable, rcond=None)[0]) / 2
 
 
-def agreeableness(seeds: range) -> list[dict[str, float]]:
+def agreeableness(out: Path, seeds: range) -> list[dict[str, float]]:
     sample = persuasion()
     features = featurise(sample.texts)
     reported = sample.reports.agreeable.to_numpy()
@@ -49,7 +48,7 @@ def agreeableness(seeds: range) -> list[dict[str, float]]:
     def fit_to(rows: np.ndarray) -> Model:
         return fit(features, rows, denoised(sample.reports.iloc[rows]), sample.people[rows], FOR_CHATS)
 
-    ship("agreeableness", fit_to(np.arange(len(reported))), features)
+    ship(out, "agreeableness", fit_to(np.arange(len(reported))), features)
     many = features.words >= 200
     return [
         {
@@ -68,7 +67,7 @@ def trait_agreement(predicted: np.ndarray, words: np.ndarray, people: np.ndarray
     return float(pooled.corr(traits))
 
 
-def empathy(seeds: range) -> list[dict[str, float]]:
+def empathy(out: Path, seeds: range) -> list[dict[str, float]]:
     sample = reactions()
     features = featurise(sample.texts)
     state = sample.reports.empathy.to_numpy()
@@ -76,7 +75,7 @@ def empathy(seeds: range) -> list[dict[str, float]]:
     def fit_to(rows: np.ndarray) -> Model:
         return fit(features, rows, state[rows], sample.people[rows], FOR_ESSAYS)
 
-    ship("empathy", fit_to(np.arange(len(state))), features)
+    ship(out, "empathy", fit_to(np.arange(len(state))), features)
     return [
         {"state": r(predicted, state), "trait": trait_agreement(predicted, features.words, sample.people)}
         for predicted in (cross_validate(fit_to, features, sample.people, seed) for seed in seeds)
@@ -84,7 +83,11 @@ def empathy(seeds: range) -> list[dict[str, float]]:
 
 
 if __name__ == "__main__":
-    train = {"agreeableness": agreeableness, "empathy": empathy}[sys.argv[1]]
-    results = pd.DataFrame(train(range(int(sys.argv[2]) if len(sys.argv) > 2 else 5)))
+    traits = {"agreeableness": agreeableness, "empathy": empathy}
+    parser = recipe_parser(__doc__)
+    parser.add_argument("--trait", choices=traits, required=True)
+    parser.add_argument("--fold-seeds", type=int, default=5, help="how many times to cross-validate; 0 only fits")
+    flags = parser.parse_args()
+    results = pd.DataFrame(traits[flags.trait](flags.out, range(flags.fold_seeds)))
     if len(results):
         print("Pearson r over 10 folds by person, by fold seed", results.round(3), results.mean().round(3), sep="\n")
