@@ -7,7 +7,7 @@ import { present, print } from './present.js';
 import { tell } from './terminal.js';
 
 /** The flags. The command's function checks them as it checks any options, so only those that are read here are typed. */
-export type CommandSettings = CallOptions & { format?: Format; out?: string; pairs?: boolean };
+export type CommandSettings = CallOptions & { format?: Format; out?: string; pairs?: boolean; quiet?: boolean };
 
 export interface CommandSpec {
   readonly description: string;

@@ -4,7 +4,7 @@ import { DialevalError, InputError, messageOf } from '../errors.js';
 import { placeInPlugin } from '../metrics/custom.js';
 import { limitHeapGrowth } from './heap.js';
 import { buildProgram } from './program.js';
-import { tell } from './terminal.js';
+import { showNotes, tell } from './terminal.js';
 
 const LARGE_HEAP = 2.5e8;
 /** A plugin's address in a stack ends in its digest. */
@@ -27,6 +27,7 @@ export async function main(args: readonly string[]): Promise<void> {
   setInterval(() => process.memoryUsage().heapUsed > LARGE_HEAP && limitHeapGrowth(), 500).unref();
   try {
     await buildProgram().parseAsync(args, { from: 'user' });
+    showNotes();
   } catch (error) {
     process.exitCode = report(error);
   }
@@ -35,8 +36,9 @@ export async function main(args: readonly string[]): Promise<void> {
   setTimeout(() => process.exit(), 1000).unref();
 }
 
-/** Says what went wrong, and gives the exit code. */
+/** Says what went wrong, after any notes that may explain it, and gives the exit code. */
 function report(error: unknown): number {
+  showNotes();
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
   if (error instanceof Error && !(error instanceof DialevalError) && PLUGIN_FRAME.test(error.stack ?? '')) {
     return report(

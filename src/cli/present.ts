@@ -1,5 +1,4 @@
 import { fstatSync, writeFileSync } from 'node:fs';
-import { pipeline } from 'node:stream/promises';
 import { codeOf, EnvironmentError, messageOf } from '../errors.js';
 import { type Format, FORMATS } from '../reports/formats/index.js';
 import type { Output } from '../reports/table.js';
@@ -18,10 +17,21 @@ export async function print(pieces: Iterable<string>): Promise<void> {
     // Node's own stream for a file does not notice when only a part of a chunk fits on the disk.
     if (fstatSync(process.stdout.fd).isFile())
       for (const chunk of chunks(pieces)) writeFileSync(process.stdout.fd, chunk);
-    else await pipeline(chunks(pieces), process.stdout);
+    else await writeToStream(chunks(pieces));
   } catch (error) {
     if (codeOf(error) === undefined) throw error;
     if (codeOf(error) !== 'EPIPE') throw new EnvironmentError(`the output could not be written: ${messageOf(error)}`);
+  }
+}
+
+/** Leaves stdout open, since stderr may be the same socket and the notes are still to come. */
+async function writeToStream(texts: Iterable<string>): Promise<void> {
+  // A failure reaches the callback of its write.
+  process.stdout.on('error', () => undefined);
+  for (const text of texts) {
+    await new Promise<void>((resolve, reject) =>
+      process.stdout.write(text, (error) => (error ? reject(error) : resolve())),
+    );
   }
 }
 

@@ -28,10 +28,10 @@ function commandOf(name: string, { description, argument, options = {}, run, sub
         option,
         flag.negate || command.getOptionValue(flag.attributeName()),
       ]);
-    const given = { ...Object.fromEntries(typed), ...terminal };
+    const given = Object.fromEntries(typed);
     // The command's function merges its options itself. What is printed, and how, may come from a config file too.
-    const { format, out, pairs } = await mergeOptions<CommandSettings>(options, given);
-    await run(command.args, { ...given, format, out, pairs });
+    const { format, out, pairs, quiet } = await mergeOptions<CommandSettings>(options, given);
+    await run(command.args, { ...given, ...(quiet ? {} : terminal), format, out, pairs });
   });
 }
 

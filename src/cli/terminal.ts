@@ -7,14 +7,24 @@ const interactive = stderr.isTTY && !process.env.CI && process.env.TERM !== 'dum
 const PAUSE = interactive ? 200 : 20_000;
 const CLEAR_LINE = interactive ? '\r\x1b[K' : '';
 const BAR = 20;
+/** Notes wait for the result, but not through a long run, which one of them may be a reason to stop. */
+const LONGEST_HOLD_MS = 20_000;
 
 let started = 0;
 let drawn = 0;
+const heldNotes: string[] = [];
+let heldSince = 0;
+let holdTimer: NodeJS.Timeout | undefined;
 
 /** Progress and notes on stderr. Progress is drawn as work is reported, since a model blocks all timers. */
 export const terminal: CallOptions = {
-  onNote: (message) => tell('note', message),
+  onNote(message) {
+    if (heldNotes.push(message) > 1) return;
+    heldSince = performance.now();
+    holdTimer = setTimeout(showNotes, LONGEST_HOLD_MS).unref();
+  },
   onProgress({ label, done, total, unit }) {
+    if (performance.now() - heldSince > LONGEST_HOLD_MS) showNotes();
     const now = Date.now();
     if (done === 0) started = drawn = now;
     if (done >= total) return void stderr.write(CLEAR_LINE);
@@ -31,6 +41,12 @@ export const terminal: CallOptions = {
     }
   },
 };
+
+/** Prints the notes that have been held back, shortest first. */
+export function showNotes(): void {
+  clearTimeout(holdTimer);
+  for (const note of heldNotes.splice(0).sort((a, b) => a.length - b.length)) tell('note', note);
+}
 
 export function tell(kind: 'note' | 'error', message: string): void {
   stderr.write(`${CLEAR_LINE}${kind}: ${message.split('\n').map(escapeTerminal).join('\n  ')}\n`);

@@ -52,6 +52,50 @@ test('a closed pipe changes neither the exit code nor the saved run', () => {
   expect(dialevalJson(['score', out]).rows[0].turns).toBe(5000);
 });
 
+describe('notes', () => {
+  const run = (input, ...flags) => {
+    const args = [process.execPath, BIN, 'score', input, '--preset', 'lexical', ...flags];
+    const { status, stdout } = spawnSync('bash', ['-c', '"$@" 2>&1', 'bash', ...args], { encoding: 'utf8' });
+    return { status, lines: stdout.trimEnd().split('\n') };
+  };
+
+  test.each([
+    ['passes', 'length>1', 0],
+    ['fails', 'length>99', 1],
+  ])('follow the result, shortest first, when a gate %s', async (_name, gate, code) => {
+    const { notes } = await library.score(EXAMPLE, { preset: 'lexical' });
+    const { status, lines } = run(EXAMPLE, '--gate', gate);
+    expect([status, notes.length, lines[0]]).toEqual([code, 3, expect.stringMatching(/^system/)]);
+    expect(lines.slice(-3)).toEqual(notes.sort((a, b) => a.length - b.length).map((note) => `note: ${note}`));
+  });
+
+  const failing = write('a.jsonl', [{ prediction: 'ok' }, { prediction: null }]);
+
+  test('come before an error, which is all that --quiet leaves', () => {
+    const { status, lines } = run(failing);
+    expect([status, lines]).toEqual([2, [expect.stringMatching(/^note: /), expect.stringMatching(/^error: /)]]);
+    expect(run(failing, '--quiet').lines).toEqual(lines.slice(1));
+  });
+
+  test('stay in the JSON under --quiet, which a config file may set', () => {
+    const config = write('c.json', '{"quiet": true, "preset": "lexical", "format": "json"}');
+    const { stdout, stderr } = dialeval(['score', EXAMPLE, '--config', config]);
+    expect([stderr, JSON.parse(stdout).notes.length]).toEqual(['', 3]);
+  });
+
+  test('are not held back through a long run', () => {
+    const plugin = write(
+      'slow.mjs',
+      `const now = performance.now.bind(performance);
+      let skipped = 0;
+      performance.now = () => now() + skipped;
+      export default { id: 'custom.slow', score: () => (skipped += 60_000) };`,
+    );
+    const input = write('a.jsonl', [{ prediction: 'one' }, { prediction: 'two' }]);
+    expect(run(input, '--plugin', plugin).lines[0]).toMatch(/^note: /);
+  });
+});
+
 test('metrics lists ranges, directions and presets', () => {
   expect(dialevalJson(['metrics']).metrics).toContainEqual(
     expect.objectContaining({

@@ -37,6 +37,10 @@ const CONFIG: OptionTable = {
   config: { value: 'file', list: 'adds', help: 'a JSON file of options, named in camel case' },
 };
 
+const QUIET = under('Output:', {
+  quiet: { short: 'q', help: 'print no notes and no progress, only the result and any error' },
+});
+
 const FORMAT = under('Output:', {
   format: {
     short: 'f',
@@ -44,6 +48,7 @@ const FORMAT = under('Output:', {
     choices: Object.keys(FORMATS),
     help: 'how to print the result (default: table)',
   },
+  ...QUIET,
 });
 
 const SAVE = under('Output:', {
@@ -253,6 +258,7 @@ export const OPTION_TABLES = {
     bestPerTeam,
     pool: { help: "join the files' ratings into one data set" },
     noText: { help: 'leave out all responses, contexts, references and values of single turns' },
+    ...QUIET,
     ...RUN,
     ...under('Checks to show on the page, as in score:', {
       ...CHECK_RULES,
@@ -280,7 +286,7 @@ export const OPTION_TABLES = {
     ...MODELS,
     ...FORMAT,
   },
-  merge: SAVE,
+  merge: { ...SAVE, ...QUIET },
   metrics: { plugin: METRICS.plugin, rubric: METRICS.rubric, ...CONFIG, ...FORMAT },
   models: { ...METRICS, ...CONFIG, ...FORMAT },
   doctor: {
