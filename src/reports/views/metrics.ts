@@ -1,9 +1,19 @@
-import type { Metric } from '../../metrics/metric.js';
+import type { Metric, Requirement } from '../../metrics/metric.js';
 import { defaultsOf } from '../../metrics/options.js';
+import { type Paper, papersOf } from '../../metrics/papers.js';
 import { PRESETS } from '../../metrics/presets.js';
 import type { Column, Output } from '../table.js';
 
 const texts = (...names: string[]): Column[] => names.map((name, at) => ({ name, type: 'text', key: at === 0 }));
+
+const NEEDS: Record<Requirement, string> = {
+  reference: 'a reference',
+  prompt: 'a prompt',
+  knowledge: 'knowledge',
+  expect: 'the field "expect"',
+};
+
+const CITE_DIALEVAL = 'To cite dialeval itself, or a metric that has no paper, see CITATION.cff.';
 
 function describe(metric: Metric): {
   id: string;
@@ -11,8 +21,9 @@ function describe(metric: Metric): {
   description: string;
   range: (number | null)[];
   direction: string;
-  requires: readonly string[];
+  requires: readonly Requirement[];
   presets: string[];
+  papers: Paper[];
   options: { name: string; default: unknown; expects: string; description: string }[];
 } {
   const { id, version, description } = metric;
@@ -25,6 +36,7 @@ function describe(metric: Metric): {
     direction: metric.direction(defaults),
     requires: metric.requires?.(defaults) ?? [],
     presets: PRESETS.filter(({ metrics }) => metrics.includes(id)).map(({ name }) => name),
+    papers: papersOf(id),
     options: Object.entries(metric.options).map(([name, spec]) => ({
       name,
       default: spec.default,
@@ -39,9 +51,22 @@ function showRange([low, high]: (number | null)[]): string {
   return low === null ? `to ${high}` : `${low} to ${high}`;
 }
 
-/** What exists: the metrics, and either the presets or, `inDetail`, the metrics' options. */
+/** Each paper once, beside the metrics to cite it for. */
+function citations(rows: readonly { id: string; papers: readonly Paper[] }[]): string[][] {
+  const idsByCitation = new Map<string, string[]>();
+  for (const { id, papers } of rows) {
+    for (const { authors, year, title, venue } of papers) {
+      const citation = `${authors} (${year}). ${title}. ${venue}.`;
+      idsByCitation.set(citation, [...(idsByCitation.get(citation) ?? []), id]);
+    }
+  }
+  return Array.from(idsByCitation, ([citation, ids]) => [ids.join(', '), citation]);
+}
+
+/** What exists: the metrics, their papers, and either the presets or, `inDetail`, the metrics' options. */
 export function metricsOutput(metrics: readonly Metric[], inDetail: boolean): Output {
   const rows = metrics.map(describe);
+  const cited = citations(rows);
   const options = {
     columns: texts('option', 'default', 'description'),
     rows: () =>
@@ -67,17 +92,19 @@ export function metricsOutput(metrics: readonly Metric[], inDetail: boolean): Ou
             id,
             showRange(range),
             direction,
-            [description, ...requires.map((need) => `(needs a ${need})`)].join(' '),
+            [description.replace(/\.$/, ''), ...requires.map((need) => `(needs ${NEEDS[need]})`)].join(' '),
           ]),
       },
       inDetail ? options : presets,
+      ...(cited.length > 0 ? [{ columns: texts('for', 'cite'), rows: () => cited }] : []),
     ],
     footer: inDetail
-      ? ['Set an option with --set metric.option=value.']
+      ? ['Set an option with --set metric.option=value.', CITE_DIALEVAL]
       : [
           'rating.NAME, meta.NAME and lexicon.NAME score your own ratings, numbers and lexicons.',
           'judge.NAME needs --judge-url and --judge-model, and --rubric NAME=FILE adds a question of your own.',
           '"dialeval metrics ID" shows a metric\'s options.',
+          CITE_DIALEVAL,
         ],
   };
 }
