@@ -118,7 +118,7 @@ export const COMMANDS: Record<string, CommandSpec> = {
     run: async (folders, settings) => (await import('../commands/merge.js')).merge(folders, settings),
   },
   metrics: {
-    description: 'list the metrics and presets',
+    description: 'list the metrics, the presets and the papers to cite',
     argument: ['[id...]', 'show these metrics, with their options'],
     options: OPTION_TABLES.metrics,
     async run(ids, settings) {
@@ -127,6 +127,14 @@ export const COMMANDS: Record<string, CommandSpec> = {
         (await import('../reports/views/metrics.js')).metricsOutput(metrics, ids.length > 0),
         settings.format,
       );
+    },
+  },
+  examples: {
+    description: 'copy the example files that the README and the guides use',
+    argument: ['[folder]', 'where to put them (default: examples)'],
+    async run([folder = 'examples']) {
+      const count = (await import('../commands/examples.js')).copyExamples(folder);
+      await print([`${count} example files are in ${folder}. Their conversations and ratings are model-written.\n`]);
     },
   },
   models: {

@@ -3,6 +3,9 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import * as library from '../../src/index.js';
+import { PAPERS } from '../../src/metrics/papers.js';
+import { METRICS } from '../../src/metrics/registry.js';
+import { VERSION } from '../../src/package.js';
 import { BIN, dialeval, dialevalJson } from '../support/cli.js';
 import { ROOT, scratch, write } from '../support/files.js';
 import { EXAMPLE } from '../support/scores.js';
@@ -105,6 +108,30 @@ test('metrics lists ranges, directions and presets', () => {
       presets: ['default', 'chatbot', 'permissive', 'lexical'],
     }),
   );
+});
+
+test('metrics gives the papers to cite, each once', () => {
+  const ids = ['bertscore', 'bertscore_p', 'judge.empathy', 'length'];
+  const { metrics } = dialevalJson(['metrics', ...ids]);
+  expect(metrics.map(({ papers }) => papers.map(({ year }) => year))).toEqual([[2020], [2020], [2023], []]);
+  expect(dialeval(['metrics', ...ids], { env: { COLUMNS: '200' } }).stdout).toMatch(
+    /^bertscore, bertscore_p +Zhang, .* \(2020\)\. BERTScore: .* ICLR\.\njudge\.empathy +Liu/m,
+  );
+});
+
+test('papers name only metrics that exist, and CITATION.cff names this version', () => {
+  const known = ['judge.', ...METRICS.map(({ id }) => id)];
+  expect(PAPERS.flatMap(({ metrics }) => metrics).filter((id) => !known.includes(id))).toEqual([]);
+  expect(readFileSync(join(ROOT, 'CITATION.cff'), 'utf8')).toContain(`\nversion: ${VERSION}\n`);
+});
+
+test('examples can be copied twice, but never over a file that was changed', () => {
+  const cwd = scratch();
+  expect([1, 2].map(() => dialeval(['examples'], { cwd }).status)).toEqual([0, 0]);
+  const changed = write('examples/questions.mjs', 'mine', cwd);
+  expect(dialeval(['examples'], { cwd })).toMatchObject({ status: 2, stderr: expect.stringMatching(/questions/) });
+  expect(readFileSync(changed, 'utf8')).toBe('mine');
+  expect(dialeval(['examples', changed]).status).toBe(2);
 });
 
 describe('a config file', () => {
