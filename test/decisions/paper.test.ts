@@ -188,6 +188,12 @@ describe('--cases', () => {
     expect((await compare(rows, { ...JUDGE, systems: 'a', cases: 9 })).notes.join()).toMatch(/need two systems/);
   });
 
+  test('say so where few of the turns can be paired', async () => {
+    const few = [...judged('a', [5, 9, 1, 6]), ...judged('b', [2])];
+    expect((await compare(few, { ...JUDGE, cases: 1 })).notes.join()).toMatch(/chosen from only 1 of 4 turns/);
+    expect((await compare(rows, { ...JUDGE, cases: 1 })).notes.join()).not.toMatch(/chosen from/);
+  });
+
   test('--out saves them and the turns, but leaves the turns of a saved run alone', async () => {
     const out = scratch();
     const column = (table, name) => [...tableFromIPC(readFileSync(join(out, `${table}.arrow`))).getChild(name)];

@@ -89,6 +89,49 @@ describe('a shared task', () => {
     expect(result.notes.join()).toContain('add meta.topic to the references');
   });
 
+  test('gives no ranks in a group whose rows a team chose for itself', async () => {
+    const labelled = (words, topicOf) => answers(words).map((row) => ({ ...row, topic: topicOf(row.id) }));
+    const honest = labelled(20, (id) => (id < 20 ? 'a' : id < 30 ? 'b' : 'c'));
+    const picky = labelled(10, (id) => (id < 8 ? 'a' : id < 30 ? 'b' : 'c'));
+    const result = await task({ 'honest.jsonl': honest, 'picky.jsonl': picky }).rank({ by: 'meta.topic' });
+    expect(result.rows.map(({ group, rank }) => `${group} ${rank}`).join()).toBe('a null,a null,b null,b null,c 1,c 2');
+    expect(result.notes.join()).toMatch(/group a, .*add meta.topic to the references/);
+  });
+
+  test('ranks within tracks, each of which holds whole submissions', async () => {
+    const entry = (words, track) => answers(words).map((row) => ({ ...row, track }));
+    const { rank } = task({
+      'a.jsonl': entry(10, 'closed'),
+      'b.jsonl': entry(20, 'closed'),
+      'c.jsonl': entry(5, 'open'),
+    });
+    expect(ranks(await rank({ by: 'meta.track' }))).toEqual(['b 1', 'a 2', 'c 1']);
+  });
+
+  test("holds a team to the references' expectations, and not to its own", async () => {
+    const gold = GOLD.map((row) => ({ ...row, expect: { contains: `w${row.id}x14` } }));
+    const lenient = answers(5).map((row) => ({ ...row, expect: { contains: 'w' } }));
+    const result = await task({ 'lenient.jsonl': lenient, 'long.jsonl': answers(20) }, gold).rank({
+      metrics: 'expectations',
+    });
+    expect(result.rows.map(({ system, score }) => `${system} ${score}`)).toEqual(['long 1', 'lenient 0']);
+    expect(result.notes).toEqual([]);
+  });
+
+  test.each([
+    ['context', 'style_matching', 'Is it not so?', 'I have all of it.'],
+    ['expect', 'expectations', { contains: 'x20' }, { contains: 'w' }],
+  ])('says so where the teams state differing "%s" for themselves', async (field, metric, given, own) => {
+    const stating = (value, rows = answers(10)) => rows.map((row) => ({ ...row, [field]: value }));
+    async function notesOn(second, gold) {
+      const { rank } = task({ 'a.jsonl': stating(given), 'b.jsonl': second }, gold);
+      return (await rank({ metrics: [metric, 'rouge_l'] })).notes.filter((note) => note.includes('differ in'));
+    }
+    expect(await notesOn(stating(own))).toEqual([expect.stringContaining(`its own ${metric}: give "${field}" in`)]);
+    expect(await notesOn(stating(given).slice(1))).toEqual([]);
+    expect(await notesOn(stating(own), stating(given, GOLD))).toEqual([]);
+  });
+
   test('gives no rank in BLEU where blanks would raise it', async () => {
     const padded = answers(30).map(({ id, response }) => ({
       id,

@@ -462,6 +462,23 @@ describeInBrowser('the report in a browser (needs chromium)', () => {
     expect(await numbers(page, '#turns .score')).toEqual([0]);
   });
 
+  test('marks a score that is withheld from the ranking, and one that leaves out turns', async () => {
+    const references = write(
+      'gold.jsonl',
+      times(8, (id) => ({ id, reference: 'a' })),
+    );
+    const rows = times(8, (id) => ({ system: 'whole', id, response: 'yes yes', seconds: id < 3 ? null : 2 }));
+    const skipper = { system: 'skipper', id: 0, response: 'yes no' };
+    const options = { references, metrics: 'distinct_1,meta.seconds', noText: true };
+    const page = await open(await pageOf([...rows, skipper], options));
+    expect(await texts(page, '#leaderboard td:nth-of-type(2)')).toEqual([
+      expect.stringMatching(/^#10\.0625/),
+      expect.stringMatching(/^\(1\.000\)/),
+    ]);
+    expect(await texts(page, '#leaderboard circle')).toEqual(['whole: 0.0625']);
+    expect(await texts(page, '#leaderboard td:nth-of-type(3) small')).toContain('3 turns left out');
+  });
+
   test('opens without text', async () => {
     const page = await open(await pageOf(TWO, { metrics: 'rouge_l,length', noText: true }));
     expect(await texts(page, 'h2')).toEqual(['Leaderboard', 'Ratings', 'Correlations', 'Profile', 'Signatures']);

@@ -5,7 +5,7 @@ import type { Observer } from '../../observer.js';
 import { turnValue } from '../../scoring/pool.js';
 import type { Run } from '../../scoring/run.js';
 import { groupsOf } from '../groups.js';
-import { Pairer } from '../significance/pairing.js';
+import { ENOUGH_PAIRED, Pairer } from '../significance/pairing.js';
 import type { Leaderboard, LeaderboardOptions } from './leaderboard.js';
 import { firstSeeds } from './seeds.js';
 
@@ -55,6 +55,8 @@ export function casesOf(
       return a && b ? [{ turn, a, b, delta: a.score - b.score }] : [];
     });
     const differing = measured.filter(({ delta }) => delta !== 0);
+    const where = group === undefined ? '' : ` in the group ${group}`;
+    const most = Math.max(ofA.length, ofB.length);
     if (differing.length === 0) {
       const reasons = [
         [ofA.length === 0 || ofB.length === 0, 'they need two systems'],
@@ -62,8 +64,11 @@ export function casesOf(
         [measured.length === 0, `${scored.id} has no value for single turns (choose a metric with --primary)`],
         [true, `no turn differs in ${scored.id}`],
       ] as const;
-      const where = group === undefined ? '' : ` in the group ${group}`;
       observer.note(`There are no cases${where}, since ${reasons.find(([holds]) => holds)?.[1]}.`);
+    } else if (pairing.a.length < ENOUGH_PAIRED * most) {
+      observer.note(
+        `The cases${where} are chosen from only ${pairing.a.length} of ${most} turns, since the others cannot be paired.`,
+      );
     }
     differing.sort((one, other) => Math.abs(other.delta) - Math.abs(one.delta));
     return differing.slice(0, count).map(({ turn, a, b, delta }) => ({

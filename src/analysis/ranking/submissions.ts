@@ -1,12 +1,15 @@
 import { dirname, join, relative, sep } from 'node:path';
 import { InputError } from '../../errors.js';
 import { CorpusBuilder } from '../../hierarchy/builder.js';
+import type { Call } from '../../hierarchy/call.js';
 import type { Corpus, Turn } from '../../hierarchy/levels.js';
 import type { TurnRow } from '../../hierarchy/rows.js';
 import { groupBy } from '../../hierarchy/units.js';
 import type { Observer } from '../../observer.js';
+import { callOf } from '../../readers/fields/call-fields.js';
 import { quoted } from '../../readers/fields/names.js';
 import { expandPaths, sourceNames, stemOf } from '../../readers/io/files.js';
+import { FileNotes } from '../../readers/notes.js';
 import { type Input, readCorpus, type ReadOptions } from '../../readers/read.js';
 import { applyContexts } from '../../readers/side-files/contexts.js';
 import { applyRatings } from '../../readers/side-files/ratings.js';
@@ -21,7 +24,10 @@ const LISTED = 100;
 
 export interface Submission {
   system: string;
-  /** The folder that it lies in, within a folder of submissions (with that one's path, if there are several inputs); otherwise the name of its file. */
+  /**
+   * The folder that it lies in, within a folder of submissions; otherwise the name of its file. Where there are several
+   * inputs, a folder's name starts with the path of its input.
+   */
   team: string;
   file: string;
   /** Why it is not on the leaderboard. */
@@ -187,6 +193,7 @@ function assemble(
   observer: Observer,
 ): Omit<SharedTask, 'submissions'> {
   const dialogs = dialogsOf([...teams.values()], gold, observer);
+  const calls = callsOf(gold, observer);
   const builder = new CorpusBuilder();
   const blanks = new Map<string, Set<string | undefined>>();
   for (const [system, { source, rows }] of teams) {
@@ -206,7 +213,7 @@ function assemble(
         references,
         context,
         earlier: context ? undefined : own?.earlier,
-        call: own?.call,
+        call: calls.has(reference) ? { ...own?.call, ...calls.get(reference) } : own?.call,
         meta: meta ? { ...own?.meta, ...meta } : own?.meta,
         ratings: own?.ratings,
         signals: own?.signals,
@@ -223,6 +230,19 @@ function assemble(
     corpus: builder.finish(),
     isMissing: ({ dialog, id }) => blanks.get(dialog.agent.system.name)?.has(id) ?? false,
   };
+}
+
+/** The instructions, knowledge and expectations that rows of the references state. Tool calls are a team's own acts. */
+function callsOf({ path, rows }: References, observer: Observer): Map<Reference, Call> {
+  const notes = new FileNotes(path, observer);
+  const calls = new Map<Reference, Call>();
+  for (const reference of rows.values()) {
+    notes.line = reference.line;
+    const call = callOf((role) => (role === 'tool_calls' ? undefined : reference.meta?.[role]), notes);
+    if (call) calls.set(reference, call);
+  }
+  notes.flush();
+  return calls;
 }
 
 /**

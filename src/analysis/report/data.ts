@@ -50,6 +50,10 @@ export interface Standing {
   rank: number | null;
   /** Why there is no score. */
   reason?: string;
+  /** The turns that the score leaves out, since they have no value. */
+  leftOut?: number;
+  /** Set where an incomplete submission's score is neither tested nor ranked. */
+  withheld?: true;
 }
 
 export interface ReportDimension {

@@ -1,3 +1,4 @@
+import { sum } from 'simple-statistics';
 import { LEVELS, type Turn } from '../../hierarchy/levels.js';
 import { countUnits, groupBy } from '../../hierarchy/units.js';
 import { recording, type RecordingObserver } from '../../observer.js';
@@ -100,11 +101,13 @@ export async function reportOn(run: Run, settings: ReportSettings, observer: Rec
 /** From one system's rows of the leaderboard. */
 function systemOf(rows: readonly LeaderboardRow[]): ReportSystem {
   const [{ system, turns, missing }] = rows;
-  const standings = rows.map(({ score, ci, rank, undefined: reasons = {} }) => ({
+  const standings = rows.map(({ score, ci, rank, withheld, undefined: reasons }) => ({
     score,
     ci,
     rank,
-    reason: score === null ? Object.keys(reasons).join(', ') : undefined,
+    reason: score === null ? Object.keys(reasons ?? {}).join(', ') : undefined,
+    leftOut: score !== null && reasons ? sum(Object.values(reasons)) : undefined,
+    withheld,
   }));
   return { name: system, turns, missing, standings };
 }

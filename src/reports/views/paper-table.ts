@@ -1,4 +1,5 @@
-import { type CompareResult, type LeaderboardRow, SIGNS } from '../../analysis/ranking/leaderboard.js';
+import type { CompareResult, LeaderboardRow } from '../../analysis/ranking/leaderboard.js';
+import { SIGNS } from '../../analysis/ranking/metrics.js';
 import { isSignificant, type PairRow } from '../../analysis/ranking/round-robin.js';
 import { groupBy } from '../../hierarchy/units.js';
 import type { Column, Marks, Table } from '../table.js';
@@ -82,7 +83,7 @@ function captionOf(result: CompareResult, group: string | undefined): string {
     ...spreadSentences(result),
     ...testSentences(result),
     rows.some(({ withheld }) => withheld) &&
-      'A score in parentheses is of an incomplete submission, and is not tested.',
+      'A score in parentheses does not rest on the same rows as the others, and is not tested.',
     `Signatures (dialeval): ${ids.map((id) => signatures[id]).join('; ')}.`,
   ]
     .filter(Boolean)

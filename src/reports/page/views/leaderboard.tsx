@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import type { ReportSystem, Standing } from '../../../analysis/report/data.js';
 import { addressOf, toTurns } from '../address.js';
 import { Link, Table } from '../controls.js';
-import { showInterval, showScore } from '../numbers.js';
+import { counted, showInterval, showScore } from '../numbers.js';
 import { type Page, sortedBy, times, usePage } from '../page.js';
 import { labelledBelow, nameAxis } from '../plots/axes.js';
 import { Figure } from '../plots/figure.js';
@@ -35,7 +35,7 @@ export function Leaderboard(): VNode {
   }));
   return (
     <>
-      {systems.some(({ standings }) => standings[metric.place].score !== null) ? (
+      {systems.some(({ standings }) => isPlotted(standings[metric.place])) ? (
         <Figure
           label={`${metric.id} of each system, with its 95% interval`}
           fileName={`intervals-${metric.id}`}
@@ -43,23 +43,29 @@ export function Leaderboard(): VNode {
           inputs={[metric.id]}
         />
       ) : (
-        <p class="caption">No system has a value for {metric.id}.</p>
+        <p class="caption">No system has a value to plot for {metric.id}.</p>
       )}
       <Table label="Scores" headings={['System', 'Turns', ...headings]} rows={rows} />
       <p class="caption">
         Scores with 95% intervals. The rank, after #, is 1 plus the number of significantly better systems, so systems
-        that cannot be told apart share one. {detail && 'Choose a system to read its worst turns.'}
+        that cannot be told apart share one.{' '}
+        {systems.some(({ standings }) => standings.some(({ withheld }) => withheld)) &&
+          'A score in parentheses is of an incomplete submission, and is neither ranked nor plotted, since leaving out rows could pay. '}
+        {detail && 'Choose a system to read its worst turns.'}
       </p>
     </>
   );
 }
 
-function standingCell({ score, ci, rank, reason }: Standing): VNode {
+const isPlotted = ({ score, withheld }: Standing): boolean => score !== null && !withheld;
+
+function standingCell({ score, ci, rank, reason, leftOut, withheld }: Standing): VNode {
   return (
     <>
       {rank !== null && <span class={rank === 1 ? 'rank first' : 'rank'}>#{rank}</span>}
-      {showScore(score)}
+      {withheld ? `(${showScore(score)})` : showScore(score)}
       <small>{reason?.replaceAll('_', ' ') ?? showInterval(ci)}</small>
+      {leftOut && <small>{counted(leftOut, 'turn')} left out</small>}
     </>
   );
 }
@@ -67,7 +73,7 @@ function standingCell({ score, ci, rank, reason }: Standing): VNode {
 function intervalPlot({ metric, detail }: Page, systems: readonly ReportSystem[], width: number): Element {
   const rows = systems
     .map(({ name, standings }, place) => ({ name, place, ...standings[metric.place] }))
-    .filter(({ score }) => score !== null);
+    .filter(isPlotted);
   type Row = (typeof rows)[number];
   const names = nameAxis(
     systems.map(({ name }) => name),
