@@ -46,6 +46,13 @@ test('LaTeX makes no dash or other sign of two characters, and opens a quotation
   );
 });
 
+test('LaTeX sets signs and single Greek letters as mathematics, and leaves Greek words alone', async () => {
+  const rows = ['ours, λ ≥ 0.5', 'καλή μέρα'].map((system) => ({ system, response: 'one' }));
+  const text = await printed(rows, { metrics: 'length' }, 'latex');
+  expect(text).toContain('ours, $\\lambda$ $\\geq$ 0.5 & 1');
+  expect(text).toContain('καλή μέρα & 1');
+});
+
 test.each(Object.keys(FORMATS))('%s holds no terminal escape, and says that it is a sample', async (format) => {
   const text = await printed(hostile, { metrics: 'length', sample: 5 }, format);
   expect(text).not.toContain('\x1b');

@@ -1,19 +1,11 @@
 import { escapeLatex } from './escape.js';
+import { typeset } from './latex-symbols.js';
 import { footerOf, partsLeftOut } from './left-out.js';
 import { type Column, headingOf, isNumeric, type Marks, type Output, showCell, type Table } from '../table.js';
 
 /** A table with more columns than this spans both columns of a page. */
 const NARROW = 4;
 
-const SYMBOLS: Record<string, string> = {
-  '↑': '$\\uparrow$',
-  '↓': '$\\downarrow$',
-  '±': '$\\pm$',
-  '−': '$-$',
-  '†': '$\\dagger$',
-};
-
-const typeset = (text: string): string => escapeLatex(text).replace(/[↑↓±−†]/g, (symbol) => SYMBOLS[symbol]);
 const line = (cells: readonly string[]): string => `${cells.join(' & ')} \\\\\n`;
 const comment = (text: string): string => `% ${escapeLatex(text)}\n`;
 
