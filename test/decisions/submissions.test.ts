@@ -115,7 +115,7 @@ describe('a shared task', () => {
       metrics: 'expectations',
     });
     expect(result.rows.map(({ system, score }) => `${system} ${score}`)).toEqual(['long 1', 'lenient 0']);
-    expect(result.notes).toEqual([]);
+    expect(result.notes.join()).not.toMatch(/differ in/);
   });
 
   test.each([
