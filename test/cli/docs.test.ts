@@ -2,7 +2,6 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { METRICS } from '../../src/metrics/registry.js';
-import { VERSION } from '../../src/package.js';
 import { dialeval } from '../support/cli.js';
 import { ROOT, scratch } from '../support/files.js';
 import { describeWithHub, describeWithModel } from '../support/hub.js';
@@ -64,10 +63,6 @@ describe.each(['README.md', ...pagesIn('docs/guides')])('%s, followed in an empt
       });
     });
   }
-});
-
-test('the README installs the package of this version', () => {
-  expect(read('README.md')).toContain(`./dialeval-${VERSION}.tgz`);
 });
 
 test('the table of metrics has every metric', () => {

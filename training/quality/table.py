@@ -1,4 +1,4 @@
-"""Prints the table of docs/quality.md: fit.py's figures, and dialeval's own for the lexical metrics.
+"""Prints the table of docs/evidence/agreement.md: fit.py's figures, and dialeval's own for the lexical metrics.
 
 usage: python -m training.quality.table OUT
 """
