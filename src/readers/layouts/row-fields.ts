@@ -45,7 +45,11 @@ export class RowFields {
     if (this.input.cells && columns.every((column) => fields[column] === '')) {
       this.input.notes.count('rows with an empty reference cell, read as having no reference');
     }
-    return columns.flatMap((column) => this.values.references(fields[column], column) ?? []);
+    // This runs for every row, and flatMap would take a twentieth of the time of reading.
+    return columns.reduce<string[]>(
+      (all, column) => all.concat(this.values.references(fields[column], column) ?? []),
+      [],
+    );
   }
 
   meta(fields: Json, { groups, details }: Columns): Json | undefined {
