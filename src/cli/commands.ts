@@ -46,7 +46,7 @@ export const COMMANDS: Record<string, CommandSpec> = {
   },
   compare: {
     description: 'rank systems or submissions, with intervals and paired tests',
-    argument: [INPUT[0], `${INPUT[1]}; with --references, a file is a submission`],
+    argument: [INPUT[0], `${INPUT[1]}; with --references, each file is one submission`],
     options: OPTION_TABLES.compare,
     async run(input, settings) {
       const result = await (await import('../commands/compare.js')).compare(input, settings);
@@ -55,7 +55,7 @@ export const COMMANDS: Record<string, CommandSpec> = {
     },
   },
   validate: {
-    description: 'check input and show what it holds; loads no model',
+    description: 'check the input and show what it holds, without loading a model',
     argument: INPUT,
     options: OPTION_TABLES.validate,
     async run(input, settings) {
@@ -68,7 +68,7 @@ export const COMMANDS: Record<string, CommandSpec> = {
   },
   baselines: {
     description: "write submissions that need no training, to see whether a shared task's metric can be gamed",
-    argument: ['<gold>', 'the test set: rows of id and context, whose references are not read'],
+    argument: ['<gold>', 'the test set, with an id and a context in each row; its references are not read'],
     options: OPTION_TABLES.baselines,
     async run([gold], settings) {
       const result = await (await import('../commands/baselines.js')).baselines(gold, settings);
@@ -76,7 +76,7 @@ export const COMMANDS: Record<string, CommandSpec> = {
     },
   },
   report: {
-    description: 'write one HTML page about a run, which works offline',
+    description: 'write a report of a run as one HTML page that works offline',
     argument: ['<run...>', 'a saved run, or input to score'],
     options: OPTION_TABLES.report,
     async run(input, settings) {
@@ -149,7 +149,7 @@ export const COMMANDS: Record<string, CommandSpec> = {
         },
       },
       fetch: {
-        description: 'download models for use with --offline; by default those of the default preset',
+        description: 'download models for use with --offline (default: those of the default preset)',
         argument: MODELS,
         options: OPTION_TABLES.models,
         async run(names, settings) {
@@ -173,9 +173,13 @@ export const COMMANDS: Record<string, CommandSpec> = {
   cache: {
     description: 'show or clear the score cache',
     subcommands: {
-      show: { description: 'show where it is, and how full', options: OPTION_TABLES.formatOnly, run: showCache },
+      show: {
+        description: 'show where the score cache is and how large it is',
+        options: OPTION_TABLES.formatOnly,
+        run: showCache,
+      },
       clear: {
-        description: 'empty it; downloaded models stay',
+        description: 'empty the score cache, but keep the downloaded models',
         options: OPTION_TABLES.formatOnly,
         async run(input, settings) {
           (await import('../scoring/cache/folder.js')).clearCache();

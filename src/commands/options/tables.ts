@@ -34,7 +34,11 @@ const under = (heading: string, table: OptionTable): OptionTable =>
 const COMMA = /\s*,\s*/;
 
 const CONFIG: OptionTable = {
-  config: { value: 'file', list: 'adds', help: 'a JSON file of options, named in camel case' },
+  config: {
+    value: 'file',
+    list: 'adds',
+    help: 'read options from a JSON file, whose keys are the flags in camel case',
+  },
 };
 
 const QUIET = under('Output:', {
@@ -57,30 +61,36 @@ const SAVE = under('Output:', {
 });
 
 const INPUT = under('Input:', {
-  references: { value: 'file', help: 'references by id, or one per line; they win over those in the input' },
+  references: { value: 'file', help: 'a file of references, by id or one per line, which replace those in the input' },
   contexts: {
     value: 'file',
-    help: 'contexts, one per line with ||| between utterances, or the requests that the input answers',
+    help: 'a file with one context per line and ||| between utterances, or a file of the requests that the input answers',
   },
-  ratings: { value: 'file', help: 'human ratings, joined by system and id, or by dialog and turn' },
+  ratings: {
+    value: 'file',
+    help: 'a file of human ratings, which are matched to turns by system and id, or by dialog and turn',
+  },
   // A column's name may hold a comma, so only one before the next `ROLE=` separates.
   map: {
     value: 'role=column',
     list: 'pairs',
     separator: /,(?=\s*\w+=)/,
-    help: 'the column or path for a role, as in response=reply or response=data.choices[0].text',
+    help: 'say which column or JSON path holds a field, as in response=reply or response=data.choices[0].text',
   },
   ratingColumns: { value: 'a,b', list: 'adds', separator: COMMA, help: 'columns that hold ratings' },
   dialogRatingColumns: {
     value: 'a,b',
     list: 'adds',
     separator: COMMA,
-    help: 'columns of turn rows that rate the whole dialog',
+    help: 'columns that hold ratings of the whole dialog, in a file with a row for each turn',
   },
-  agentSpeaker: { value: 'name', help: 'the speaker to score: a name, first or second' },
-  inputFormat: { value: 'name', choices: INPUT_FORMATS, help: 'the format, in place of the detected one' },
-  encoding: { value: 'name', help: 'the encoding, in place of the detected one, such as utf-8 or windows-1252' },
-  rows: { value: 'path', help: 'the list of rows inside a document, as in data.results' },
+  agentSpeaker: {
+    value: 'name',
+    help: 'the speaker to score: a name, or "first" or "second" for the order in which they speak',
+  },
+  inputFormat: { value: 'name', choices: INPUT_FORMATS, help: 'read the input in this format instead of detecting it' },
+  encoding: { value: 'name', help: 'read the input in this encoding, such as windows-1252, instead of detecting it' },
+  rows: { value: 'path', help: 'the path to the list of rows inside a document, as in data.results' },
   raw: { help: 'keep reasoning and stop tokens in the responses' },
   skipInvalid: { help: 'leave out the rows that cannot be read, and count them' },
 });
@@ -90,13 +100,21 @@ const METRICS = under('Metrics:', {
     short: 'm',
     value: 'ids',
     list: 'replaces',
-    help: 'metrics, joined by commas ("dialeval metrics" lists them)',
+    help: 'the metrics to compute, separated by commas ("dialeval metrics" lists them)',
   },
   preset: { short: 'p', value: 'name', help: 'a set of metrics and their options (default: default)' },
   set: { value: 'metric.option=value', list: 'pairs', help: "set a metric's option" },
   plugin: { value: 'file', list: 'adds', help: 'an ES module with metrics of your own, scored as custom.NAME' },
-  signals: { value: 'source', choices: ['model', 'input'], help: 'where predictions come from (default: model)' },
-  predictor: { value: 'name=model', list: 'pairs', help: 'a sequence classifier in place of one predictor' },
+  signals: {
+    value: 'source',
+    choices: ['model', 'input'],
+    help: 'whether empathy and personality are predicted by a model or read from the input (default: model)',
+  },
+  predictor: {
+    value: 'name=model',
+    list: 'pairs',
+    help: 'replace one of the predictors with your own sequence classifier',
+  },
   emotionLexicon: { value: 'file', help: 'your own emotion lexicon (NRC or DLATK form)' },
   functionWords: { value: 'file', help: 'your own function-word classes (LIWC or DLATK form)' },
   lexicon: { value: 'name=file', list: 'pairs', help: 'a weighted lexicon, scored as lexicon.NAME' },
@@ -111,8 +129,16 @@ const METRICS = under('Metrics:', {
 
 const MODELS = under('Models:', {
   device: { value: 'device', choices: DEVICES, help: 'where models run (default: auto)' },
-  precision: { value: 'precision', choices: PRECISIONS, help: 'what models compute in (default: fp32)' },
-  threads: { value: 'n', least: 1, help: 'CPU threads for models (default: all that are allowed)' },
+  precision: {
+    value: 'precision',
+    choices: PRECISIONS,
+    help: 'the precision of the arithmetic in models (default: fp32)',
+  },
+  threads: {
+    value: 'n',
+    least: 1,
+    help: 'how many CPU threads models use (default: one for each available physical core)',
+  },
   offline: { help: 'use only models that are already downloaded' },
   noCache: { help: 'neither read nor fill the score cache' },
 });
@@ -121,10 +147,18 @@ const JUDGE = under('Judge (its key comes from DIALEVAL_JUDGE_KEY):', {
   judgeUrl: { value: 'url', help: 'an OpenAI-compatible server, as in http://localhost:8080/v1' },
   judgeModel: { value: 'name', help: 'the model to ask for' },
   judgeReasons: { help: 'ask for a short reason, and keep it as evidence' },
-  judgeConcurrency: { value: 'n', least: 1, help: 'calls at once (default: 4)' },
-  judgeTimeout: { value: 'seconds', least: 1, help: 'the deadline of each call (default: 120)' },
-  judgeMaxTokens: { value: 'n', least: 4, help: 'the most tokens in an answer (default: 8192 if the model reasons)' },
-  judgeMaxCalls: { value: 'n', least: 0, help: 'refuse to start if more verdicts than this are not in the cache' },
+  judgeConcurrency: { value: 'n', least: 1, help: 'how many calls to make at the same time (default: 4)' },
+  judgeTimeout: { value: 'seconds', least: 1, help: 'how long to wait for each call (default: 120)' },
+  judgeMaxTokens: {
+    value: 'n',
+    least: 4,
+    help: 'the token limit of an answer (default: 8, or 120 with --judge-reasons, or 8192 for a reasoning model)',
+  },
+  judgeMaxCalls: {
+    value: 'n',
+    least: 0,
+    help: 'refuse to start if the run needs more than n verdicts that are not cached',
+  },
 });
 
 const RUN: OptionTable = {
@@ -142,12 +176,12 @@ const by: OptionSpec = { value: 'meta.field', help: 'give the results for each v
 const level = (help: string): OptionSpec => ({ short: 'l', value: 'level', choices: LEVELS, help });
 const primary: OptionSpec = {
   value: 'metric',
-  help: 'the metric that orders the systems (default: the first with a direction)',
+  help: 'the metric to rank by (default: the first for which higher or lower is better)',
 };
 const pairBy: OptionSpec = {
   value: 'rule',
   choices: PAIR_BY,
-  help: 'order pairs turns by row number where ids and texts cannot (default: auto)',
+  help: 'how to pair turns; "order" uses row numbers when ids and texts do not match (default: auto)',
 };
 
 const systems: OptionSpec = {
@@ -161,14 +195,14 @@ const bestPerTeam: OptionSpec = { help: "with --references, keep only the best e
 
 const CHECK_RULES: OptionTable = {
   gate: { value: 'gate', list: 'adds', help: "a bound such as 'bertscore>=0.85' or 'v2:max(repetition)<=0.5'" },
-  baseline: { value: 'run', help: 'fail on a regression from this saved run' },
+  baseline: { value: 'run', help: 'fail if the results are worse than those of this saved run' },
   tolerance: {
     value: '[metric=]drop',
     list: 'pairs',
-    help: 'the drop, or the share of new faults, to let through, as 0.01 or bertscore=0.01 (default: 0)',
+    help: 'how far a metric may drop, or what share of turns may be new faults, as in 0.01 or bertscore=0.01 (default: 0)',
   },
   strict: { help: 'fail a baseline check that is inconclusive' },
-  minCoverage: { value: 'share', help: 'the least share of turns that a check may rest on (default: 0.9)' },
+  minCoverage: { value: 'share', help: 'fail a check if less than this share of the turns has a value (default: 0.9)' },
 };
 
 const CHECKS = under('Checks (exit 1 if one fails):', {
@@ -181,7 +215,7 @@ const CHECKS = under('Checks (exit 1 if one fails):', {
 export const OPTION_TABLES = {
   score: {
     ...under('Output:', {
-      level: level('what a row stands for (default: system)'),
+      level: level('print one row for each turn, dialog, agent or system (default: system)'),
       by,
       intervals: { help: 'add 95% intervals, from resampling whole dialogs' },
     }),
@@ -189,7 +223,7 @@ export const OPTION_TABLES = {
     ...SAVE,
     ...RUN,
     systems,
-    shard: { value: 'i/n', help: 'score one of n parts, for "dialeval merge"' },
+    shard: { value: 'i/n', help: 'score only part i of n; "dialeval merge" joins the parts' },
     dryRun: {
       heading: JUDGE.judgeUrl.heading,
       help: 'score nothing, and count the calls and tokens that the judge would need',
@@ -197,18 +231,26 @@ export const OPTION_TABLES = {
     ...CHECKS,
   },
   correlate: {
-    level: level('the units to correlate (default: those that were rated)'),
+    level: level('the level at which to correlate (default: the level that was rated)'),
     pool: { help: 'join the files into one data set' },
     by,
-    partial: { value: 'metric', help: 'also correlate with this metric held constant, such as length' },
-    pairs: { help: 'test every pair of metrics (default: each against length)' },
-    scores: { value: 'file...', list: 'adds', help: 'outside scores, such as DSTC10 submissions, as external.NAME' },
+    partial: { value: 'metric', help: 'add partial correlations, which hold a metric such as length constant' },
+    pairs: { help: 'test every pair of metrics for a difference, instead of testing each against length' },
+    scores: {
+      value: 'file...',
+      list: 'adds',
+      help: 'add scores from other tools, such as DSTC10 submissions, under the name external.NAME',
+    },
     ...RUN,
     ...FORMAT,
     ...SAVE,
     ...under('Output:', {
       submission: { value: 'file', help: 'write a DSTC10 submission; the input needs no ratings' },
-      submit: { value: '[dimension=]metric', list: 'pairs', help: "the submission's metric, or one dimension's" },
+      submit: {
+        value: '[dimension=]metric',
+        list: 'pairs',
+        help: 'the metric to write in the submission, for all dimensions or for the one that you name',
+      },
     }),
   },
   compare: {
@@ -239,9 +281,16 @@ export const OPTION_TABLES = {
   baselines: {
     train: { value: 'file', help: 'the training set: conversations, or rows like those of the gold file' },
     out: { short: 'o', value: 'dir', help: 'the folder to write the submissions to' },
-    systems: { ...systems, help: 'write only some of parrot, generic, random and retrieval' },
-    candidates: { value: 'k', least: 1, help: 'also write the k nearest replies, for "dialeval rerank"' },
-    styleEncoder: { value: 'model', help: "a model, or function-words (default: StyEmp's, if the Hub serves it)" },
+    systems: { ...systems, help: 'which baselines to write, out of parrot, generic, random and retrieval' },
+    candidates: {
+      value: 'k',
+      least: 1,
+      help: 'also write the replies to the k most similar training contexts, for "dialeval rerank"',
+    },
+    styleEncoder: {
+      value: 'model',
+      help: "how retrieval compares styles: a model's name, or function-words (default: StyEmp's model, if it can be downloaded)",
+    },
     seed: { value: 'n', least: 0, help: 'the seed of the random baseline (default: 0)' },
     map: INPUT.map,
     agentSpeaker: INPUT.agentSpeaker,
@@ -269,18 +318,22 @@ export const OPTION_TABLES = {
   },
   profile: { partner: { help: "profile the partners' words too, as a human baseline" }, by, ...RUN, ...FORMAT },
   explain: {
-    where: { value: 'level=name', list: 'pairs', help: 'only this system, agent, dialog or turn, as in dialog=d7' },
-    level: level('what to explain (default: the lowest level in --where)'),
+    where: {
+      value: 'level=name',
+      list: 'pairs',
+      help: 'explain only this system, agent, dialog or turn, as in dialog=d7',
+    },
+    level: level('the level to explain (default: the lowest level that --where names)'),
     top: {
       value: 'n',
       least: 1,
-      help: 'terms to list for each category and direction, or turns for each metric (default: 5)',
+      help: 'how many terms to list for each category and direction, or how many turns for each metric (default: 5)',
     },
     ...RUN,
     ...FORMAT,
   },
   rerank: {
-    predictor: { ...METRICS.predictor, help: 'a regressor or classifier in place of one trait' },
+    predictor: { ...METRICS.predictor, help: 'predict one trait with your own regressor or classifier' },
     inputFormat: { ...INPUT.inputFormat, choices: FILE_TYPES },
     encoding: INPUT.encoding,
     ...MODELS,
@@ -291,7 +344,7 @@ export const OPTION_TABLES = {
   models: { ...METRICS, ...CONFIG, ...FORMAT },
   doctor: {
     full: {
-      help: 'also run every kind of model on each device, at real size, and time BERTScore; takes a few minutes',
+      help: 'also run every kind of model on each device, at real size, and time BERTScore, which takes a few minutes',
     },
     ...FORMAT,
   },
