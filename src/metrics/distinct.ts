@@ -16,7 +16,9 @@ function distinct(n: number): Metric {
     description: `Distinct ${n}-grams over all ${n}-grams; it falls as the text grows`,
     range: () => [0, 1],
     direction: () => 'higher',
-    options: { tokens: integerOption('score at this many n-grams, so that different sizes compare', null, 1) },
+    options: {
+      tokens: integerOption('score at this many n-grams, so that texts of different sizes can be compared', null, 1),
+    },
     dependsOnSize: ({ tokens }) => tokens === null,
     prepare: () => ({ measure: ({ response }) => ngrams(treebankTokens(response), n) }),
     value(items, { tokens }) {

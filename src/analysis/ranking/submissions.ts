@@ -171,9 +171,12 @@ function describe(
 }
 
 function noteIds(system: string, { missing, extra, duplicate }: Submission['ids'], observer: Observer): void {
-  if (missing.length > 0) observer.note(`${system}: missing ids, scored as blank responses: ${quoted(missing)}`);
-  if (extra.length > 0) observer.note(`${system}: extra ids, not scored: ${quoted(extra)}`);
-  if (duplicate.length > 0) observer.note(`${system}: duplicate ids, whose first row is scored: ${quoted(duplicate)}`);
+  if (missing.length > 0)
+    observer.note(`${system}: these ids are missing, and are scored as blank responses: ${quoted(missing)}`);
+  if (extra.length > 0)
+    observer.note(`${system}: these ids are not in the references, and are not scored: ${quoted(extra)}`);
+  if (duplicate.length > 0)
+    observer.note(`${system}: these ids are repeated, and only their first row is scored: ${quoted(duplicate)}`);
 }
 
 /** No team rates itself where the organiser brings the ratings. */

@@ -143,11 +143,12 @@ function meansTable(means: readonly MeanRow[]): Table {
 
 function* footerOf({ rows, pairs, ceilings }: CorrelateResult): Generator<string> {
   if (rows.length === 0) return;
-  yield "rho, its interval and p are Spearman's; r is Pearson's, tau Kendall's tau-b.";
-  if (pairs.length > 0) yield `▲ and ▼: agrees with people significantly better or worse than ${BASELINE} does.`;
+  yield "rho is Spearman's correlation, and the interval and p belong to it. r is Pearson's, and tau is Kendall's tau-b.";
+  if (pairs.length > 0)
+    yield `▲ marks a metric that agrees with people significantly better than ${BASELINE} does, and ▼ one that agrees worse.`;
   if (rows.some((row) => row.dialogs)) yield 'Intervals and p allow for rated turns that share a dialog.';
   if (ceilings.some((row) => row.ceiling !== null)) {
-    yield 'Ceiling: what a flawless metric could reach against these raters.';
+    yield 'The ceiling is what a flawless metric could reach against these raters.';
   }
   if (ceilings.some((row) => row.spearman !== null))
     yield "One rater: rho of a single rating with the other raters' mean.";

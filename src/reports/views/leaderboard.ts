@@ -46,7 +46,7 @@ export function compareOutput(result: CompareResult, format?: Format): Output {
     ...unranked,
     against !== undefined
       ? `Intervals are 95%. Each system is tested against ${against}, with Holm's correction over those tests.`
-      : 'Intervals are 95%. Rank is 1 plus the number of significantly better systems (p < .05 after Holm).',
+      : "Intervals are 95%. A rank is 1 plus the number of significantly better systems (p < .05 after Holm's correction).",
   ];
   if (shown.length < pairs.length) footer.push(`All ${pairs.length} tests are in --format json and --out.`);
   return {
