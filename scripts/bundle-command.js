@@ -11,4 +11,7 @@ await build({
   format: 'esm',
   platform: 'node',
   packages: 'external',
+  // Names are kept, so that a stack trace can still be read.
+  minifyWhitespace: true,
+  minifySyntax: true,
 });

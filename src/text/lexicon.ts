@@ -48,13 +48,14 @@ class Node {
   }
 }
 
-/** How many tokens that start no term are remembered. Numbers and names would make the set as large as the input. */
-const REMEMBERED_MISSES = 1 << 15;
+/** How many tokens are remembered once looked up. Numbers and names would make the map as large as the input. */
+const REMEMBERED_TOKENS = 1 << 16;
 
 /** Weighted terms in a few categories. Every occurrence of every term counts, even where terms overlap. */
 export class Lexicon {
   private readonly root = new Node();
-  private readonly misses = new Set<string>();
+  /** `null` for a token that starts no term. */
+  private readonly lookedUp = new Map<string, Node | null>();
   private readonly intercepts: number[];
 
   /** Entries of other categories are left out, and weights given twice add up. `find` supplies more, as needed. */
@@ -101,16 +102,14 @@ export class Lexicon {
   }
 
   private lookUp(token: string, find: FindEntries): Node | undefined {
-    const known = this.root.words?.get(token);
-    if (known || this.misses.has(token)) return known;
-    const entries = find(token);
-    if (entries.length === 0) {
-      if (this.misses.size === REMEMBERED_MISSES) this.misses.clear();
-      this.misses.add(token);
-      return undefined;
+    let node = this.lookedUp.get(token);
+    if (node === undefined) {
+      if (!this.root.words?.has(token)) this.add(find(token));
+      node = this.root.words?.get(token) ?? null;
+      if (this.lookedUp.size === REMEMBERED_TOKENS) this.lookedUp.clear();
+      this.lookedUp.set(token, node);
     }
-    this.add(entries);
-    return this.root.grow('words', token);
+    return node ?? undefined;
   }
 
   private add(entries: Iterable<Entry>): void {
@@ -128,7 +127,7 @@ export class Lexicon {
   }
 
   private insert(term: string): Node {
-    const isStem = STEM.test(term);
+    const isStem = term.endsWith('*') && STEM.test(term);
     const tokens = (isStem ? term.slice(0, -1) : term).split(' ');
     const last = tokens.length - 1;
     return tokens.reduce((node, token, i) => node.grow(isStem && i === last ? 'stems' : 'words', token), this.root);

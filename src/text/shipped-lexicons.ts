@@ -32,7 +32,8 @@ function entriesStartingWith(table: string, token: string): Entry[] {
   const after = (offset: number): number => table.indexOf('\n', offset) + 1;
   const tokenAt = (row: number): string => {
     FIRST_TOKEN.lastIndex = row;
-    return FIRST_TOKEN.exec(table)?.[0] ?? '';
+    FIRST_TOKEN.test(table);
+    return table.slice(row, FIRST_TOKEN.lastIndex);
   };
   let [row, end] = [after(0), table.length];
   while (row < end) {

@@ -1,14 +1,10 @@
-import Grid from 'cli-table3';
 import { escapeTerminal } from './escape.js';
 import { footerOf } from './left-out.js';
 import { headingOf, isNumeric, type Output, showCell, type Table } from '../table.js';
 
-/** The layout library slows with the square of a table's rows, so a long table is set a page at a time. */
+/** A long table is set a page at a time, so that its rows are never all held at once. */
 const PAGE = 100;
 const GAP = 2;
-const BORDERS =
-  'top top-mid top-left top-right bottom bottom-mid bottom-left bottom-right left left-mid mid mid-mid right right-mid';
-const PLAIN = { ...Object.fromEntries(BORDERS.split(' ').map((part) => [part, ''])), middle: ' '.repeat(GAP) };
 
 /** A column as it is shown: its heading first. */
 interface Strip {
@@ -60,9 +56,12 @@ function* pagesOf(table: Table): Generator<Strip[]> {
   yield page;
 }
 
-/** East Asian characters and emoji take two columns. */
-const cellWidth = (text: string): number =>
-  [...text.replace(/[\u2e80-\ud7a3\uff00-\uff60\p{Emoji_Presentation}]/gu, '  ')].length;
+/** East Asian characters and emoji take two columns, and an accent that is joined to a letter takes none. */
+function cellWidth(text: string): number {
+  if (/^[ -~─]*$/.test(text)) return text.length;
+  return [...text.replace(/\p{Mn}/gu, '').replace(/[\u2e80-\ud7a3\uff00-\uff60\p{Emoji_Presentation}]/gu, '  ')].length;
+}
+
 const stripWidth = ({ cells }: Strip): number => Math.max(1, ...cells.map(cellWidth));
 const widthOf = (strips: readonly Strip[]): number =>
   strips.reduce((sum, strip) => sum + stripWidth(strip) + GAP, -GAP);
@@ -95,24 +94,27 @@ function draw(strips: readonly Strip[], width: number): string {
   for (let excess = widthOf(strips) - width; excess > 0 && Math.max(...widths) > 12; excess--) {
     widths[widths.indexOf(Math.max(...widths))]--;
   }
-  const grid = new Grid({
-    chars: PLAIN,
-    colWidths: widths,
-    colAligns: strips.map(({ right }) => (right ? 'right' : 'left')),
-    style: { head: [], border: [], 'padding-left': 0, 'padding-right': 0 },
-  });
-  const rows = strips[0].cells.map((_, row) => strips.map(({ cells }, at) => fold(cells[row], widths[at])));
-  grid.push(
-    rows[0],
-    widths.map((each) => '─'.repeat(each)),
-    ...rows.slice(1),
+  const [heading, ...rows] = strips[0].cells.map((_, row) =>
+    strips.map(({ cells }, at) => fold(cells[row], widths[at])),
   );
-  return grid.toString().replace(/ +$/gm, '');
+  const rule = widths.map((each) => ['─'.repeat(each)]);
+  const pad = (text: string, at: number): string => {
+    const spaces = ' '.repeat(Math.max(0, widths[at] - cellWidth(text)));
+    return strips[at].right ? spaces + text : text + spaces;
+  };
+  const linesOf = (row: string[][]): string[] =>
+    Array.from({ length: Math.max(...row.map((lines) => lines.length)) }, (_, line) =>
+      row
+        .map((lines, at) => pad(lines[line] ?? '', at))
+        .join(' '.repeat(GAP))
+        .trimEnd(),
+    );
+  return [heading, rule, ...rows].flatMap(linesOf).join('\n');
 }
 
 /** Text that is too long for its column goes on in the next line, so that none of it is cut. */
-function fold(text: string, width: number): string {
-  if (cellWidth(text) <= width) return text;
-  const room = cellWidth(text) > [...text].length ? Math.floor(width / 2) : width;
-  return (text.match(new RegExp(`.{1,${room}}(?= |$)|.{1,${room}}`, 'gu')) ?? []).map((line) => line.trim()).join('\n');
+function fold(text: string, width: number): string[] {
+  if (cellWidth(text) <= width) return [text];
+  const room = [...text].some((character) => cellWidth(character) > 1) ? Math.floor(width / 2) : width;
+  return (text.match(new RegExp(`.{1,${room}}(?= |$)|.{1,${room}}`, 'gu')) ?? []).map((line) => line.trim());
 }
