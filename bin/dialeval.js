@@ -1,4 +1,7 @@
 #!/usr/bin/env node
-import { main } from '../dist/command.js';
+import { createRequire } from 'node:module';
+
+// An `import` would first read the whole bundle to find what it exports.
+const { main } = createRequire(import.meta.url)('../dist/command.cjs');
 
 await main(process.argv.slice(2));

@@ -1,16 +1,17 @@
-// Bundles the command, since loading its two hundred modules one by one takes longer than scoring a small file.
+// Bundles the command into one CommonJS file, since loading its modules one by one takes longer than scoring a small
+// file. A module that the source loads with `import()` still runs, and loads its packages, only when it is asked for.
 import { build } from 'esbuild';
 
 await build({
-  entryPoints: [{ in: 'dist/cli/main.js', out: 'command' }],
-  // The chunks lie beside package.js, which finds the shipped files from its own place.
-  outdir: 'dist',
-  chunkNames: 'command-[hash]',
+  entryPoints: ['dist/cli/main.js'],
+  // It lies beside package.js, which finds the shipped files from its own place.
+  outfile: 'dist/command.cjs',
   bundle: true,
-  splitting: true,
-  format: 'esm',
+  format: 'cjs',
   platform: 'node',
   packages: 'external',
+  define: { 'import.meta.url': 'bundleUrl' },
+  banner: { js: "'use strict'; const bundleUrl = require('node:url').pathToFileURL(__filename).href;" },
   // Names are kept, so that a stack trace can still be read.
   minifyWhitespace: true,
   minifySyntax: true,

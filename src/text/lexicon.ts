@@ -50,12 +50,14 @@ class Node {
 
 /** How many tokens are remembered once looked up. Numbers and names would make the map as large as the input. */
 const REMEMBERED_TOKENS = 1 << 16;
+const REMEMBERED_TEXTS = 3;
 
 /** Weighted terms in a few categories. Every occurrence of every term counts, even where terms overlap. */
 export class Lexicon {
   private readonly root = new Node();
   /** `null` for a token that starts no term. */
   private readonly lookedUp = new Map<string, Node | null>();
+  private readonly recent: { words: Words; sums: number[] }[] = [];
   private readonly intercepts: number[];
 
   /** Entries of other categories are left out, and weights given twice add up. `find` supplies more, as needed. */
@@ -77,14 +79,23 @@ export class Lexicon {
     return this.intercepts[slot];
   }
 
-  /** Adds a text to the tally that starts at `offset`. */
-  tally(words: Words, sums: number[], offset = 0): void {
+  /** Adds a text to a tally. */
+  tally(words: Words, sums: number[]): void {
     const { intercepts } = this;
-    sums[offset] += words.count;
-    for (let slot = 0; slot < intercepts.length; slot++) sums[offset + 1 + slot] += intercepts[slot] * words.count;
+    sums[0] += words.count;
+    for (let slot = 0; slot < intercepts.length; slot++) sums[1 + slot] += intercepts[slot] * words.count;
     this.match(words, (weights) => {
-      for (let slot = 0; slot < weights.length; slot++) sums[offset + 1 + slot] += weights[slot];
+      for (let slot = 0; slot < weights.length; slot++) sums[1 + slot] += weights[slot];
     });
+  }
+
+  /** The tally of one text. Several metrics ask for a turn's texts, so the last few are remembered. */
+  tallyOf(words: Words): readonly number[] {
+    for (const entry of this.recent) if (entry.words === words) return entry.sums;
+    const sums = new Array<number>(this.width).fill(0);
+    this.tally(words, sums);
+    if (this.recent.unshift({ words, sums }) > REMEMBERED_TEXTS) this.recent.pop();
+    return sums;
   }
 
   /** Calls `found` for each occurrence of a term. */

@@ -122,14 +122,11 @@ export function tallyAt(statistics: ArrayLike<number>, offset: number, width: nu
 }
 
 function turnTallies(lexicon: Lexicon, sides: number): (turn: Turn) => number[] {
-  const { width } = lexicon;
-  const zeros = Array.from({ length: sides * width }, () => 0);
   const contextTally = contextTallies(lexicon);
   return (turn) => {
-    const sums = zeros.slice();
-    lexicon.tally(wordsOf(turn.response), sums);
-    if (sides > 1) lexicon.tally(wordsOf(promptOf(turn) ?? ''), sums, width);
-    if (sides > 2) contextTally(turn.context).forEach((sum, slot) => (sums[2 * width + slot] = sum));
+    const sums = lexicon.tallyOf(wordsOf(turn.response)).slice();
+    if (sides > 1) sums.push(...lexicon.tallyOf(wordsOf(promptOf(turn) ?? '')));
+    if (sides > 2) sums.push(...contextTally(turn.context));
     return sums;
   };
 }

@@ -65,10 +65,10 @@ function readManifest(folder: string): Manifest {
 }
 
 async function* batches(folder: string, name: string, { id }: Manifest): AsyncGenerator<RecordBatch> {
-  const { RecordBatchReader } = await import('apache-arrow');
+  const { readBatches } = await import('./table-file.js');
   const file = await open(savedPath(folder, name));
   try {
-    for await (const batch of await RecordBatchReader.from(file)) {
+    for await (const batch of await readBatches(file)) {
       if (batch.schema.metadata.get('run') !== id) throw new Error(`${name} belongs to another run`);
       // For a file with no rows, the reader makes up a batch that has no buffers.
       if (batch.numRows > 0) yield batch;

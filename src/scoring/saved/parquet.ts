@@ -1,4 +1,4 @@
-import { fileWriter, ParquetWriter } from 'hyparquet-writer';
+import type { ParquetWriter } from 'hyparquet-writer';
 import { batchesOf, type ColumnType, type FileTable } from './table-file.js';
 
 type Element = ConstructorParameters<typeof ParquetWriter>[0]['schema'][number];
@@ -25,8 +25,9 @@ const ELEMENTS: Record<ColumnType, (name: string) => Element[]> = {
 
 export async function writeParquet<Row>(path: string, table: FileTable<Row>): Promise<void> {
   const { columns, metadata } = table;
-  const writer = new ParquetWriter({
-    writer: fileWriter(path),
+  const parquet = await import('hyparquet-writer');
+  const writer = new parquet.ParquetWriter({
+    writer: parquet.fileWriter(path),
     schema: [
       { name: 'root', num_children: columns.length },
       ...columns.flatMap(({ name, type }) => ELEMENTS[type](name)),

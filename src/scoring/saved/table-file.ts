@@ -1,7 +1,8 @@
 import * as arrow from 'apache-arrow';
 import { closeSync, fsyncSync, openSync, writeFileSync } from 'node:fs';
+import type { FileHandle } from 'node:fs/promises';
 
-/** Tables on disk, written a batch at a time. */
+/** Tables on disk, written and read a batch at a time. */
 
 const listOf = (type: arrow.DataType): arrow.List => new arrow.List(new arrow.Field('item', type, true));
 const textField = (name: string): arrow.Field => new arrow.Field(name, new arrow.Utf8(), true);
@@ -137,4 +138,8 @@ function encodeRagged(type: 'numbers' | 'indices', lists: readonly ArrayLike<num
   lists.forEach((list, row) => data.set(list, valueOffsets[row]));
   const child = arrow.makeData({ type: TYPES[type].valueType as arrow.Float64, data });
   return listData(TYPES[type], valueOffsets, child);
+}
+
+export function readBatches(file: FileHandle): Promise<AsyncIterable<arrow.RecordBatch>> {
+  return arrow.RecordBatchReader.from(file);
 }
