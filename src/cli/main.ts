@@ -2,7 +2,7 @@ import { CommanderError } from 'commander';
 import { Console } from 'node:console';
 import { DialevalError, InputError, messageOf } from '../errors.js';
 import { placeInPlugin } from '../metrics/custom.js';
-import { limitHeapGrowth } from './heap.js';
+import { limitHeapGrowthAbove } from './heap.js';
 import { buildProgram } from './program.js';
 import { showNotes, tell } from './terminal.js';
 
@@ -23,8 +23,7 @@ export async function main(args: readonly string[]): Promise<void> {
   process.stderr.on('error', () => undefined);
   // Standard output holds the result alone, whatever a plugin logs.
   globalThis.console = new Console(process.stderr);
-  // A run with a small heap is spared the extra collections.
-  setInterval(() => process.memoryUsage().heapUsed > LARGE_HEAP && limitHeapGrowth(), 500).unref();
+  setInterval(() => limitHeapGrowthAbove(LARGE_HEAP), 500).unref();
   try {
     await buildProgram().parseAsync(args, { from: 'user' });
     showNotes();

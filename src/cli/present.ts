@@ -2,9 +2,10 @@ import { fstatSync, writeFileSync } from 'node:fs';
 import { codeOf, EnvironmentError, messageOf } from '../errors.js';
 import { type Format, FORMATS } from '../reports/formats/index.js';
 import type { Output } from '../reports/table.js';
-import { limitHeapGrowth } from './heap.js';
+import { limitHeapGrowthAbove } from './heap.js';
 
 const CHUNK = 1 << 16;
+const SMALL_HEAP = 5e7;
 
 export async function present(output: Output, format: Format = 'table'): Promise<void> {
   await print((await FORMATS[format]())(output));
@@ -12,7 +13,7 @@ export async function present(output: Output, format: Format = 'table'): Promise
 
 /** Writes to stdout no faster than it is read. A reader that has left, as `head` does, is no failure. */
 export async function print(pieces: Iterable<string>): Promise<void> {
-  limitHeapGrowth();
+  limitHeapGrowthAbove(SMALL_HEAP);
   try {
     // Node's own stream for a file does not notice when only a part of a chunk fits on the disk.
     if (fstatSync(process.stdout.fd).isFile())

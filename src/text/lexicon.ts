@@ -59,6 +59,7 @@ export class Lexicon {
   private readonly lookedUp = new Map<string, Node | null>();
   private readonly recent: { words: Words; sums: number[] }[] = [];
   private readonly intercepts: number[];
+  private readonly emptyTally: readonly number[];
 
   /** Entries of other categories are left out, and weights given twice add up. `find` supplies more, as needed. */
   constructor(
@@ -67,6 +68,7 @@ export class Lexicon {
     private readonly find?: FindEntries,
   ) {
     this.intercepts = categories.map(() => 0);
+    this.emptyTally = [0, ...this.intercepts];
     this.add(entries);
   }
 
@@ -92,7 +94,7 @@ export class Lexicon {
   /** The tally of one text. Several metrics ask for a turn's texts, so the last few are remembered. */
   tallyOf(words: Words): readonly number[] {
     for (const entry of this.recent) if (entry.words === words) return entry.sums;
-    const sums = new Array<number>(this.width).fill(0);
+    const sums = this.emptyTally.slice();
     this.tally(words, sums);
     if (this.recent.unshift({ words, sums }) > REMEMBERED_TEXTS) this.recent.pop();
     return sums;

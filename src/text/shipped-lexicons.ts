@@ -37,7 +37,8 @@ function entriesStartingWith(table: string, token: string): Entry[] {
   };
   let [row, end] = [after(0), table.length];
   while (row < end) {
-    const middle = table.lastIndexOf('\n', ((row + end) >> 1) - 1) + 1;
+    const next = after((row + end) >> 1);
+    const middle = next < end ? next : row;
     if (tokenAt(middle) < token) row = after(middle);
     else end = middle;
   }
