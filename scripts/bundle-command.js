@@ -1,18 +1,27 @@
 // Bundles the command into one CommonJS file, since loading its modules one by one takes longer than scoring a small
 // file. A module that the source loads with `import()` still runs, and loads its packages, only when it is asked for.
+import { readFileSync } from 'node:fs';
 import { build } from 'esbuild';
+import { appendLicences } from './licences.js';
 
-await build({
+// It lies beside package.js, which finds the shipped files from its own place.
+const SCRIPT = 'dist/command.cjs';
+const NEEDED_AT_START = ['commander', 'fastest-levenshtein', 'simple-statistics'];
+const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+
+const { metafile } = await build({
   entryPoints: ['dist/cli/main.js'],
-  // It lies beside package.js, which finds the shipped files from its own place.
-  outfile: 'dist/command.cjs',
+  outfile: SCRIPT,
   bundle: true,
   format: 'cjs',
   platform: 'node',
-  packages: 'external',
+  external: Object.keys(dependencies).filter((name) => !NEEDED_AT_START.includes(name)),
   define: { 'import.meta.url': 'bundleUrl' },
   banner: { js: "'use strict'; const bundleUrl = require('node:url').pathToFileURL(__filename).href;" },
   // Names are kept, so that a stack trace can still be read.
   minifyWhitespace: true,
   minifySyntax: true,
+  metafile: true,
 });
+
+appendLicences(SCRIPT, metafile);

@@ -5,9 +5,8 @@ const SENTENCE_BREAK = /(?<=(?:(?<!\.)\.|[!?])["')\]}]{0,8})\s+/u;
 
 const WORD = String.raw`[\p{L}\p{N}_]`;
 const PLAIN_WORD = /^[A-Za-z0-9]+$/;
-const FUSED_WORDS = ['can not', "d 'ye", 'gim me', 'gon na', 'got ta', 'lem me', "more 'n"].map((pair) =>
-  pair.split(' '),
-);
+/** Each is cut before its ending, as in `can not` and `gon na`. */
+const FUSED_WORDS = "cannot|d'ye|gimme|gonna|gotta|lemme|more'n";
 const MAY_BE_FUSED = /^(?:cannot|gimme|gonna|gotta|lemme|wanna)$/i;
 
 type Rule = readonly [RegExp, string];
@@ -27,10 +26,7 @@ const PUNCTUATION: Rule[] = [
   [/(?<=[^' ])'(?= )/g, " '"],
   [/(?<=[^' ])'[smd](?= )/gi, ' $&'],
   [/(?<=[^' ])(?:'ll|'LL|'re|'RE|'ve|'VE|n't|N'T)(?= )/g, ' $&'],
-  ...FUSED_WORDS.map(([head, tail]): Rule => [
-    new RegExp(`(?<!${WORD})(${head})(${tail})(?!${WORD})`, 'giu'),
-    ' $1 $2 ',
-  ]),
+  [new RegExp(`(?<!${WORD})(?=(?:${FUSED_WORDS})(?!${WORD}))([a-z]+?)(not|'ye|me|na|ta|'n)`, 'giu'), ' $1 $2 '],
   [new RegExp(`(?<!${WORD})(wan)(na)(?= )`, 'giu'), ' $1 $2 '],
 ];
 

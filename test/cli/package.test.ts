@@ -42,7 +42,7 @@ test('a strict TypeScript program uses the packed library', () => {
 
 test('the bundled command requires no package that Node 20.18 could only import', () => {
   const calls = new Set(readFileSync(join(ROOT, 'dist/command.cjs'), 'utf8').match(/\brequire\(\s*"[^"]+"\s*\)/g));
-  expect(calls).toContain('require("commander")');
+  expect(calls).toContain('require("apache-arrow")');
   const args = ['--no-experimental-require-module', '-e', [...calls].join(';')];
   expect(spawnSync(process.execPath, args, { cwd: ROOT, encoding: 'utf8' })).toMatchObject({ status: 0, stderr: '' });
 });
