@@ -8,22 +8,25 @@ export function spaceSeparated(text: string): string[] {
   return text.match(NOT_SPACE) ?? [];
 }
 
-/** The `13a` rules of WMT's mteval script, sacrebleu's default. */
-export function mtevalTokens(text: string): string[] {
-  const plain = text
-    .trimEnd()
+function withoutMarkup(text: string): string {
+  if (!/[<&\n]/.test(text)) return text;
+  return text
     .replaceAll('<skipped>', '')
     .replaceAll('-\n', '')
     .replaceAll('&quot;', '"')
     .replaceAll('&amp;', '&')
     .replaceAll('&lt;', '<')
     .replaceAll('&gt;', '>');
+}
+
+/** The `13a` rules of WMT's mteval script, sacrebleu's default. */
+export function mtevalTokens(text: string): string[] {
   return spaceSeparated(
-    ` ${plain} `
+    ` ${withoutMarkup(text.trimEnd())} `
       .replace(/[!-&(-+/:-@[-`{-~]/g, ' $& ')
       .replace(/(\D)([.,])/g, '$1 $2 ')
       .replace(/([.,])(\D)/g, ' $1 $2')
-      .replace(/(?<=\d)-/g, ' - '),
+      .replace(/-(?<=\d-)/g, ' - '),
   );
 }
 

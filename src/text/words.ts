@@ -36,11 +36,12 @@ function plainCharacters(text: string): string {
 /** Lower-cased words and single marks of punctuation, with split contractions joined and spellings as typed. */
 export function typedTokens(text: string): string[] {
   const isAscii = !NOT_ASCII.test(text);
-  const joined = (isAscii ? text : plainCharacters(text))
+  const plain = (isAscii ? text : plainCharacters(text))
     .toLowerCase()
     .replace(/\s{2,}|[^\S ]/g, ' ')
-    .replaceAll('`', "'")
-    .replace(SPLIT_AT_APOSTROPHE, "'")
+    .replaceAll('`', "'");
+  // The pattern is slow, and few texts have a space beside an apostrophe.
+  const joined = (/ '|' /.test(plain) ? plain.replace(SPLIT_AT_APOSTROPHE, "'") : plain)
     .replace(SPLIT_IN_WORD, '')
     .replace(APOSTROPHE_LOST, "'");
   return joined.match(isAscii ? ASCII_TOKEN : TOKEN) ?? [];
