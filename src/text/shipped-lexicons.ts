@@ -39,7 +39,8 @@ function entriesStartingWith(table: string, token: string): Entry[] {
   while (row < end) {
     const next = after((row + end) >> 1);
     const middle = next < end ? next : row;
-    if (tokenAt(middle) < token) row = after(middle);
+    const firstLetters = table.charCodeAt(middle) - token.charCodeAt(0);
+    if (firstLetters === 0 ? tokenAt(middle) < token : firstLetters < 0) row = after(middle);
     else end = middle;
   }
   const entries: Entry[] = [];
