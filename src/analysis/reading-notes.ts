@@ -9,7 +9,11 @@ export function readingNotes(run: Run, groups: readonly Group[], level: Level): 
   const { turns } = run.corpus;
   const blank = turns.filter(isBlank).length;
   return [
-    ...(blank > 0 ? [`${blank} of ${turns.length} responses are blank; they are scored like any other.`] : []),
+    ...(blank > 0
+      ? [
+          `${blank} of ${turns.length} responses ${blank === 1 ? 'is blank; it is' : 'are blank; they are'} scored like any other.`,
+        ]
+      : []),
     ...run.metrics.flatMap((scored) => cautions(scored, groups, level)),
     ...(level === 'system' ? unequalSizes(run, groups) : []),
   ];

@@ -73,7 +73,7 @@ describe('a broken bot fails', () => {
     expect([status, notPassed.at(-1)]).toMatchObject([1, { metric: 'failed', faults: { new: 5, known: 0 } }]);
     expect(xml).toMatch(/<failure [^>]*>failed of a: 5 of 6 turns are new faults\.\nfailed went from 0 to 0\.8333/);
     expect(xml).toContain(
-      `new.jsonl:2, dialog 1, turn 1: 1\n  prompt: Where is order 1?\n  old reply: ${rows[1].response}\n  new reply: Error 500\n`,
+      `new.jsonl:2, dialog 1, turn 1: its value is 1\n  prompt: Where is order 1?\n  old reply: ${rows[1].response}\n  new reply: Error 500\n`,
     );
   });
 

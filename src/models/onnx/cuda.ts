@@ -18,7 +18,7 @@ export function cudaRemedy(
   if (!existsSync(provider)) {
     // npm's settings can keep this script from running at installation, so the user runs it directly.
     const install = `ONNXRUNTIME_NODE_INSTALL=cuda12 node "${join(folder, 'script/install.js')}"`;
-    return `onnxruntime's CUDA provider is not installed. It needs ${NEEDS}, and this command downloads it: ${install}`;
+    return `onnxruntime's CUDA provider is not installed. It needs ${NEEDS}, and this command downloads it ("cuda12" is only onnxruntime's name for that download): ${install}`;
   }
   const links = spawnSync('ldd', [provider], { encoding: 'utf8' }).stdout ?? '';
   const missing = Array.from(links.matchAll(/(\S+) => not found/g), ([, library]) => library);

@@ -1,4 +1,5 @@
 import { escapeTerminal } from './escape.js';
+import { cellWidth, fold } from './cell-width.js';
 import { footerOf } from './left-out.js';
 import { headingOf, isNumeric, type Output, showCell, type Table } from '../table.js';
 
@@ -56,12 +57,6 @@ function* pagesOf(table: Table): Generator<Strip[]> {
   yield page;
 }
 
-/** East Asian characters and emoji take two columns, and an accent that is joined to a letter takes none. */
-function cellWidth(text: string): number {
-  if (/^[ -~─]*$/.test(text)) return text.length;
-  return [...text.replace(/\p{Mn}/gu, '').replace(/[\u2e80-\ud7a3\uff00-\uff60\p{Emoji_Presentation}]/gu, '  ')].length;
-}
-
 const stripWidth = ({ cells }: Strip): number => Math.max(1, ...cells.map(cellWidth));
 const widthOf = (strips: readonly Strip[]): number =>
   strips.reduce((sum, strip) => sum + stripWidth(strip) + GAP, -GAP);
@@ -110,11 +105,4 @@ function draw(strips: readonly Strip[], width: number): string {
         .trimEnd(),
     );
   return [heading, rule, ...rows].flatMap(linesOf).join('\n');
-}
-
-/** Text that is too long for its column goes on in the next line, so that none of it is cut. */
-function fold(text: string, width: number): string[] {
-  if (cellWidth(text) <= width) return [text];
-  const room = [...text].some((character) => cellWidth(character) > 1) ? Math.floor(width / 2) : width;
-  return (text.match(new RegExp(`.{1,${room}}(?= |$)|.{1,${room}}`, 'gu')) ?? []).map((line) => line.trim());
 }

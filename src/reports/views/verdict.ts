@@ -91,7 +91,9 @@ function quote(text: string): string {
 
 function linesOf(turn: ShownTurn): Check['turns'][number] {
   const value =
-    turn.baseline === undefined ? figure(turn.value) : `from ${figure(turn.baseline)} to ${figure(turn.value)}`;
+    turn.baseline === undefined
+      ? `its value is ${figure(turn.value)}`
+      : `from ${figure(turn.baseline)} to ${figure(turn.value)}`;
   const texts = {
     prompt: turn.prompt,
     'old reply': turn.baseline_response,
