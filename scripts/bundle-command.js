@@ -6,7 +6,8 @@ import { appendLicences } from './licences.js';
 
 // It lies beside package.js, which finds the shipped files from its own place.
 const SCRIPT = 'dist/command.cjs';
-const NEEDED_AT_START = ['commander', 'fastest-levenshtein', 'simple-statistics'];
+// Every command needs the first three, and Node 20.18 cannot `require` p-retry.
+const BUNDLED = ['commander', 'fastest-levenshtein', 'simple-statistics', 'p-retry'];
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
 const { metafile } = await build({
@@ -15,7 +16,7 @@ const { metafile } = await build({
   bundle: true,
   format: 'cjs',
   platform: 'node',
-  external: Object.keys(dependencies).filter((name) => !NEEDED_AT_START.includes(name)),
+  external: Object.keys(dependencies).filter((name) => !BUNDLED.includes(name)),
   define: { 'import.meta.url': 'bundleUrl' },
   banner: { js: "'use strict'; const bundleUrl = require('node:url').pathToFileURL(__filename).href;" },
   // Names are kept, so that a stack trace can still be read.

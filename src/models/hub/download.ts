@@ -1,6 +1,7 @@
 import { createWriteStream, mkdirSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import pRetry from 'p-retry';
 import { lock } from 'proper-lockfile';
 import type { Dispatcher } from 'undici';
 import { codeOf, EnvironmentError, messageOf } from '../../errors.js';
@@ -68,11 +69,10 @@ function progressOf(remote: RemoteFile, observer: Observer): (bytes: number) => 
 }
 
 /** Waits for any other run that is fetching the same file. The lock of a killed run goes stale within seconds. */
-async function lockBlob(folder: string, etag: string, whileWaiting: () => void): Promise<() => Promise<void>> {
+function lockBlob(folder: string, etag: string, whileWaiting: () => void): Promise<() => Promise<void>> {
   // Not Python's name for it: its locks are of another kind.
   const path = join(dirname(folder), '.locks', basename(folder), `${etag}.dialeval`);
   mkdirSync(dirname(path), { recursive: true });
-  const { default: pRetry } = await import('p-retry');
   // A lost lock does no harm: both runs write the same bytes to the same places, and the checksum has the last word.
   return pRetry(() => lock(path, { realpath: false, onCompromised: () => undefined }), {
     forever: true,

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import pRetry from 'p-retry';
 import { type Dispatcher, EnvHttpProxyAgent, request } from 'undici';
 import { codeOf, EnvironmentError, messageOf } from '../../errors.js';
 import { VERSION } from '../../package.js';
@@ -67,7 +68,6 @@ export async function withRetries<Result>(
   let dispatcher: Dispatcher | undefined;
   try {
     const agent = (dispatcher = new EnvHttpProxyAgent({ headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS }));
-    const { default: pRetry } = await import('p-retry');
     return await pRetry(() => exchange(agent), {
       signal,
       retries: RETRIES,

@@ -1,5 +1,6 @@
 /** One OpenAI-compatible server: the only code that sends the user's texts, or the key, anywhere. */
 import { setTimeout as sleep } from 'node:timers/promises';
+import pRetry from 'p-retry';
 import { Agent, type Dispatcher, EnvHttpProxyAgent, request } from 'undici';
 import { codeOf, EnvironmentError, messageOf } from '../../errors.js';
 import type { Observer } from '../../observer.js';
@@ -62,7 +63,6 @@ export class Server {
       await sleep(error.waitMs, undefined, { signal });
       return true;
     };
-    const { default: pRetry } = await import('p-retry');
     return pRetry(() => this.attempt(body, signal), { ...BACKOFF, forever: true, shouldRetry, signal });
   }
 
