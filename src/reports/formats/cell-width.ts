@@ -3,11 +3,12 @@
 /** Text whose every character takes one column. Unicode's tables take a while to load, and it needs none. */
 const PLAIN = /^[ -~─]*$/;
 
-let segmenter: Intl.Segmenter | undefined;
-
-/** A letter with its accents is one character, and so is an emoji that is made of several. */
+/**
+ * A letter with its accents is one character, and so is an emoji that is made of several. Intl.Segmenter would do, but
+ * in Node 20 its time grows with the square of a text's length.
+ */
 function charactersOf(text: string): string[] {
-  return Array.from((segmenter ??= new Intl.Segmenter()).segment(text), ({ segment }) => segment);
+  return text.match(/\p{RI}{2}|.(?:\p{M}|\p{Emoji_Modifier}|\u200d\p{Extended_Pictographic})*/gsu) ?? [];
 }
 
 /** East Asian characters and emoji take two columns. Accents and joiners take none. */
