@@ -1,4 +1,4 @@
-import { createRequire } from 'node:module';
+import { loadDependency } from '../package.js';
 
 type SpecialFunctions = Record<'incbet' | 'incbi', (a: number, b: number, x: number) => number> &
   Record<'ndtr' | 'ndtri', (x: number) => number>;
@@ -7,7 +7,7 @@ let loaded: SpecialFunctions | undefined;
 
 /** Cephes compiles WebAssembly as it loads, which most commands can do without. Only its CommonJS build is ready at once. */
 function cephes(): SpecialFunctions {
-  return (loaded ??= createRequire(import.meta.url)('cephes') as SpecialFunctions);
+  return (loaded ??= loadDependency<SpecialFunctions>('cephes'));
 }
 
 /** The chance that a standard normal value lies at least as far from 0 as `z`. */

@@ -1,8 +1,8 @@
 import type * as Detector from 'jschardet';
 import { readFile } from 'node:fs/promises';
-import { createRequire } from 'node:module';
 import { TextDecoder } from 'node:util';
 import { InputError } from '../errors.js';
+import { loadDependency } from '../package.js';
 
 /** How much of a file its encoding is told from. */
 export const SAMPLE_BYTES = 2 ** 18;
@@ -34,7 +34,7 @@ export function decoderFor(start: Buffer, encoding = detectEncoding(start)): Tex
 
 function detectEncoding(start: Buffer): string {
   // The package's bundle for `require` loads faster than its many modules.
-  const { chardet } = createRequire(import.meta.url)('jschardet') as typeof Detector;
+  const { chardet } = loadDependency<typeof Detector>('jschardet');
   const wholeLines = start.length < SAMPLE_BYTES ? start : start.subarray(0, start.lastIndexOf('\n') + 1 || undefined);
   const options = { includeEncodings: Object.keys(DECODERS), noMatchEncoding: 'utf-8', maxBytes: SAMPLE_BYTES };
   return DECODERS[chardet.detect(wholeLines, { ...options, compatNames: false }).encoding ?? 'utf-8'];

@@ -1,6 +1,6 @@
-import { createRequire } from 'node:module';
 import type JSON5 from 'json5';
 import { InputError, messageOf } from '../../errors.js';
+import { loadDependency } from '../../package.js';
 import { LIMITS, nestedTooDeep } from '../limits.js';
 
 const STRING = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`;
@@ -71,7 +71,7 @@ function parseLoosely(text: string, reason: string): unknown {
     return JSON.parse(text.replace(STRING_OR_NON_NUMBER, (token) => (token[0] === '"' ? token : 'null')));
   } catch {
     // JSON5 reads all of the above too, but fifty times more slowly.
-    const json5 = createRequire(import.meta.url)('json5') as typeof JSON5;
+    const json5 = loadDependency<typeof JSON5>('json5');
     try {
       return json5.parse(text.replace(/\u2028/g, '\\u2028').replace(/\u2029/g, '\\u2029'));
     } catch {
