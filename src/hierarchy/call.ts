@@ -2,6 +2,8 @@ export interface ToolCall {
   readonly name: string;
   readonly arguments?: unknown;
   readonly result?: unknown;
+  /** Why the tool failed, if it did. */
+  readonly error?: string;
 }
 
 /** What a row demands of its response. */
@@ -23,6 +25,8 @@ export interface Call {
   readonly knowledge?: readonly string[];
   readonly toolCalls?: readonly ToolCall[];
   readonly expect?: Expectations;
+  /** Why the reply ended before the model had finished: it reached a limit of tokens, or a content filter stopped it. */
+  readonly finish?: 'cut' | 'filtered';
   /** Why the call failed. Only a failed turn has this, and its response is blank. */
   readonly error?: string;
 }
