@@ -27,8 +27,22 @@ export interface Call {
   readonly expect?: Expectations;
   /** Why the reply ended before the model had finished: it reached a limit of tokens, or a content filter stopped it. */
   readonly finish?: 'cut' | 'filtered';
-  /** Why the call failed. Only a failed turn has this, and its response is blank. */
+  /** Why the call failed. The response is then blank, or the fallback text that the user got. */
   readonly error?: string;
+}
+
+/** The errors of a turn in which the agent was busy but said nothing. */
+export const TOOL_WITHOUT_ANSWER = 'a tool call with no answer';
+export const REASONING_WITHOUT_ANSWER = 'reasoning with no answer';
+
+/** Whether the log says that the user got no whole reply. */
+export function hasFailed({ error, finish }: Call): boolean {
+  return error !== undefined || finish !== undefined;
+}
+
+/** Whether an error is only that of a blank turn, and so no longer holds once the agent says something. */
+export function isOnlySilence(error: string | undefined): boolean {
+  return error === TOOL_WITHOUT_ANSWER || error === REASONING_WITHOUT_ANSWER;
 }
 
 /** All that the response should rest on: its knowledge, and the results of its tools as text. */

@@ -1,5 +1,5 @@
 import { InputError, type Location } from '../errors.js';
-import type { Call } from './call.js';
+import { type Call, isOnlySilence } from './call.js';
 import { field, type Ratings } from './levels.js';
 import type { Message, Said } from './rows.js';
 
@@ -55,14 +55,16 @@ function joinReferences(first: readonly string[], second: readonly string[], loc
   return first.map((reference, place) => joinTexts(reference, second[place]));
 }
 
-/** A turn in which the agent said something has not failed, whatever went wrong on the way. */
+/** A turn ends as its last message does, whatever went wrong on the way. */
 function joinCalls(first: Message, second: Message): Call {
-  const { error, ...call } = { ...first.call, ...second.call };
+  const { error, finish, ...call } = { ...first.call, ...second.call };
   if (first.call?.knowledge && second.call?.knowledge)
     call.knowledge = [...new Set([...first.call.knowledge, ...second.call.knowledge])];
   if (first.call?.toolCalls && second.call?.toolCalls)
     call.toolCalls = [...first.call.toolCalls, ...second.call.toolCalls];
-  return error === undefined || (first.text + second.text).trim() ? call : { ...call, error };
+  const isBlank = (first.text + second.text).trim() === '';
+  const keepsError = error !== undefined && (isBlank || (second.call?.error !== undefined && !isOnlySilence(error)));
+  return { ...call, ...(keepsError && { error }), ...(second.call?.finish && { finish }) };
 }
 
 function joinRatings(first: Ratings, second: Ratings): Ratings {

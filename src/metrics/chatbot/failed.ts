@@ -2,12 +2,12 @@ import type { Turn } from '../../hierarchy/levels.js';
 import { isErrorMessage } from '../../text/error-messages.js';
 import { defineMetric, meanOfTurns } from '../metric.js';
 
-/** The share of turns that failed, are blank, or are nothing but an error message or a traceback. Each is a fault. */
+/** The share of turns that failed, were cut off or filtered, are blank, or are only an error message. Each is a fault. */
 export const failed = defineMetric({
   id: 'failed',
   version: 1,
   kind: 'sums',
-  description: 'Share of turns that failed, are blank, or are only an error message',
+  description: 'Share of turns that failed, were cut off, are blank, or are only an error message',
   range: () => [0, 1],
   showsEvidence: true,
   direction: () => 'lower',
@@ -25,6 +25,7 @@ export const failed = defineMetric({
 
 function problemOf({ call, response }: Turn): string | undefined {
   if (call.error !== undefined) return `the call failed: ${call.error}`;
+  if (call.finish) return call.finish === 'cut' ? 'the reply was cut off' : 'a content filter stopped the reply';
   if (!/[^\s\p{Cf}]/u.test(response)) return 'the reply is blank';
   return isErrorMessage(response) ? 'the reply is an error message' : undefined;
 }
