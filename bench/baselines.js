@@ -45,7 +45,7 @@ async function timed(work) {
 const gold = writeSample('gold.jsonl', testSize, (id) => testIds.has(id));
 const train = writeSample('train.jsonl', trainSize, (id) => !testIds.has(id) && !validIds.has(id));
 const out = join(folder, 'baselines');
-const encoding = await timed(() => baselines(gold, { train, out, styleEncoder, cache: false, threads: 1 }));
+const encoding = await timed(() => baselines(gold, { train, out, styleEncoder, noCache: true, threads: 1 }));
 console.log(encoding.result.encoders, encoding.result.notes);
 
 const metrics = 'bertscore,eacc,bleu_4,rouge_l,distinct_2,ead,style_matching';

@@ -44,7 +44,7 @@ for (const name of positionals.length ? positionals : CASES) {
     metrics: METRICS,
     set,
     level: 'turn',
-    cache: false,
+    noCache: true,
     threads: Number(flags.threads),
   });
   const turns = result.rows;

@@ -2,14 +2,6 @@
 //   node schemas/generate.js > schemas/config.schema.json
 import { ALL_OPTIONS } from '../dist/commands/options/tables.js';
 
-const TEXT = ['string', 'number'];
-
-function typeOf({ value, choices, least, list }) {
-  if (list) return { type: [...TEXT, 'array', ...(list === 'pairs' ? ['object'] : [])], items: { type: TEXT } };
-  if (least !== undefined) return { type: 'integer', minimum: least };
-  return choices ? { enum: choices } : { type: value === undefined ? 'boolean' : TEXT };
-}
-
 const options = Object.entries(ALL_OPTIONS).filter(([name]) => name !== 'config');
 const schema = {
   $schema: 'http://json-schema.org/draft-07/schema#',
@@ -19,7 +11,7 @@ const schema = {
   additionalProperties: false,
   properties: {
     $schema: { type: 'string' },
-    ...Object.fromEntries(options.sort().map(([name, spec]) => [name, { description: spec.help, ...typeOf(spec) }])),
+    ...Object.fromEntries(options.sort().map(([name, spec]) => [name, { description: spec.help, ...spec.schema }])),
   },
 };
 console.log(JSON.stringify(schema, null, 2));

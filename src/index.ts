@@ -9,7 +9,7 @@ export type { Validation as ValidateResult } from './analysis/validate.js';
 export { baselines, type BaselinesOptions } from './commands/baselines.js';
 export { compare, type CompareOptions } from './commands/compare.js';
 export { correlate, type CorrelateOptions } from './commands/correlate.js';
-export type { Progress } from './commands/options/types.js';
+export type { Progress } from './commands/options/settings.js';
 export { profile, type ProfileOptions } from './commands/profile.js';
 export { report, type ReportOptions } from './commands/report.js';
 export { score, type ScoreOptions } from './commands/score.js';

@@ -3,7 +3,7 @@ import type { Source } from '../hierarchy/levels.js';
 import { type Trait, TRAITS } from '../models/predictors/labels.js';
 import { type Observer } from '../observer.js';
 import { type CandidateSet } from '../readers/candidates.js';
-import { scoreCorpus } from '../scoring/load.js';
+import { scoreCorpus } from '../scoring/corpus.js';
 import type { RunPlan } from '../scoring/plan.js';
 import { meanOf } from '../stats/correlation.js';
 import { type Provenance, provenanceOf } from './provenance.js';

@@ -1,4 +1,4 @@
-import type { CallOptions } from '../commands/options/types.js';
+import type { CallOptions } from '../commands/options/settings.js';
 import { escapeTerminal } from '../reports/formats/escape.js';
 
 const { stderr } = process;

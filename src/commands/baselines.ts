@@ -10,37 +10,22 @@ import {
   randomReplies,
   retrieve,
 } from '../analysis/baselines/baselines.js';
-import { readTraining } from '../analysis/baselines/training.js';
 import { InputError } from '../errors.js';
 import { stopIfAborted } from '../observer.js';
 import { quoted } from '../readers/fields/names.js';
 import { readItems } from '../readers/side-files/references.js';
-import { planOf, seedOf } from './options/plan.js';
-import { OPTION_TABLES } from './options/tables.js';
-import type { CallOptions, InputOptions, ModelOptions } from './options/types.js';
+import { readTraining } from './inputs/training.js';
+import { planOf } from './options/plan.js';
+import type { Options } from './options/settings.js';
 import { checkOutputs } from './outputs.js';
 import { startCommand } from './start.js';
 import { writeOutput } from './write.js';
 
-export interface BaselinesOptions
-  extends CallOptions, ModelOptions, Pick<InputOptions, 'map' | 'agentSpeaker' | 'encoding'> {
-  /** The training set: conversations, or a file in the shape of the gold file. */
-  train?: string;
-  /** The folder to write the submissions to. */
-  out?: string;
-  /** The baselines to write, as a list or joined by commas; all four by default. */
-  systems?: string | readonly string[];
-  /** Also writes the replies of this many nearest contexts, as input for `rerank`. */
-  candidates?: number;
-  /** A model, or `function-words`. By default the paper's model, and function words if the Hub does not serve it. */
-  styleEncoder?: string;
-  /** The seed of `random`; 0 by default. */
-  seed?: number;
-}
+export type BaselinesOptions = Options<'baselines'>;
 
 /** Writes submissions that need no training, for the ids and contexts of a gold file. Its references are not read. */
 export async function baselines(gold: string, options: BaselinesOptions = {}): Promise<BaselinesResult> {
-  const { settings, observer } = await startCommand(OPTION_TABLES.baselines, options);
+  const { settings, observer } = await startCommand('baselines', options);
   const { train, out, candidates, styleEncoder } = settings;
   if (train === undefined || out === undefined) throw new InputError('baselines needs --train FILE and --out DIR');
   const systems = chosen(settings.systems ?? BASELINES);
@@ -48,7 +33,7 @@ export async function baselines(gold: string, options: BaselinesOptions = {}): P
   if (candidates !== undefined && !systems.includes('retrieval'))
     throw new InputError('--candidates needs retrieval among the --systems');
   const fileOf = (name: string): string => join(out, `${name}.jsonl`);
-  for (const name of names) checkOutputs([gold, train], settings, { files: { '--out': fileOf(name) } });
+  for (const name of names) checkOutputs(gold, settings, { files: { '--out': fileOf(name) } });
 
   const { reading, scoring } = await planOf(settings);
   const items = await readItems(gold, reading, observer);
@@ -65,7 +50,7 @@ export async function baselines(gold: string, options: BaselinesOptions = {}): P
   const replies: Record<Baseline, () => string[]> = {
     parrot: () => parrotReplies(questions),
     generic: () => genericReplies(questions, examples),
-    random: () => randomReplies(questions, examples, seedOf(settings)),
+    random: () => randomReplies(questions, examples, settings.seed),
     retrieval: () => neighbours.map(([{ reply }]) => reply),
   };
 

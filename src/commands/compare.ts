@@ -12,49 +12,18 @@ import { compareTables } from '../reports/views/leaderboard.js';
 import { splitInput } from '../scoring/load.js';
 import type { RunPlan } from '../scoring/plan.js';
 import { isRunFolder } from '../scoring/saved/folder.js';
-import { loadEntrants } from './entrants.js';
-import { planOf, seedOf } from './options/plan.js';
-import { OPTION_TABLES } from './options/tables.js';
-import type { RunOptions, SaveOptions } from './options/types.js';
+import { loadEntrants } from './inputs/entrants.js';
+import { planOf } from './options/plan.js';
+import type { Options } from './options/settings.js';
 import { checkOutputs } from './outputs.js';
 import { startCommand } from './start.js';
 
-export interface CompareOptions extends RunOptions, SaveOptions {
-  /** The metric that orders the systems; by default the first that has a direction. */
-  primary?: string;
-  /** `meta.FIELD`: a leaderboard for each value of a field. */
-  by?: string;
-  /** `order` pairs turns by row number where ids and texts cannot. */
-  pairBy?: 'auto' | 'order';
-  /** Tests each system against this one alone, in place of ranking them. */
-  against?: string;
-  /** The systems to compare, in the order to show them, as a list or joined by commas. */
-  systems?: string | readonly string[];
-  /** With `references`, keeps only the best entry in each team's folder. */
-  bestPerTeam?: boolean;
-  /** Makes a table for a paper, in which a system's agents are its seeds if they answer the same items. */
-  paper?: boolean;
-  /** With `paper`, adds ± half the width of each interval. */
-  intervals?: boolean;
-  /** The number of turns to show on which the first two systems differ most. */
-  cases?: number;
-}
+export type CompareOptions = Options<'compare'>;
 
 /** Ranks systems, with intervals and paired tests. With `references`, each input file is a submission to a shared task. */
 export async function compare(input: Input, options: CompareOptions = {}): Promise<CompareResult> {
-  const { settings, observer } = await startCommand(OPTION_TABLES.compare, options);
-  const {
-    primary,
-    by,
-    pairBy = 'auto',
-    against,
-    systems,
-    bestPerTeam,
-    paper,
-    intervals = false,
-    cases,
-    out,
-  } = settings;
+  const { settings, observer } = await startCommand('compare', options);
+  const { primary, by, pairBy, against, systems, bestPerTeam, paper, intervals = false, cases, out, seed } = settings;
   checkOutputs(input, settings, { saves: 'result' });
   if (against !== undefined && systems?.some((name) => `/${against}`.endsWith(`/${name}`)) === false)
     throw new InputError(`--against ${against} is not among the --systems: add it there`);
@@ -66,7 +35,6 @@ export async function compare(input: Input, options: CompareOptions = {}): Promi
       if (against !== undefined && splitInput(input).folders.length === 0) checkNamed('--against', [against], corpus);
     },
   };
-  const seed = seedOf(settings);
   const { run, task } = await loadEntrants(input, plan, { primary, pairBy, seed, bestPerTeam }, observer);
 
   // Groups are not compared with each other, so their sizes may differ. Seeds are scored one by one.

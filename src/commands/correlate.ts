@@ -1,49 +1,29 @@
 import { agreementOf, checkRatings, type CorrelateResult } from '../analysis/agreement/correlate.js';
 import { externalScorers } from '../analysis/agreement/external.js';
-import { readScoreFiles } from '../analysis/agreement/score-files.js';
 import { BASELINE, type Scorer, scorerOf } from '../analysis/agreement/scorers.js';
 import { submissionOf } from '../analysis/agreement/submission.js';
 import { withinGroups } from '../analysis/groups.js';
 import { provenanceOf } from '../analysis/provenance.js';
 import { InputError } from '../errors.js';
-import type { Level, Turn } from '../hierarchy/levels.js';
+import type { Turn } from '../hierarchy/levels.js';
 import { type Observer, stopIfAborted, UNOBSERVED } from '../observer.js';
 import type { Input } from '../readers/read.js';
 import { saveTables } from '../reports/formats/arrow.js';
 import { csv } from '../reports/formats/csv.js';
 import { correlationTables, submissionOutput } from '../reports/views/correlations.js';
 import { loadRun } from '../scoring/load.js';
+import { readScoreFiles } from './inputs/score-files.js';
 import { planOf } from './options/plan.js';
-import { OPTION_TABLES } from './options/tables.js';
-import type { RunOptions, SaveOptions } from './options/types.js';
+import type { Options } from './options/settings.js';
 import { checkOutputs } from './outputs.js';
 import { startCommand } from './start.js';
 import { writeOutput } from './write.js';
 
-export interface CorrelateOptions extends RunOptions, SaveOptions {
-  /** The units to correlate; by default, those that were rated. */
-  level?: Level;
-  /** Joins the files into one data set. */
-  pool?: boolean;
-  /** `meta.FIELD`: the results for each value of a field. */
-  by?: string;
-  /** A metric to hold constant, such as `length`. */
-  partial?: string;
-  /** Tests every pair of metrics, and not only each against `length`. */
-  pairs?: boolean;
-  /** Files of outside scores, or folders of them. */
-  scores?: string | readonly string[];
-  /** A file for a DSTC10 submission. The input then needs no ratings. */
-  submission?: string;
-  /** The submission's metric, as `METRIC` or `DIMENSION=METRIC`. It may be left out where there is one metric. */
-  submit?: string | readonly string[];
-  /** No flag, and not read from a config file. `i/n` correlates one of n parts of the input. */
-  shard?: string;
-}
+export type CorrelateOptions = Options<'correlate'>;
 
 /** How well metrics agree with human ratings. Each file is a data set, and `length` is always among the metrics. */
 export async function correlate(input: Input, options: CorrelateOptions = {}): Promise<CorrelateResult> {
-  const { settings, observer } = await startCommand(OPTION_TABLES.correlate, options);
+  const { settings, observer } = await startCommand('correlate', options);
   const { level, pool, by, partial, pairs, submission, submit } = settings;
   if (submit && submission === undefined) throw new InputError('--submit needs --submission FILE to write to');
   checkOutputs(input, settings, { files: { '--submission': submission }, saves: 'result' });

@@ -7,8 +7,7 @@ import { listFiles } from '../readers/io/files.js';
 import type { Input } from '../readers/read.js';
 import { checkOutFolder, isRunFolder, runFiles } from '../scoring/saved/folder.js';
 import { savedSources } from '../scoring/saved/open.js';
-import type { Settings } from './options/settings.js';
-import type { RunOptions, SaveOptions } from './options/types.js';
+import { MERGED, type Merged } from './options/settings.js';
 import { isStream } from './write.js';
 
 interface Outputs {
@@ -20,7 +19,7 @@ interface Outputs {
   replaceable?: { runs: readonly string[]; baseline: boolean };
 }
 
-type Paths = Settings<RunOptions & SaveOptions & { baseline?: string; scores?: readonly string[] }>;
+type Paths = Merged & { out?: string; parquet?: boolean; baseline?: string };
 
 export function checkOutputs(input: Input, settings: Paths, { files = {}, saves, replaceable }: Outputs): void {
   const { out, parquet, baseline } = settings;
@@ -74,32 +73,7 @@ function foldersAbove(path: string): string[] {
 
 /** Everything but the baseline that a command may read. */
 function pathsRead(input: Input, settings: Paths): string[] {
-  const {
-    references,
-    contexts,
-    ratings,
-    emotionLexicon,
-    functionWords,
-    scores,
-    plugin,
-    configFiles,
-    lexicon = [],
-    rubric = [],
-    set = [],
-  } = settings;
-  const values = [...lexicon, ...rubric, ...set].map((pair) => pair.slice(pair.indexOf('=') + 1));
-  const all: unknown[] = [
-    input,
-    references,
-    contexts,
-    ratings,
-    emotionLexicon,
-    functionWords,
-    scores,
-    plugin,
-    configFiles,
-    values,
-  ].flat();
+  const all: unknown[] = [input, settings[MERGED].filesRead].flat();
   return all.filter((path) => typeof path === 'string').filter((path) => path === '-' || existsSync(path));
 }
 

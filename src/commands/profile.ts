@@ -4,20 +4,14 @@ import { stopIfAborted } from '../observer.js';
 import type { Input } from '../readers/read.js';
 import { loadRun } from '../scoring/load.js';
 import { planOf } from './options/plan.js';
-import { OPTION_TABLES } from './options/tables.js';
-import type { RunOptions } from './options/types.js';
+import type { Options } from './options/settings.js';
 import { startCommand } from './start.js';
 
-export interface ProfileOptions extends RunOptions {
-  /** Profiles the partners' words too, as a human baseline. */
-  partner?: boolean;
-  /** `meta.FIELD`: the results for each value of a field. */
-  by?: string;
-}
+export type ProfileOptions = Options<'profile'>;
 
 /** How each per-turn measure varies between systems, agents, dialogs and turns. */
 export async function profile(input: Input, options: ProfileOptions = {}): Promise<ProfileResult> {
-  const { settings, observer } = await startCommand(OPTION_TABLES.profile, options);
+  const { settings, observer } = await startCommand('profile', options);
   const plan = await planOf(settings);
   const run = await loadRun(input, plan, observer);
   const rows = await profileRun(run, settings.by, settings.partner ? plan : undefined, observer);

@@ -6,35 +6,19 @@ import type { Input } from '../readers/read.js';
 import { html } from '../reports/formats/html.js';
 import type { RunPlan } from '../scoring/plan.js';
 import { isResultFolder } from '../scoring/saved/folder.js';
-import { type CheckOptions, likeBaseline, planChecks, verdictOn } from './checks.js';
-import { loadEntrants } from './entrants.js';
+import { likeBaseline, planChecks, verdictOn } from './checks.js';
+import { loadEntrants } from './inputs/entrants.js';
 import { planOf } from './options/plan.js';
-import { OPTION_TABLES } from './options/tables.js';
-import type { RunOptions } from './options/types.js';
+import type { Options } from './options/settings.js';
 import { checkOutputs } from './outputs.js';
 import { startCommand } from './start.js';
 import { writeOutput } from './write.js';
 
-export interface ReportOptions extends RunOptions, CheckOptions {
-  /** A file to write the page to. */
-  out?: string;
-  /** The page's heading. */
-  title?: string;
-  /** The metric that is shown first; by default one that fell since the baseline, or the first that has a direction. */
-  primary?: string;
-  /** With `references`, keeps only the best entry in each team's folder. */
-  bestPerTeam?: boolean;
-  /** Joins the files' ratings into one data set. */
-  pool?: boolean;
-  /** Leaves out every response, context and reference, and every value of a single turn. */
-  noText?: boolean;
-  /** `meta.FIELD`: gates hold for each value of this field. */
-  by?: string;
-}
+export type ReportOptions = Options<'report'>;
 
 /** One HTML page about a saved run, or about input that is scored first. A failed check shows on the page alone. */
 export async function report(input: Input, options: ReportOptions = {}): Promise<string> {
-  const { settings, observer } = await startCommand(OPTION_TABLES.report, options);
+  const { settings, observer } = await startCommand('report', options);
   const { out, title, primary, pool, noText, bestPerTeam } = settings;
   refuseResults(input);
   checkOutputs(input, settings, { files: { '--out': out } });

@@ -16,31 +16,14 @@ import { scoreOutput } from '../reports/views/score.js';
 import { loadRun, splitInput } from '../scoring/load.js';
 import type { RunPlan } from '../scoring/plan.js';
 import { savedMetricIds } from '../scoring/saved/open.js';
-import { type CheckOptions, likeBaseline, planChecks, verdictOn } from './checks.js';
+import { likeBaseline, planChecks, verdictOn } from './checks.js';
 import { planOf } from './options/plan.js';
-import type { Settings } from './options/settings.js';
-import { OPTION_TABLES } from './options/tables.js';
-import type { RunOptions, SaveOptions } from './options/types.js';
+import type { Options, Settings } from './options/settings.js';
 import { checkOutputs } from './outputs.js';
 import { startCommand } from './start.js';
 import { writeOutput } from './write.js';
 
-export interface ScoreOptions extends RunOptions, SaveOptions, CheckOptions {
-  /** What a row stands for; `system` by default. */
-  level?: Level;
-  /** `meta.FIELD`: one set of rows for each value of a field. Gates then hold for every group. */
-  by?: string;
-  /** Adds 95% intervals, at the levels of agent and system. */
-  intervals?: boolean;
-  /** `i/n`, with i from 1: scores one of n parts. */
-  shard?: string;
-  /** Scores, checks and writes nothing. The result has no rows, and its `dry_run` says what the judge would need. */
-  dryRun?: boolean;
-  /** A file for the checks, as JUnit XML. */
-  junit?: string;
-  /** A file for the scores and checks, as Markdown. */
-  summary?: string;
-}
+export type ScoreOptions = Options<'score'>;
 
 /** Scores at one level. A failed check does not reject: it makes `passed` false. */
 export async function score(input: Input, options: ScoreOptions = {}): Promise<ScoreResult> {
@@ -50,8 +33,8 @@ export async function score(input: Input, options: ScoreOptions = {}): Promise<S
 
 /** As `score`, but the rows of turns and dialogs are made as they are read, so that a million are never held at once. */
 export async function scoreLazily(input: Input, options: ScoreOptions = {}): Promise<Scoring> {
-  const { settings, observer } = await startCommand(OPTION_TABLES.score, options);
-  const { level = 'system', by, intervals } = settings;
+  const { settings, observer } = await startCommand('score', options);
+  const { level, by, intervals } = settings;
   const hasFewRows = level === 'agent' || level === 'system';
   if (intervals && !hasFewRows) {
     throw new InputError(
@@ -123,7 +106,7 @@ function runsKeptWhole(input: Input, { subset, choice }: RunPlan): string[] {
   );
 }
 
-async function writeFiles(scoring: Scoring, files: Settings<ScoreOptions>): Promise<void> {
+async function writeFiles(scoring: Scoring, files: Settings<'score'>): Promise<void> {
   const { run, result } = scoring;
   // Arrow takes a while to load, and most runs save nothing.
   if (files.out !== undefined) await (await import('../scoring/saved/save.js')).saveRun(files.out, run, files.parquet);

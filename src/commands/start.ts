@@ -1,17 +1,15 @@
 import { recording, type RecordingObserver, type Task } from '../observer.js';
-import { mergeOptions, type Settings } from './options/settings.js';
-import type { OptionTable } from './options/tables.js';
-import type { CallOptions } from './options/types.js';
+import { type Command, mergeOptions, type Options, type Settings } from './options/settings.js';
 
 const PROGRESS_INTERVAL_MS = 100;
 
 /** What every command starts with: its settings, and an observer that reports to the caller and keeps the notes. */
-export async function startCommand<Options extends CallOptions>(
-  table: OptionTable,
-  options: Options,
-): Promise<{ settings: Settings<Options>; observer: RecordingObserver }> {
-  const settings = await mergeOptions(table, options);
-  const { onProgress, onNote, signal } = options;
+export async function startCommand<Name extends Command>(
+  command: Name,
+  options: Options<Name>,
+): Promise<{ settings: Settings<Name>; observer: RecordingObserver }> {
+  const settings = await mergeOptions(command, options);
+  const { onProgress, onNote, signal } = settings;
   signal?.throwIfAborted();
 
   function start(label: string, total: number, unit: string): Task {

@@ -1,35 +1,35 @@
-import { idProblems } from '../analysis/ranking/id-check.js';
 import { type Problem, type Validation, validationOf } from '../analysis/validate.js';
 import { InputError } from '../errors.js';
 import type { Corpus } from '../hierarchy/levels.js';
 import { type Observer, stopIfAborted } from '../observer.js';
+import { pick } from '../option.js';
 import { expandPaths } from '../readers/io/files.js';
+import { READ_OPTIONS } from '../readers/options.js';
 import { type Input, type ReadOptions, readWithProblems } from '../readers/read.js';
 import { readItems } from '../readers/side-files/references.js';
 import { splitInput } from '../scoring/load.js';
 import { openRun } from '../scoring/saved/open.js';
-import { readingOf } from './options/plan.js';
-import { OPTION_TABLES } from './options/tables.js';
-import type { CallOptions, InputOptions } from './options/types.js';
+import { idProblems } from '../scoring/submissions/id-check.js';
+import type { Options } from './options/settings.js';
 import { startCommand } from './start.js';
 
-export interface ValidateOptions extends CallOptions, InputOptions {
-  /** A shared task's ids, one per line or as rows with an `id`. Each input file has to answer exactly these. */
-  ids?: string;
-}
+export type ValidateOptions = Options<'validate'>;
 
 /** Reads the input to its end, and says what it holds. A problem does not reject: it makes `valid` false. */
 export async function validate(input: Input, options: ValidateOptions = {}): Promise<Validation> {
-  const { settings, observer } = await startCommand(OPTION_TABLES.validate, options);
+  const { settings, observer } = await startCommand('validate', options);
   const problems: Problem[] = [];
   const keep = ({ location, problem }: InputError): void => {
     problems.push({ file: location?.file ?? null, line: location?.line ?? null, problem });
   };
   const { folders, others } = splitInput(input);
   const { ids } = settings;
-  const reading = readingOf(settings);
+  const reading = pick(READ_OPTIONS, settings);
   const items = ids === undefined ? undefined : await readItems(ids, reading, observer);
-  if (items?.parallel) throw new InputError('its rows have no "id" to check against: give that column the heading "id"', { file: items.path });
+  if (items?.parallel)
+    throw new InputError('its rows have no "id" to check against: give that column the heading "id"', {
+      file: items.path,
+    });
   const corpora: Corpus[] = [];
   const add = (corpus: Corpus): void => {
     corpora.push(corpus);

@@ -1,30 +1,43 @@
-/** How a file is opened, whatever its records mean. */
-export interface FileOptions {
-  /** A file type or a layout, in place of the one that is detected. */
-  inputFormat?: string;
-  encoding?: string;
-}
+import { choice, COMMA, file, list, pairs, text, toggle, type Values } from '../option.js';
+import { INPUT_FORMATS } from './read.js';
 
-export interface ReadOptions extends FileOptions {
-  /** `ROLE=COLUMN`, such as `response=reply`. `ROLE=` says that no column has the role. */
-  map?: readonly string[];
-  /** Columns that rate the row's turn, or its dialog where the row is a whole one. */
-  ratingColumns?: readonly string[];
-  /** Columns of turn rows that rate the whole dialog. */
-  dialogRatingColumns?: readonly string[];
-  /** The speaker whose utterances are scored: a name, or `first` or `second` to speak in each dialog. */
-  agentSpeaker?: string;
-  /** A file of references: rows with an `id`, or one per line. */
-  references?: string;
-  /** A file of contexts, one per line, or of the requests that the input answers. */
-  contexts?: string;
-  /** A file of ratings. */
-  ratings?: string;
-  /** The path to the list of rows inside a document, such as `data.results`. */
-  rows?: string;
-  /** Keeps reasoning and stop tokens in the responses. */
-  raw?: boolean;
-  skipInvalid?: boolean;
+/** An option that is declared here is a flag of every command that reads input, and reaches the readers by this name. */
+export const READ_OPTIONS = {
+  references: file('a file of references, by id or one per line, which replace those in the input'),
+  contexts: file(
+    'a file with one context per line and ||| between utterances, or a file of the requests that the input answers',
+  ),
+  ratings: file('a file of human ratings, which are matched to turns by system and id, or by dialog and turn'),
+  map: pairs(
+    'role=column',
+    'say which column or JSON path holds a field, as in response=reply or response=data.choices[0].text',
+    // A column's name may hold a comma, so only one before the next `ROLE=` separates.
+    { separator: /,(?=\s*\w+=)/ },
+  ),
+  ratingColumns: list('a,b', 'adds', 'columns that hold ratings', { separator: COMMA }),
+  dialogRatingColumns: list(
+    'a,b',
+    'adds',
+    'columns that hold ratings of the whole dialog, in a file with a row for each turn',
+    { separator: COMMA },
+  ),
+  agentSpeaker: text('name', 'the speaker to score: a name, or "first" or "second" for the order in which they speak'),
+  inputFormat: choice<string>('name', INPUT_FORMATS, 'read the input in this format instead of detecting it'),
+  encoding: text('name', 'read the input in this encoding, such as windows-1252, instead of detecting it'),
+  rows: text('path', 'the path to the list of rows inside a document, as in data.results'),
+  join: choice(
+    'rule',
+    ['history', 'none'],
+    'whether a row of messages that begins with all of another row continues it (history) or is a dialog of its own (none); needed only where a file leaves this open',
+  ),
+  raw: toggle('keep reasoning and stop tokens in the responses'),
+  skipInvalid: toggle('leave out the rows that cannot be read, and count them'),
+};
+
+export interface ReadOptions extends Values<typeof READ_OPTIONS> {
   /** Each file is a data set of its own, so that equal ids in two files are no duplicate. */
   dataSets?: boolean;
 }
+
+/** How a file is opened, whatever its records mean. */
+export type FileOptions = Pick<ReadOptions, 'inputFormat' | 'encoding'>;

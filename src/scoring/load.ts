@@ -1,19 +1,18 @@
 import { InputError } from '../errors.js';
 import type { Corpus } from '../hierarchy/levels.js';
 import { groupBy } from '../hierarchy/units.js';
-import { type Observer, recording, UNOBSERVED } from '../observer.js';
+import { type Observer, UNOBSERVED } from '../observer.js';
 import { quoted } from '../readers/fields/names.js';
 import { type Input, readCorpus, type ReadOptions } from '../readers/read.js';
 import { applyRatings } from '../readers/side-files/ratings.js';
-import { assemble, checkSignatures, copyTurns, type NamedRun } from './assemble.js';
-import { measure, supported } from './measure.js';
+import { assemble, checkSignatures, type NamedRun } from './assemble.js';
+import { keepingNotes, scoreNew } from './corpus.js';
 import type { RunPlan } from './plan.js';
 import { rescore } from './rescore.js';
 import type { Run } from './run.js';
 import { isRunFolder } from './saved/folder.js';
 import { openRun } from './saved/open.js';
-import { type Selected, selectMetrics } from './selection.js';
-import { subsetOf } from './subset.js';
+import { selectMetrics } from './selection.js';
 
 /** Scores files, folders or rows, and opens saved runs. Files beside a saved run are scored as that run was. */
 export function loadRun(input: Input, plan: RunPlan, observer = UNOBSERVED): Promise<Run> {
@@ -48,16 +47,6 @@ export function splitInput(input: Input): { folders: string[]; others: Input | u
   return { folders, others: others.length > 0 || folders.length === 0 ? (others as Input) : undefined };
 }
 
-/** Scores conversations that have been read already. */
-export function scoreCorpus(corpus: Corpus, plan: RunPlan, observer = UNOBSERVED): Promise<Run> {
-  return keepingNotes(observer, (noting) => scoreNew(corpus, selectMetrics(plan.choice), plan, noting));
-}
-
-async function keepingNotes(observer: Observer, make: (noting: Observer) => Promise<Run>): Promise<Run> {
-  const noting = recording(observer);
-  return { ...(await make(noting)), notes: noting.notes };
-}
-
 function checkSystems(wanted: readonly string[] | undefined, corpora: readonly Corpus[]): void {
   const names = corpora.flatMap(({ systems }) => systems.map(({ name }) => name));
   const unknown = wanted?.length === 0 ? '' : wanted?.find((name) => !names.includes(name));
@@ -79,35 +68,6 @@ async function openAll(folders: readonly string[], options: ReadOptions, observe
     parts.push({ name, run });
   }
   return parts;
-}
-
-async function scoreNew(
-  whole: Corpus,
-  selection: readonly Selected[],
-  plan: RunPlan,
-  observer: Observer,
-): Promise<Run> {
-  plan.checkInput?.(whole);
-  const metrics = supported(selection, whole.turns, observer);
-  const subset = subsetOf(whole, plan.subset);
-  const corpus = subset
-    ? copyTurns(
-        subset.turns.map((turn) => ({ turn })),
-        whole.sources,
-        plan.reading.dataSets,
-      )
-    : whole;
-  const measured = await measure(corpus, whole.turns, metrics, plan.scoring, observer);
-  return {
-    corpus,
-    ...measured,
-    preset: plan.choice.preset,
-    resourceFlags: plan.scoring.resourceFlags,
-    sample: subset?.sample,
-    sampledFrom: subset?.sampledFrom,
-    shard: subset?.shard,
-    notes: [],
-  };
 }
 
 /** Several runs side by side. A system that more than one of them has is told apart by the run's name. */

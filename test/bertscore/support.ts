@@ -25,7 +25,7 @@ export async function bertscore(rows, set = {}, options = {}) {
     level: 'turn',
     device: 'cpu',
     threads: 1,
-    cache: false,
+    noCache: true,
     // The package scores stop tokens too.
     raw: true,
     ...options,

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import * as library from '../../src/index.js';
@@ -20,7 +20,7 @@ const CASES = [
   [
     'score',
     TABLE,
-    { map: 'response=other,system=who', preset: 'lexical', cache: false },
+    { map: 'response=other,system=who', preset: 'lexical', noCache: true },
     { map: ['response=reply'], plugin, preset: 'lexical', level: 'turn' },
   ],
   ['correlate', EXAMPLE, { pairs: true, shard: '1/2' }, { metrics: 'rouge_l,custom.questions', plugin }],
@@ -77,6 +77,30 @@ test("a config file's option for another command is left to that command", async
   expect(await library.compare(EXAMPLE, { metrics: 'rouge_l', config })).toEqual(
     await library.compare(EXAMPLE, { metrics: 'rouge_l' }),
   );
+});
+
+test.each([
+  ['compare', { shard: '1/2' }],
+  ['correlate', { shard: '1/2' }],
+  ['compare', { gate: 'length>99' }],
+  ['report', { dryRun: true }],
+  ['validate', { sample: 1 }],
+])("%s refuses another command's option %j", async (name, options) => {
+  const refusal = library[name](EXAMPLE, options);
+  await expect(refusal).rejects.toBeInstanceOf(library.InputError);
+  await expect(refusal).rejects.toThrow(`"${Object.keys(options)}" is an option of another command`);
+});
+
+test.each([
+  ['run', 'score', 'report'],
+  ['page.html', 'report', 'score'],
+])("a config file's out of %s is written by %s, and not by %s", async (name, writer, other) => {
+  const out = join(scratch(), name);
+  const config = write('config.json', JSON.stringify({ out, metrics: 'length' }));
+  await library[other](EXAMPLE, { config });
+  expect(existsSync(out)).toBe(false);
+  await library[writer](EXAMPLE, { config });
+  expect(statSync(out).isDirectory()).toBe(writer === 'score');
 });
 
 test('validate takes rows, and reports a problem without rejecting', async () => {

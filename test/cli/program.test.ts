@@ -2,6 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
+import { COMMANDS, HEADINGS } from '../../src/cli/commands.js';
 import * as library from '../../src/index.js';
 import { PAPERS } from '../../src/metrics/papers.js';
 import { METRICS } from '../../src/metrics/registry.js';
@@ -99,6 +100,11 @@ describe('notes', () => {
   });
 });
 
+test('the help puts every command under a heading', () => {
+  expect(Object.values(HEADINGS).flat().sort()).toEqual(Object.keys(COMMANDS).sort());
+  expect(dialeval(['--help']).stdout).toMatch(/^Set up:\n {2}examples/m);
+});
+
 test('metrics lists ranges, directions and presets', () => {
   expect(dialevalJson(['metrics']).metrics).toContainEqual(
     expect.objectContaining({
@@ -163,6 +169,12 @@ describe('a config file', () => {
     });
     const strict = write('strict.json', '{"gate": "length>99"}');
     expect(dialeval(['score', EXAMPLE, '--config', strict, '--config', config]).status).toBe(1);
+  });
+
+  test('may be a pipe, which can be read only once', () => {
+    const script = `"$@" --config <(echo '{"metrics": "length", "gate": "length>99", "format": "json"}')`;
+    const { status, stdout } = spawnSync('bash', ['-c', script, 'bash', process.execPath, BIN, 'score', EXAMPLE]);
+    expect([status, JSON.parse(stdout).gates[0].gate]).toEqual([1, 'length>99']);
   });
 
   test('with a misspelt option is refused', () => {

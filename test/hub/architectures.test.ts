@@ -24,7 +24,7 @@ async function scored(metric, set, rows = ROWS, options = {}) {
   const run = await runOf(rows, {
     metrics: metric,
     set: settings,
-    cache: false,
+    noCache: true,
     device: 'cpu',
     threads: 1,
     ...options,

@@ -137,7 +137,7 @@ describe('scoring', () => {
     const { observer, tasks } = access();
     const run = await runOf(
       rows,
-      { metrics: 'bertscore', set: [MODEL, ...set], cache, device: 'cpu', threads: 1 },
+      { metrics: 'bertscore', set: [MODEL, ...set], noCache: !cache, device: 'cpu', threads: 1 },
       observer,
     );
     const values = run.corpus.turns.map((turn) => pool(run.metrics[0], [turn], true).value);

@@ -68,7 +68,7 @@ describe('the cost', () => {
 
   test('a dry run is never taken from a config file, nor ignored by another command', async () => {
     await expect(score(rows(1), { config: write('c.json', '{"dryRun": true}') })).rejects.toThrow('give --dry-run');
-    await expect(correlate(rows(1), { dryRun: true })).rejects.toThrow('only score');
+    await expect(correlate(rows(1), { dryRun: true })).rejects.toThrow('another command');
   });
 
   test('--judge-max-calls refuses to start, counting all rubrics and nothing that is cached', async () => {

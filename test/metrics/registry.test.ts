@@ -5,7 +5,7 @@ import { defaultsOf, numberOption } from '../../src/metrics/options.js';
 import { METRICS } from '../../src/metrics/registry.js';
 import { pinOf, shortName } from '../../src/models/hub/pins.js';
 import { UNOBSERVED } from '../../src/observer.js';
-import { listModels } from '../../src/scoring/models.js';
+import { listModels } from '../../src/commands/models.js';
 
 const stated = (metric) => metric.models?.needed(defaultsOf(metric.options), {}) ?? [];
 

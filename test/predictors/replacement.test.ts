@@ -13,7 +13,7 @@ const largest = (logits) => logits.indexOf(Math.max(...logits));
 
 async function predicted(...predictor) {
   const rows = CASES.map(({ text }) => ({ response: text }));
-  const result = await score(rows, { metrics: 'er', level: 'turn', signals: 'input', predictor, cache: false });
+  const result = await score(rows, { metrics: 'er', level: 'turn', signals: 'input', predictor, noCache: true });
   return { ...result, signals: result.rows.map(({ signals }) => signals) };
 }
 

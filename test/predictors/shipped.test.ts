@@ -35,7 +35,7 @@ testWithHub.each(['fp32', 'int8'])(
   async (precision) => {
     const predict = async (responses) => {
       const rows = responses.map((response) => ({ response }));
-      const result = await score(rows, { metrics: 'er', level: 'turn', precision, device: 'cpu', cache: false });
+      const result = await score(rows, { metrics: 'er', level: 'turn', precision, device: 'cpu', noCache: true });
       return result.rows.map(({ signals }) => signals);
     };
     const some = [texts[6], texts[2], texts[5]];

@@ -41,7 +41,7 @@ async function compute(signal, inputs) {
 function baselines(rows, { encoder, language } = MODELS.tiny, set = []) {
   const models = [`am.model=${encoder}`, `fm.model=${language}`];
   const forBoth = [`am_fm.am_model=${encoder}`, `am_fm.fm_model=${language}`];
-  const options = { level: 'turn', device: 'cpu', cache: false };
+  const options = { level: 'turn', device: 'cpu', noCache: true };
   return score(rows, { ...options, metrics: ['am', 'fm', 'am_fm'], set: [...models, ...forBoth, ...set] });
 }
 

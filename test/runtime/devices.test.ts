@@ -91,7 +91,7 @@ const encoderIn = (folder) => async (device) => {
         level: 'turn',
         device,
         threads: 1,
-        cache: false,
+        noCache: true,
       };
       return Array.from((await score(rows, options)).rows, ({ scores }) => scores[metric]);
     }),

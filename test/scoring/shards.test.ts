@@ -44,7 +44,7 @@ describeWithHub('merged shards', () => {
       'am_fm.fm_model': fixture('quality/gpt2'),
     },
     device: 'cpu',
-    cache: false,
+    noCache: true,
   };
   const merged = join(scratch(), 'merged');
   let whole;

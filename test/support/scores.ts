@@ -24,5 +24,5 @@ export function nearly(expected, digits) {
 
 /** The run that some input and options give. */
 export async function runOf(input, options, observer = UNOBSERVED) {
-  return loadRun(input, await planOf(await mergeOptions({}, options)), observer);
+  return loadRun(input, await planOf(await mergeOptions('score', options)), observer);
 }

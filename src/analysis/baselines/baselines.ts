@@ -6,7 +6,14 @@ import type { Runtime } from '../../models/signal.js';
 import type { References } from '../../readers/side-files/references.js';
 import { seededRandom } from '../../stats/random.js';
 import { chooseEncoders, encode, type Encoders } from './similarities.js';
-import type { Example } from './training.js';
+
+/** A reply of the training set, and what was said before it. */
+export interface Example {
+  readonly context: readonly Said[];
+  readonly reply: string;
+  /** The same for the examples of one dialog. */
+  readonly dialog: unknown;
+}
 
 export const BASELINES = ['parrot', 'generic', 'random', 'retrieval'] as const;
 export type Baseline = (typeof BASELINES)[number];

@@ -10,7 +10,7 @@ import { type BaselineRow, compareSystem, decide, type DecisionRules } from './d
 
 export interface BaselineSettings extends DecisionRules {
   pairBy: PairBy;
-  ignoreSignatures: boolean;
+  ignoreSignatures?: boolean;
   seed: number;
   /** The systems to check; by default all that either run has. */
   systems?: readonly string[];

@@ -4,7 +4,12 @@ import type { Run } from '../../scoring/run.js';
 import { speechOf } from '../../text/speech.js';
 
 /** Refuses to compare replies that hold reasoning or stop tokens with replies from which those were taken off. */
-export function checkCleanedAlike(run: Run, baseline: Run, ignoreSignatures: boolean, notes: string[]): void {
+export function checkCleanedAlike(
+  run: Run,
+  baseline: Run,
+  ignoreSignatures: boolean | undefined,
+  notes: string[],
+): void {
   const sides = [
     { name: 'the baseline', own: baseline, otherName: 'this run', other: run },
     { name: 'this run', own: run, otherName: 'the baseline', other: baseline },

@@ -23,7 +23,7 @@ export const isDirected = ({ metric, options }: ScoredMetric): boolean => metric
 export function sharedMetrics(
   run: Run,
   baseline: Run,
-  ignoreSignatures: boolean,
+  ignoreSignatures: boolean | undefined,
   notes: string[],
 ): [ScoredMetric, ScoredMetric][] {
   const shared = run.metrics.flatMap((now): [ScoredMetric, ScoredMetric][] => {

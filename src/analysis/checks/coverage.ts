@@ -1,10 +1,8 @@
 import { InputError } from '../../errors.js';
 
-const DEFAULT_MIN_COVERAGE = 0.9;
-
 /** Reads `--min-coverage`: `0.8`, `80%` or `80`. */
-export function minCoverageOf(given: number | string = DEFAULT_MIN_COVERAGE): number {
-  const [, digits, percent] = /^(\d*\.?\d+)\s*(%?)$/.exec(String(given).trim()) ?? [];
+export function minCoverageOf(given: string): number {
+  const [, digits, percent] = /^(\d*\.?\d+)\s*(%?)$/.exec(given.trim()) ?? [];
   const number = Number(digits);
   if (!(number <= 100)) throw new InputError(`--min-coverage must be a share such as 0.8 or 80%, not "${given}"`);
   return percent || number > 1 ? number / 100 : number;

@@ -23,7 +23,7 @@ export interface DecisionRules {
   presetTolerances?: Readonly<Record<string, number>>;
   minCoverage: number;
   /** Makes an inconclusive check fail. */
-  strict: boolean;
+  strict?: boolean;
 }
 
 export interface BaselineRow extends Change {

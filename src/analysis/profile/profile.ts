@@ -2,7 +2,7 @@ import { InputError } from '../../errors.js';
 import type { Speaker } from '../../hierarchy/levels.js';
 import { isCustom } from '../../metrics/custom.js';
 import { type Observer } from '../../observer.js';
-import { scoreCorpus } from '../../scoring/load.js';
+import { scoreCorpus } from '../../scoring/corpus.js';
 import type { RunPlan } from '../../scoring/plan.js';
 import type { Run, ScoredMetric } from '../../scoring/run.js';
 import { signatureDifferences } from '../../scoring/signature.js';

@@ -15,7 +15,7 @@ import { type Withheld, withheldIn } from './fairness.js';
 import { idsOf, signOf } from './metrics.js';
 import { type Entrant, type Entry, isSignificant, type PairRow, testPairs } from './round-robin.js';
 import { meanOfSeeds, seedsToScore } from './seeds.js';
-import type { Submission } from './submissions.js';
+import type { Submission } from '../../scoring/submissions/gather.js';
 
 export interface LeaderboardOptions {
   /** The metric that orders the systems: by default the first that has a direction. */

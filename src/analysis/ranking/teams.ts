@@ -2,8 +2,8 @@ import { groupBy } from '../../hierarchy/units.js';
 import type { Observer } from '../../observer.js';
 import { assemble } from '../../scoring/assemble.js';
 import type { Run } from '../../scoring/run.js';
+import type { SharedTask } from '../../scoring/submissions/gather.js';
 import { type LeaderboardOptions, standingsOf } from './leaderboard.js';
-import type { SharedTask } from './submissions.js';
 
 /** Keeps each team's best entry in the primary metric, so that no team's other entries push a rival down the ranks. */
 export function keepBestPerTeam(

@@ -10,7 +10,7 @@ import { counterpartsOf } from '../checks/counterparts.js';
 import { profileMeasure } from '../profile/measure.js';
 import { type Provenance, provenanceOf } from '../provenance.js';
 import { leaderboard, type LeaderboardOptions, type LeaderboardRow } from '../ranking/leaderboard.js';
-import type { SharedTask } from '../ranking/submissions.js';
+import type { SharedTask } from '../../scoring/submissions/gather.js';
 import { readingNotes } from '../reading-notes.js';
 import type { ReportDetail, ReportProfile, ReportSummary, ReportSystem } from './data.js';
 import { detailOf } from './detail.js';

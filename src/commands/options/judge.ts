@@ -6,17 +6,16 @@ import { Judge } from '../../models/judge/judge.js';
 import { rubricOf } from '../../models/judge/rubric.js';
 import { maskPersonalData } from '../../text/personal-data.js';
 import { readJsonFile } from './config-file.js';
-import type { Settings } from './settings.js';
-import type { JudgeOptions } from './types.js';
+import { MERGED, type Settings } from './settings.js';
 
-export function judgeOf(settings: Settings<JudgeOptions & { dryRun?: boolean }>): Judge {
+export function judgeOf(settings: Settings<'score'>): Judge {
   return new Judge({
     url: settings.judgeUrl,
-    isUrlFromConfig: settings.fromConfig?.includes('judgeUrl') ?? false,
+    isUrlFromConfig: settings[MERGED].fromConfig.includes('judgeUrl'),
     model: settings.judgeModel,
     withReasons: settings.judgeReasons ?? false,
-    concurrency: settings.judgeConcurrency ?? 4,
-    timeoutSeconds: settings.judgeTimeout ?? 120,
+    concurrency: settings.judgeConcurrency,
+    timeoutSeconds: settings.judgeTimeout,
     maxTokens: settings.judgeMaxTokens,
     maxCalls: settings.judgeMaxCalls,
     isDryRun: settings.dryRun ?? false,

@@ -1,57 +1,17 @@
 /** Sorts a command's settings into the few values that each layer needs. */
 import { InputError } from '../../errors.js';
-import type { Resources } from '../../metrics/metric.js';
-import type { ReadOptions } from '../../readers/options.js';
+import { defaultsOf, flagOf, pick } from '../../option.js';
+import { READ_OPTIONS } from '../../readers/options.js';
 import type { RunPlan } from '../../scoring/plan.js';
 import type { MetricChoice, Setting } from '../../scoring/selection.js';
 import { parseShard } from '../../scoring/subset.js';
 import { judgeOf, loadRubrics } from './judge.js';
 import { loadPlugins } from './plugins.js';
-import type { Settings } from './settings.js';
-import { flagOf } from './tables.js';
-import type { InputOptions, MetricOptions, RunOptions } from './types.js';
+import type { Merged, Settings } from './settings.js';
+import { OPTIONS, RESOURCES } from './tables.js';
 
-export const seedOf = ({ seed = 0 }: { seed?: number }): number => seed;
-
-export function readingOf(settings: Settings<InputOptions>): ReadOptions {
-  const { inputFormat, encoding, map, ratingColumns, dialogRatingColumns, agentSpeaker } = settings;
-  const { references, contexts, ratings, rows, raw, skipInvalid } = settings;
-  return {
-    inputFormat,
-    encoding,
-    map,
-    ratingColumns,
-    dialogRatingColumns,
-    agentSpeaker,
-    references,
-    contexts,
-    ratings,
-    rows,
-    raw,
-    skipInvalid,
-  };
-}
-
-export function resourcesOf({
-  signals,
-  predictor,
-  emotionLexicon,
-  functionWords,
-  lexicon,
-}: Settings<MetricOptions>): Resources {
-  return { signals, predictor, emotionLexicon, functionWords, lexicon };
-}
-
-export async function choiceOf({
-  metrics,
-  preset,
-  set,
-  plugin,
-  rubric,
-  lexicon = [],
-  match = [],
-  classifier = [],
-}: Settings<MetricOptions>): Promise<MetricChoice> {
+export async function choiceOf(settings: Settings<'models'>): Promise<MetricChoice> {
+  const { metrics, preset, set, plugin, rubric, lexicon = [], match = [], classifier = [] } = settings;
   const definitions = [
     ...match.map((pair) => definitionOf('match', 'pattern', pair)),
     ...classifier.map((pair) => definitionOf('classifier', 'model', pair)),
@@ -82,18 +42,20 @@ function definitionOf(flag: string, option: string, pair: string): Setting {
 
 /** `required` names the metrics that the command needs, whichever the user chose. */
 export async function planOf(
-  settings: Settings<RunOptions & { shard?: string; systems?: readonly string[] }>,
+  own: Partial<Settings<'score'>> & Merged,
   required: readonly string[] = [],
 ): Promise<RunPlan> {
-  const { device = 'auto', precision, offline = false, threads, sample, shard } = settings;
-  const resources = resourcesOf(settings);
+  // A command such as `rerank` has only some of the options that scoring reads.
+  const settings = { ...defaultsOf(OPTIONS.score), ...own };
+  const { device, precision, offline = false, threads, sample, seed, shard } = settings;
+  const resources = pick(RESOURCES, settings);
   const given = Object.entries({ ...resources, precision }).filter(([, value]) => value !== undefined);
   return {
-    reading: readingOf(settings),
+    reading: pick(READ_OPTIONS, settings),
     choice: { ...(await choiceOf(settings)), required },
     subset: {
       systems: settings.systems,
-      sample: sample === undefined ? undefined : { dialogs: sample, seed: seedOf(settings) },
+      sample: sample === undefined ? undefined : { dialogs: sample, seed },
       shard: shard === undefined ? undefined : parseShard(shard),
     },
     scoring: {

@@ -1,6 +1,6 @@
 import type { CompareResult, LeaderboardRow } from '../../analysis/ranking/leaderboard.js';
 import type { PairRow } from '../../analysis/ranking/round-robin.js';
-import type { Submission } from '../../analysis/ranking/submissions.js';
+import type { Submission } from '../../scoring/submissions/gather.js';
 import { groupBy } from '../../hierarchy/units.js';
 import type { Format } from '../formats/index.js';
 import { pColumn, tableOf } from '../records.js';

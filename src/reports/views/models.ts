@@ -1,5 +1,5 @@
 import type { CacheState } from '../../scoring/cache/folder.js';
-import type { CheckedModels, ModelList } from '../../scoring/models.js';
+import type { CheckedModels, ModelList } from '../../models/inventory.js';
 import type { Column, Output } from '../table.js';
 
 const MODEL: Column = { name: 'model', type: 'text', key: true };

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { EnvironmentError, InputError, messageOf } from '../../errors.js';
 import { userCacheFolder } from '../../models/hub/settings.js';
@@ -25,8 +25,8 @@ export function cacheFolder(): string {
 }
 
 /** A folder of its own, so that clearing it takes nothing else from `DIALEVAL_CACHE`. */
-export function storeFolder(version = 2): string {
-  return join(cacheFolder(), `scores-v${version}`);
+export function storeFolder(): string {
+  return join(cacheFolder(), 'scores-v2');
 }
 
 export function limitInBytes(): number {
@@ -74,13 +74,10 @@ export function describeCache(): CacheState {
   };
 }
 
-/** Also removes the store of version 1, which is no longer read. */
 export function clearCache(): void {
-  for (const folder of [storeFolder(1), storeFolder()].filter((path) => existsSync(path))) {
-    try {
-      rmSync(folder, { recursive: true, force: true });
-    } catch (error) {
-      throw new EnvironmentError(`cannot remove ${folder} (${messageOf(error)}): check who may write to it`);
-    }
+  try {
+    rmSync(storeFolder(), { recursive: true, force: true });
+  } catch (error) {
+    throw new EnvironmentError(`cannot remove ${storeFolder()} (${messageOf(error)}): check who may write to it`);
   }
 }

@@ -1,24 +1,14 @@
 import { existsSync, readdirSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { EnvironmentError } from '../errors.js';
-import type { Resources } from '../metrics/metric.js';
-import { defaultsOf } from '../metrics/options.js';
-import { PRESETS } from '../metrics/presets.js';
-import { METRICS } from '../metrics/registry.js';
-import { type Checkpoint, digestOfPin, resolveCheckpoint } from '../models/checkpoint.js';
-import { cachedPinnedFile, cachedSnapshot } from '../models/hub/layout.js';
-import { type Pin, pinOf, PINS, repositoryOf, shortName } from '../models/hub/pins.js';
-import type { HubAccess } from '../models/hub/repository.js';
-import { hubCacheFolder } from '../models/hub/settings.js';
-import { hasChecksum } from '../models/model-file.js';
-import { type Observer, UNOBSERVED } from '../observer.js';
+import { type Checkpoint, digestOfPin, resolveCheckpoint } from './checkpoint.js';
+import { cachedPinnedFile, cachedSnapshot } from './hub/layout.js';
+import { type Pin, pinOf, PINS, repositoryOf, shortName } from './hub/pins.js';
+import type { HubAccess } from './hub/repository.js';
+import { hubCacheFolder } from './hub/settings.js';
+import { hasChecksum } from './model-file.js';
+import type { Observer } from '../observer.js';
 import { packagePath } from '../package.js';
-import { type MetricChoice, selectMetrics } from './selection.js';
-
-/** The models that some metrics need, under the resources that they are given. */
-export function modelsNeeded(choice: MetricChoice, resources: Resources): string[] {
-  return selectMetrics(choice).flatMap(({ metric, options }) => metric.models?.needed(options, resources) ?? []);
-}
 
 interface ListedModel {
   model: string;
@@ -62,9 +52,9 @@ const SHIPPED = [
   { model: 'toxicity', terms: 'commercial use allowed' },
 ];
 
-export function listModels(): ModelList {
-  const ofPresets = PRESETS.flatMap(({ name }) => modelsNeeded({ preset: name }, {})).map(repositoryOf);
-  const unpinned = [...new Set(ofPresets)].filter((name) => !pinOf(name));
+/** The pinned and the shipped models, and any others of `names`. */
+export function describeModels(names: readonly string[], usersOf: (repository: string) => string[]): ModelList {
+  const unpinned = [...new Set(names.map(repositoryOf))].filter((name) => !pinOf(name));
   const hosted = [...PINS.map(describePinned), ...unpinned.map(describeUnpinned)].map((row) => ({
     ...row,
     used_by: usersOf(repositoryOf(row.model)),
@@ -76,16 +66,6 @@ export function listModels(): ModelList {
     return { ...weights, digest: null, bytes, status: 'shipped', used_by: [weights.model] };
   });
   return { schema: 1, folder: hubCacheFolder(), rows: [...hosted, ...shipped] };
-}
-
-/** The metrics that run a model by default, or are known to work with it. */
-function usersOf(repository: string): string[] {
-  const users = METRICS.flatMap(({ models, options }) => {
-    if (!models) return [];
-    const names = [...models.needed(defaultsOf(options), {}), ...(models.alternatives ?? [])];
-    return names.map(repositoryOf).includes(repository) ? [models.usedBy] : [];
-  });
-  return [...new Set(users)];
 }
 
 /** A pin holds its model's config, so a run never downloads that file and is whole without it. */
@@ -119,10 +99,7 @@ function describeUnpinned(repository: string): Omit<ListedModel, 'used_by'> {
 }
 
 /** Downloads all that the models need to run offline, and downloads again any file that is damaged. */
-export async function downloadModels(
-  names: readonly string[],
-  observer: Observer = UNOBSERVED,
-): Promise<CheckedModels> {
+export async function downloadModels(names: readonly string[], observer: Observer): Promise<CheckedModels> {
   const rows: CheckedModel[] = [];
   for (const checkpoint of await checkpointsOf(names, { offline: false, observer })) {
     for (const file of checkpoint.files.values()) {
@@ -140,19 +117,13 @@ export async function downloadModels(
   return { schema: 1, rows };
 }
 
-/** Checks models with no network. Without names, it checks those that the list shows as downloaded. */
-export async function checkModels(names = downloadedModels(), observer: Observer = UNOBSERVED): Promise<CheckedModels> {
+/** Checks models with no network. */
+export async function checkModels(names: readonly string[], observer: Observer): Promise<CheckedModels> {
   const rows: CheckedModel[] = [];
   for (const checkpoint of await checkpointsOf(names, { offline: true, observer })) {
     rows.push(await check(checkpoint, hasChecksum));
   }
   return { schema: 1, rows };
-}
-
-function downloadedModels(): readonly string[] {
-  const names = listModels().rows.flatMap(({ model, status }) => (status === 'downloaded' ? [model] : []));
-  if (names.length > 0) return names;
-  throw new EnvironmentError(`${hubCacheFolder()} holds none of dialeval's models: run "dialeval models fetch"`);
 }
 
 async function checkpointsOf(names: readonly string[], access: HubAccess): Promise<Set<Checkpoint>> {

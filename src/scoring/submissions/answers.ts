@@ -7,7 +7,6 @@ import { checkOrder } from '../../readers/side-files/by-order.js';
 import { quoted } from '../../readers/fields/names.js';
 import { type ReadOptions, readRows } from '../../readers/read.js';
 import { type Reference, referenceFor, type References } from '../../readers/side-files/references.js';
-import type { PairBy } from '../significance/pairing.js';
 
 /** What one file holds. `repeated` has the rows that were left out for repeating an earlier row's key. */
 export interface Submitted {
@@ -50,10 +49,15 @@ export async function readSubmitted(
 }
 
 /** Of two rows for one reference the first counts, so that trying several answers does not pay. */
-export function answersOf(turns: readonly Turn[], repeated: readonly Row[], gold: References, pairBy: PairBy): Answers {
+export function answersOf(
+  turns: readonly Turn[],
+  repeated: readonly Row[],
+  gold: References,
+  mayUseOrder: boolean,
+): Answers {
   const [{ source }] = turns;
   const byOrder = gold.parallel || turns.every(({ id, dialog }) => id === undefined && !dialog.named);
-  const found = byOrder ? inOrder(turns, repeated, gold, pairBy) : turns.map((turn) => referenceFor(gold, turn));
+  const found = byOrder ? inOrder(turns, repeated, gold, mayUseOrder) : turns.map((turn) => referenceFor(gold, turn));
   const duplicate = repeated.map((row) => row.id ?? `${row.dialog}${'turn' in row ? `, turn ${row.turn}` : ''}`);
   const answers: Answers = { source, rows: new Map(), extra: [], duplicate };
   turns.forEach((turn, place) => {
@@ -71,9 +75,14 @@ export function answersOf(turns: readonly Turn[], repeated: readonly Row[], gold
   });
 }
 
-function inOrder(turns: readonly Turn[], repeated: readonly Row[], gold: References, pairBy: PairBy): Reference[] {
+function inOrder(
+  turns: readonly Turn[],
+  repeated: readonly Row[],
+  gold: References,
+  mayUseOrder: boolean,
+): Reference[] {
   const { path: file, skipped } = turns[0].source;
-  if (!gold.parallel && pairBy !== 'order') {
+  if (!gold.parallel && !mayUseOrder) {
     throw new InputError(`its rows have no "id": add one, or use --pair-by order if they follow ${gold.path}`, {
       file,
     });

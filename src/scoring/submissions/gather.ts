@@ -14,9 +14,8 @@ import { type Input, readCorpus, type ReadOptions } from '../../readers/read.js'
 import { applyContexts } from '../../readers/side-files/contexts.js';
 import { applyRatings } from '../../readers/side-files/ratings.js';
 import { readReferences, type Reference, referenceFor, type References } from '../../readers/side-files/references.js';
-import { isRunFolder } from '../../scoring/saved/folder.js';
-import { openRun } from '../../scoring/saved/open.js';
-import type { PairBy } from '../significance/pairing.js';
+import { isRunFolder } from '../saved/folder.js';
+import { openRun } from '../saved/open.js';
 import { type Answers, answersOf, type FaultyIds, faultyIds, readSubmitted, type Submitted } from './answers.js';
 
 /** The ids of each kind that a result lists. */
@@ -58,7 +57,7 @@ interface Candidate {
 /** Joins each submission to the references. One that cannot be used is listed with its reason, and stops no other. */
 export async function gatherSubmissions(
   input: Input,
-  options: ReadOptions & { references: string; pairBy: PairBy },
+  options: ReadOptions & { references: string; byOrder: boolean },
   observer: Observer,
 ): Promise<SharedTask> {
   const gold = await readReferences(options.references, options, observer);
@@ -79,7 +78,7 @@ export async function gatherSubmissions(
       try {
         if (teams.has(system))
           throw new InputError(`another submission is named ${quoted([system])} too: rename one`, { file });
-        const answers = answersOf(turns, repeated, gold, options.pairBy);
+        const answers = answersOf(turns, repeated, gold, options.byOrder);
         const ids = faultyIds(answers, gold);
         noteIds(system, ids, observer);
         submissions.push(describe(system, candidate, ids));

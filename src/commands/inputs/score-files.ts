@@ -1,3 +1,5 @@
+import { SCORE_COLUMNS, type ScoreFile } from '../../analysis/agreement/external.js';
+import { BASELINE } from '../../analysis/agreement/scorers.js';
 import { InputError } from '../../errors.js';
 import type { Direction } from '../../metrics/metric.js';
 import type { Observer } from '../../observer.js';
@@ -6,8 +8,6 @@ import { expandPaths, sourceNames } from '../../readers/io/files.js';
 import type { Input } from '../../readers/read.js';
 import { splitInput } from '../../scoring/load.js';
 import { type MetricChoice } from '../../scoring/selection.js';
-import { SCORE_COLUMNS, type ScoreFile } from './external.js';
-import { BASELINE } from './scorers.js';
 
 const PREFIX = 'external.';
 

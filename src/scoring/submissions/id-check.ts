@@ -3,7 +3,7 @@ import type { Corpus, Turn } from '../../hierarchy/levels.js';
 import { quoted } from '../../readers/fields/names.js';
 import type { References } from '../../readers/side-files/references.js';
 import { answersOf, faultyIds } from './answers.js';
-import { entriesOf } from './submissions.js';
+import { entriesOf } from './gather.js';
 
 /** Where one file does not answer each id of a test set exactly once. Its rows are joined as `compare` joins them. */
 export function idProblems(corpus: Corpus, items: References): InputError[] {
@@ -21,7 +21,7 @@ function problemsOf(turns: readonly Turn[], items: References): string[] {
   if (turns.every(({ id, dialog }) => id === undefined && !dialog.named))
     return [`its rows have no "id": give each one from ${items.path}`];
   try {
-    const { missing, extra, duplicate } = faultyIds(answersOf(turns, [], items, 'auto'), items);
+    const { missing, extra, duplicate } = faultyIds(answersOf(turns, [], items, false), items);
     return [
       missing.length > 0 &&
         `no response for ${missing.length} of the ${items.rows.size} ids of ${items.path}: add ${quoted(missing)}`,

@@ -1,12 +1,13 @@
-import { checkNamed, type LeaderboardOptions } from '../analysis/ranking/leaderboard.js';
-import { gatherSubmissions, type SharedTask } from '../analysis/ranking/submissions.js';
-import { keepBestPerTeam } from '../analysis/ranking/teams.js';
-import { InputError } from '../errors.js';
-import type { Observer } from '../observer.js';
-import type { Input } from '../readers/read.js';
-import { loadRun, scoreCorpus } from '../scoring/load.js';
-import type { RunPlan } from '../scoring/plan.js';
-import type { Run } from '../scoring/run.js';
+import { checkNamed, type LeaderboardOptions } from '../../analysis/ranking/leaderboard.js';
+import { keepBestPerTeam } from '../../analysis/ranking/teams.js';
+import { InputError } from '../../errors.js';
+import type { Observer } from '../../observer.js';
+import type { Input } from '../../readers/read.js';
+import { scoreCorpus } from '../../scoring/corpus.js';
+import { loadRun } from '../../scoring/load.js';
+import type { RunPlan } from '../../scoring/plan.js';
+import type { Run } from '../../scoring/run.js';
+import { gatherSubmissions, type SharedTask } from '../../scoring/submissions/gather.js';
 
 /** Scores the systems that `compare` and `report` rank. With references, each file is a submission to a shared task. */
 export async function loadEntrants(
@@ -23,7 +24,7 @@ export async function loadEntrants(
     if (run.corpus.turns.length === 0) throw new InputError('the input has no turns to compare');
     return { run };
   }
-  const task = await gatherSubmissions(input, { ...plan.reading, references, pairBy }, observer);
+  const task = await gatherSubmissions(input, { ...plan.reading, references, byOrder: pairBy === 'order' }, observer);
   checkNamed('--systems', plan.subset.systems ?? [], task.corpus);
   const run = await scoreCorpus(task.corpus, plan, observer);
   return bestPerTeam ? keepBestPerTeam(run, task, options, observer) : { run, task };

@@ -1,17 +1,9 @@
+import type { Example } from '../../analysis/baselines/baselines.js';
 import { InputError } from '../../errors.js';
 import { contextOf, type Source } from '../../hierarchy/levels.js';
-import type { Said } from '../../hierarchy/rows.js';
 import { type Observer, recording, UNOBSERVED } from '../../observer.js';
 import { readCorpus, type ReadOptions } from '../../readers/read.js';
 import { readReferences } from '../../readers/side-files/references.js';
-
-/** A reply of the training set, and what was said before it. */
-export interface Example {
-  readonly context: readonly Said[];
-  readonly reply: string;
-  /** The same for the examples of one dialog. */
-  readonly dialog: unknown;
-}
 
 export interface TrainingSet {
   /** Never empty, and no reply is blank. */
