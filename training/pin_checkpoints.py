@@ -21,6 +21,7 @@ REPOSITORIES = [
     "sentence-transformers/all-MiniLM-L6-v2",
     "distilbert/distilgpt2",
     "cross-encoder/nli-MiniLM2-L6-H768",
+    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
 ]
 # What src/models/checkpoint-files.ts chooses from these repositories.
 FILES = [

@@ -27,7 +27,7 @@ export interface Runtime extends ModelSettings {
   readonly tuning?: Tuning;
 }
 
-/** Other ways to run a model, which `doctor --full` tries so as to show what is worth changing for a device. */
+/** Other ways to run a model, which the GPU kit in `bench/` tries so as to show what is worth changing for a device. */
 export interface Tuning {
   readonly tokensPerBatch?: number;
   readonly fusesAttention?: boolean;

@@ -17,11 +17,6 @@ export interface Tensor {
 
 export type Tensors = ReadonlyMap<string, Tensor>;
 
-/** Whether the bytes on disk can serve as a float32 tensor as they are. */
-export function liesAsFloat32(tensor: Tensor): boolean {
-  return tensor.dtype === 'F32' && !tensor.strides;
-}
-
 /** A tensor's values row by row, whichever type of float they are stored in. */
 export function readFloats(tensor: Tensor): Float32Array {
   const stored = decodeFloats(readRange(tensor.file, tensor.offset, tensor.length), tensor);

@@ -5,7 +5,7 @@ import { resolveCheckpoint } from '../../src/models/checkpoint.js';
 import { pinOf } from '../../src/models/hub/pins.js';
 import { readPytorch } from '../../src/models/pytorch.js';
 import { readSafetensors } from '../../src/models/safetensors.js';
-import { liesAsFloat32, readFloats } from '../../src/models/tensors.js';
+import { readFloats } from '../../src/models/tensors.js';
 import { loadTokenizer } from '../../src/models/tokenizer.js';
 import { dialeval, dialevalJson } from '../support/cli.js';
 import { fixture, scratch, write } from '../support/files.js';
@@ -42,8 +42,6 @@ describe.each([
     expect(valuesOf('parameter')).toEqual([7]);
     expect(tensors.get('turned').shape).toEqual([4, 3]);
     expect(() => valuesOf('ids')).toThrow('type I64');
-    const inPlace = ['row', 'half', 'turned'].map((tensor) => liesAsFloat32(tensors.get(tensor)));
-    expect(inPlace).toEqual([true, false, name === 'a.safetensors']);
   });
 
   test.each([0, 0.01, 0.5, 0.99])('cut to %d of its length gives the file and the remedy', async (share) => {

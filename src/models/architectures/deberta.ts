@@ -3,7 +3,7 @@ import type { Layout } from '../encoder/layout.js';
 import type { Network } from '../encoder/network.js';
 import type { Value } from '../onnx/graph.js';
 import type { Architecture } from './architecture.js';
-import { byHead, disentangledAttention, distanceEmbeddings, type Projections } from './disentangled-attention.js';
+import { byHead, disentangledAttention, DISTANCES, type Projections } from './disentangled-attention.js';
 
 const epsilonOf = (network: Network): number => network.setting('layer_norm_eps', 1e-7);
 
@@ -64,7 +64,7 @@ function deberta(modelType: string, project: Project): Architecture {
 
     classify(network, firstTokens) {
       const activation = network.checkpoint.config.pooler_hidden_act ?? 'gelu';
-      return network.linear(network.activated(firstTokens, 'pooler.dense', activation), 'classifier');
+      return network.linear(network.activate(network.linear(firstTokens, 'pooler.dense'), activation), 'classifier');
     },
   };
 }
@@ -77,7 +77,7 @@ export const DEBERTA = deberta('deberta', (network, hidden, attention, layout) =
   const perHead = graph.integers([network.setting('num_attention_heads'), 1, -1]);
   const biased = (states: Value, bias: string): Value =>
     graph.op('Add', [states, graph.op('Reshape', [network.weight(`${attention}.${bias}`), perHead])]);
-  const distances = distanceEmbeddings(network, layout);
+  const distances = network.weight(DISTANCES);
   return {
     query: biased(query, 'q_bias'),
     key,
@@ -93,7 +93,7 @@ export const DEBERTA_V2 = deberta('deberta-v2', (network, hidden, attention, lay
   const [query, key, value] = network
     .products(hidden, ...modules)
     .map((product) => byHead(network, layout.toRows(product)));
-  let distances = distanceEmbeddings(network, layout);
+  let distances = network.weight(DISTANCES);
   if (network.checkpoint.config.norm_rel_ebd === 'layer_norm') {
     distances = network.normalize(distances, 'encoder.LayerNorm', epsilonOf(network));
   }

@@ -3,12 +3,15 @@ import type { Network } from '../encoder/network.js';
 import type { Packing } from '../encoder/packing.js';
 import type { Value } from '../onnx/graph.js';
 
+/** The embeddings of the distances between tokens. */
+export const DISTANCES = 'encoder.rel_embeddings.weight';
+
 export interface Projections {
   /** `[rows, heads, width, head size]`, as are `key` and `value`. */
   query: Value;
   key: Value;
   value: Value;
-  /** `[distances, size]`, of `distanceEmbeddings`, as is `distanceKey`. */
+  /** `[distances, size]`, of all `DISTANCES`, as is `distanceKey`. They are constants, worked out as the graph loads. */
   distanceQuery: Value;
   distanceKey: Value;
 }
@@ -25,20 +28,19 @@ function reachOf({ texts }: Packing): number {
   return texts.reduce((reach, { ids }) => Math.max(reach, ids.length - 1), 0);
 }
 
-/** The embedding of each distance in a batch, from minus its reach to its reach. */
-export function distanceEmbeddings(network: Network, layout: Layout): Value {
-  const middle = network.tensor('encoder.rel_embeddings.weight').shape[0] / 2;
+/** The row of `DISTANCES` for each distance in a batch, from minus its reach to its reach. */
+function distanceRows(network: Network, layout: Layout): Value {
+  const middle = network.tensor(DISTANCES).shape[0] / 2;
   const buckets = network.setting('position_buckets', -1);
   const stated = network.setting('max_relative_positions', -1);
   const farthest = stated > 0 ? stated : network.setting('max_position_embeddings', 512);
-  const rows = layout.input('distances', 'int32', [null], (packing) => {
+  return layout.input('distances', 'int32', [null], (packing) => {
     const reach = reachOf(packing);
     const data = new Int32Array(2 * reach + 1).map((_, place) =>
       clamp(middle + bucketOf(place - reach, buckets, farthest), 0, 2 * middle - 1),
     );
     return { data, dims: [data.length] };
   });
-  return network.lookUp('encoder.rel_embeddings', rows);
 }
 
 /** From v2 on, short distances stand for themselves and long ones share buckets that widen logarithmically. */
@@ -66,7 +68,8 @@ export function disentangledAttention(network: Network, projections: Projections
     graph.op('Mul', [states, scale]),
   );
   const byDistance = (states: Value, distances: Value, side: 'query' | 'key'): Value => {
-    const split = graph.op('Reshape', [distances, graph.integers([0, heads, -1])]);
+    const inBatch = graph.op('Gather', [distances, distanceRows(network, layout)]);
+    const split = graph.op('Reshape', [inBatch, graph.integers([0, heads, -1])]);
     const products = graph.op('MatMul', [states, graph.op('Transpose', [split], { perm: [1, 2, 0] })]);
     const flat = graph.op('Reshape', [products, graph.integers([0, 0, -1])]);
     return graph.op('Gather', [flat, pairPlaces(layout, side)], { axis: 2 });

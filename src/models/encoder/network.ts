@@ -68,7 +68,7 @@ export class Network {
 
   /** The rows of an embedding module. */
   lookUp(module: string, indices: Value): Value {
-    return this.graph.op('Gather', [this.weight(`${module}.weight`), indices]);
+    return this.graph.rows(this.tensor(`${module}.weight`), indices);
   }
 
   /** Linear modules that share an input, with their biases if they have any. These are what int8 quantises. */
@@ -95,10 +95,15 @@ export class Network {
     return this.normalize(this.graph.op('Add', [...this.products(input, module), residual]), norm, epsilon);
   }
 
-  /** `activation(module(input))`, by the activation's name in transformers. */
+  /** `activation(module(input))`, within a layer. */
   activated(input: Value, module: string, activation: unknown): Value {
+    return this.activate(this.products(input, module)[0], activation);
+  }
+
+  /** Applies an activation, by its name in transformers. */
+  activate(input: Value, activation: unknown): Value {
     const operator = ACTIVATIONS.get(activation);
-    if (operator) return this.graph.op(operator, this.products(input, module));
+    if (operator) return this.graph.op(operator, [input]);
     throw new InputError(
       `${this.checkpoint.name} uses the activation ${JSON.stringify(activation)}, which dialeval lacks`,
     );

@@ -80,14 +80,16 @@ async function runPass(encoder: EncoderSetup, jobs: readonly EncoderJob[], runti
   if (checkpoint.format === 'onnx') {
     throw new InputError(`${checkpoint.name} has only an ONNX export, which hides its layers: use its safetensors`);
   }
-  await deviceOf(runtime);
+  const device = await deviceOf(runtime);
   const branches = await branchesOf(encoder, jobs);
   if (branches.length === 0) return;
 
   const tensors = await checkpoint.tensors();
   const architecture = architectureOf(checkpoint);
-  const build = (graph: Graph, multiply = multiplyFloats): Body =>
-    new Body(architecture, new Network(graph, checkpoint, tensors, multiply), branches);
+  const build = (graph: Graph, multiply = multiplyFloats): Body => {
+    graph.readsHalfPrecision = device === 'cpu';
+    return new Body(architecture, new Network(graph, checkpoint, tensors, multiply), branches);
+  };
   const isInt8 = runtime.precision === 'int8';
   const graph = new Graph(runtime.precision);
   graph.fusesAttention = runtime.tuning?.fusesAttention ?? false;

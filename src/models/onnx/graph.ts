@@ -1,6 +1,6 @@
 import { basename, dirname, join } from 'node:path';
 import type { Precision } from '../signal.js';
-import { liesAsFloat32, readFloats, type Tensor } from '../tensors.js';
+import { readFloats, type Tensor } from '../tensors.js';
 import {
   type Attributes,
   CONTRIB_DOMAIN,
@@ -18,6 +18,13 @@ export type Value = string;
 /** onnxruntime's own fused operators. */
 const CONTRIB_OPERATORS = new Set(['FastGelu', 'Gelu', 'MatMulIntegerToFloat', 'MultiHeadAttention']);
 
+/** The types of stored floats that onnxruntime can read, by their names in safetensors. */
+const STORED_TYPES = new Map<string, ElementType>([
+  ['F32', 'float32'],
+  ['F16', 'float16'],
+  ['BF16', 'bfloat16'],
+]);
+
 /**
  * An ONNX graph of opset 17, built in memory. Floats enter and leave as float32; under fp16 all between is float16.
  */
@@ -28,6 +35,8 @@ export class Graph {
   roomForWeights = 2 ** 30;
   /** Whether attention is one operator, rather than spelt out. */
   fusesAttention = false;
+  /** Whether the device can pick rows from a table in half precision, which then need not be widened whole. */
+  readsHalfPrecision = false;
   private readonly parts: GraphParts = { nodes: [], initializers: [], inputs: [], outputs: [] };
   private readonly weights = new Map<Tensor, Value>();
   private names = 0;
@@ -61,19 +70,17 @@ export class Graph {
     return outputs;
   }
 
-  /** A stored tensor. Where it can, onnxruntime reads it from the file, and it never passes through JavaScript. */
+  /** A stored tensor, in the graph's precision. */
   weight(tensor: Tensor): Value {
-    let value = this.weights.get(tensor);
-    if (value === undefined) {
-      const { file, offset, length, shape } = tensor;
-      this.weightsFolder ??= dirname(file);
-      value =
-        liesAsFloat32(tensor) && dirname(file) === this.weightsFolder
-          ? this.working(this.initializer('float32', shape, { location: basename(file), offset, length }))
-          : this.floats(readFloats(tensor), shape);
-      this.weights.set(tensor, value);
-    }
-    return value;
+    if (!this.weights.has(tensor)) this.weights.set(tensor, this.working(...this.stored(tensor)));
+    return this.weights.get(tensor)!;
+  }
+
+  /** Rows of a stored table. Half of a checkpoint can be its table of words, of which a run reads few. */
+  rows(table: Tensor, indices: Value): Value {
+    if (!this.readsHalfPrecision) return this.op('Gather', [this.weight(table), indices]);
+    const [stored, type] = this.stored(table);
+    return this.working(this.op('Gather', [stored, indices]), type);
   }
 
   /** A constant in the graph's precision. Empty `dims` make a scalar. */
@@ -96,7 +103,7 @@ export class Graph {
     return this.op('Cast', [value], { to: ELEMENT_TYPES[to] });
   }
 
-  /** Whether it holds more weights than it has room for, as a large checkpoint in half precision does once it is widened. */
+  /** Whether it holds more weights than it has room for, as a large checkpoint does once it is quantised. */
   isOverfull(): boolean {
     const inside = this.parts.initializers.reduce((sum, { data }) => sum + ('location' in data ? 0 : data.length), 0);
     return inside > this.roomForWeights;
@@ -117,7 +124,18 @@ export class Graph {
     return name;
   }
 
-  private working(float32: Value): Value {
-    return this.precision === 'fp16' ? this.cast(float32, 'float16') : float32;
+  /** Where it can, onnxruntime reads a tensor from its file, and the tensor never passes through JavaScript. */
+  private stored(tensor: Tensor): [Value, ElementType] {
+    const { file, offset, length, shape, dtype, strides } = tensor;
+    const type = STORED_TYPES.get(dtype);
+    this.weightsFolder ??= dirname(file);
+    return type && !strides && dirname(file) === this.weightsFolder
+      ? [this.initializer(type, shape, { location: basename(file), offset, length }), type]
+      : [this.constant('float32', readFloats(tensor), shape), 'float32'];
+  }
+
+  private working(value: Value, type: ElementType = 'float32'): Value {
+    const wanted = this.precision === 'fp16' ? 'float16' : 'float32';
+    return type === wanted ? value : this.cast(value, wanted);
   }
 }
