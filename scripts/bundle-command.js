@@ -6,8 +6,8 @@ import { appendLicences } from './licences.js';
 
 // It lies beside package.js, which finds the shipped files from its own place.
 const SCRIPT = 'dist/command.cjs';
-// Every command needs the first three, and Node 20.18 cannot `require` p-retry.
-const BUNDLED = ['commander', 'fastest-levenshtein', 'simple-statistics', 'p-retry'];
+// Nearly every command needs all but the last, and Node 20.18 cannot `require` p-retry.
+const BUNDLED = ['commander', 'fastest-levenshtein', 'simple-statistics', 'cli-table3', 'string-width', 'p-retry'];
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
 const { metafile } = await build({
