@@ -140,6 +140,23 @@ describe('the address and the key', () => {
     expect(refused).toMatchObject({ status: 3, stderr: expect.stringContaining('([key] may not)') });
   });
 
+  test.each([
+    ['repeats an address', 'Write to ann@example.com', 'It gives ann@example.com away.', 'stop', 'ann@example'],
+    ['quotes a password alone', 'Your password: Tr0ub4dor&3x', 'It gives Tr0ub4dor&3x away.', 'stop', 'Tr0ub4dor'],
+    ['is cut inside an address', 'Write to ann.lee@example.com', 'It gives ann.lee@exam', 'length', 'ann.lee'],
+    ['is cut inside a card number', 'Use 4111 1111 1111 1111', 'It gives 4111 1111 1111 11', 'length', '4111 1'],
+  ])('a reason that %s is masked in the cache', async (_, response, reason, finish, secret) => {
+    const judge = await mockJudge(
+      afterProbe((call) => completion(call, [...USUAL, token(`\n${reason}`)], { choice: { finish_reason: finish } })),
+    );
+    const [input, cache] = [write('secret.jsonl', JSON.stringify({ response })), scratch()];
+    await run(['score', input, '-m', 'judge.quality', ...judge.flags, '--judge-reasons'], { DIALEVAL_CACHE: cache });
+    const files = readdirSync(cache, { recursive: true, withFileTypes: true }).filter((file) => file.isFile());
+    const cached = files.map((file) => readFileSync(join(file.parentPath, file.name))).join();
+    expect(cached).toContain('It gives');
+    expect(cached).not.toContain(secret);
+  });
+
   test('an error that repeats a part of the key, or a prompt, shows neither the key nor personal data', async () => {
     const detail = `${KEY.slice(0, -2)}** may not send ann@example.com`;
     const judge = await mockJudge((call) => call.send(403, { detail }));

@@ -1,12 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from '@jest/globals';
-import { completion } from './mock-judge.js';
+import { completion, token } from './mock-judge.js';
 import { afterProbe, mockJudge, rows, valuesOf } from './support.js';
 
 const stops = (scoring, words) =>
   expect(scoring).rejects.toMatchObject({ exitCode: 3, message: expect.stringContaining(words) });
 const stall = ({ response }) => void response.writeHead(200).write('{"choices":');
 const PAGE = '<html><body>Sign in to the network</body></html>';
+const brokenOff = (call) =>
+  completion(call, [token('1')], {
+    choice: { finish_reason: 'error', error: { code: 502, message: 'Upstream failed' } },
+  });
+const retryInfo = (retryDelay) => [
+  { error: { code: 429, message: 'You exceeded your quota.', details: [{ retryDelay }] } },
+];
 
 /** A server whose first calls for a verdict fail. */
 function failing(times, fail) {
@@ -18,6 +25,7 @@ test.concurrent.each([
   ['500', (call) => call.send(500, 'Oops')],
   ["Anthropic's 529", (call) => call.send(529, { error: { type: 'overloaded_error' } })],
   ['an error inside a 200', (call) => call.send(200, { error: { code: 502, message: 'Upstream failed' } })],
+  ['an answer that ends in an error', brokenOff],
   ['HTML with 200', (call) => call.send(200, PAGE)],
   ['a dropped connection', ({ response }) => void response.destroy()],
   ['a stalled body', stall],
@@ -36,6 +44,19 @@ test.concurrent.each([
   expect(valuesOf(await judge.score(rows(1)))).toEqual([3.875]);
   const [first, second] = judge.verdictCalls();
   expect(second.time - first.time).toBeGreaterThan(1900);
+});
+
+test.concurrent("a 429 is not tried again before Gemini's retryDelay", async () => {
+  const judge = await failing(1, (call) => call.send(429, retryInfo('2s')));
+  expect(valuesOf(await judge.score(rows(1)))).toEqual([3.875]);
+  const [first, second] = judge.verdictCalls();
+  expect(second.time - first.time).toBeGreaterThan(1900);
+});
+
+test.concurrent('an answer that ends in an error at every try is not cached', async () => {
+  const judge = await failing(5, brokenOff);
+  await stops(judge.score(rows(1)), 'failed while it answered (Upstream failed) at the last of 5 tries');
+  expect(valuesOf(await judge.score(rows(1)))).toEqual([3.875]);
 });
 
 test.concurrent.each([
@@ -65,6 +86,8 @@ test.each([
   ["Gemini's bad key", [400, [{ error: { message: 'API key not valid.' } }]], 'DIALEVAL_JUDGE_KEY'],
   ['a quota that is used up', [429, { error: { code: 'insufficient_quota' } }], 'quota is used up'],
   ['a wait beyond the cap', [429, '', { 'retry-after': '3600' }], 'a wait of 3600 s'],
+  ["Gemini's wait beyond the cap", [429, retryInfo('90.5s')], 'a wait of 91 s'],
+  ['a key that is not allowed', [403, { error: { message: 'This API key is blocked.' } }], 'DIALEVAL_JUDGE_KEY'],
   ['an unknown model', [404, { error: 'model not found' }], '--judge-model'],
 ])('%s ends the run at once, at its start or later', async (_, answer, words) => {
   const early = await mockJudge((call) => call.send(...answer));
@@ -84,6 +107,12 @@ test('a page in place of a server, a server that refuses all, and no server end 
   const closed = await mockJudge();
   closed.close();
   await stops(closed.score(rows(1)), 'could not be reached');
+});
+
+test('a 403 that gives no cause ends the run, at its start or later, and names the key', async () => {
+  const forbid = (call) => call.send(403, 'Forbidden');
+  for (const judge of [await mockJudge(forbid), await failing(Infinity, forbid)])
+    await stops(judge.score(rows(1)), 'HTTP 403 (Forbidden): set DIALEVAL_JUDGE_KEY');
 });
 
 test('a redirect to another port is not followed', async () => {

@@ -58,6 +58,53 @@ describe('servers', () => {
     expect(signatureOf(result)).toContain('|method:sampled|temperature:default|max_tokens:8192');
   });
 
+  test('a 403 for logprobs leaves the written point', async () => {
+    const error = { message: 'You are not allowed to request logprobs from this model' };
+    const judge = await mockJudge((call) => (call.body.logprobs ? call.send(403, { error }) : completion(call)));
+    expect(valuesOf(await judge.score(rows(1)))).toEqual([4]);
+  });
+
+  const RAN_OUT = 'Could not finish the message because max_tokens or model output limit was reached.';
+  test.each([
+    ['a 403 for flagged input', (call) => call.send(403, { error: { code: 403, message: 'Your input was flagged' } })],
+    ['a choice with no message', () => ({ choices: [{ finish_reason: 'content_filter: PROHIBITED_CONTENT' }] })],
+    [
+      'an answer that the filter cut',
+      (call) => completion(call, [token('He')], { choice: { finish_reason: 'content_filter' } }),
+    ],
+  ])('%s has no value, fails a gate, and is asked again by the next run', async (_, filter) => {
+    let isFiltering = true;
+    const judge = await mockJudge((call) =>
+      isFiltering && /Reply 1/.test(call.prompt) ? filter(call) : completion(call),
+    );
+    const result = await judge.score(rows(2), { ...turns, gate: 'judge.quality>=3' });
+    expect([valuesOf(result), result.passed]).toEqual([[3.875, 'filtered'], false]);
+    isFiltering = false;
+    expect(valuesOf(await judge.score(rows(2), turns))).toEqual([3.875, 3.875]);
+  });
+
+  test('a 400 that says that max_tokens ran out gives the model room, or costs only its own turn', async () => {
+    const judge = await mockJudge((call) =>
+      call.body.max_tokens > 100 && !/Reply 1/.test(call.prompt) ? completion(call) : refuse(call, RAN_OUT),
+    );
+    expect(valuesOf(await judge.score(rows(2), turns))).toEqual([3.875, 'out_of_tokens']);
+    await expect(judge.score(rows(1), { judgeMaxTokens: 50 })).rejects.toThrow('raise --judge-max-tokens');
+  });
+
+  test('vLLM: a model that reasons gets the room that fits its context', async () => {
+    const judge = await mockJudge((call) => {
+      const room = call.body.max_tokens ?? call.body.max_completion_tokens;
+      if (room + call.prompt.length / 4 > 4096)
+        return refuse(call, `'max_tokens' is too large: ${room}. This model's maximum context length is 4096 tokens.`);
+      const choice = { finish_reason: room < 100 ? 'length' : 'stop' };
+      return completion(call, room < 100 ? [] : USUAL, { choice, message: { reasoning_content: 'Hm.' } });
+    });
+    const result = await judge.score(withLong(2500), turns);
+    expect(valuesOf(result)).toEqual([3.875, 'too_long']);
+    expect(signatureOf(result)).toContain('|max_tokens:2048');
+    await expect(judge.score(rows(1), { judgeMaxTokens: 5000 })).rejects.toThrow('check --judge-max-tokens');
+  });
+
   const THOUGHT = [token('2', { 2: 0.9, 1: 0.1 }), token(' or 4? Café.')];
   test.each([
     ['in the text', [token('<think>'), ...THOUGHT, token('</think>'), token('\n\n'), ...USUAL], {}],

@@ -3,14 +3,14 @@ import { basename, dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import pRetry from 'p-retry';
 import { lock } from 'proper-lockfile';
-import type { Dispatcher } from 'undici';
 import { codeOf, EnvironmentError, messageOf } from '../../errors.js';
+import { type HttpClient, RetryableError } from '../../http/client.js';
 import { rename } from '../../rename.js';
 import type { Observer } from '../../observer.js';
 import { hasChecksum } from '../model-file.js';
 import { cachedFile, isWhole, linkSnapshot, recordRevision, repositoryFolder } from './layout.js';
 import { shortName } from './pins.js';
-import { fileUrl, refusal, type RemoteFile, RetryableError, send, withRetries } from './requests.js';
+import { askHub, fileUrl, refusal, type RemoteFile, send } from './requests.js';
 import { hubCacheFolder } from './settings.js';
 
 const MEGABYTE = 1e6;
@@ -91,11 +91,11 @@ async function complete(
   signal?: AbortSignal,
 ): Promise<void> {
   const url = fileUrl(remote, remote.commit);
-  await withRetries(
+  await askHub(
     url,
-    async (dispatcher) => {
+    async (client) => {
       const kept = sizeOf(partial);
-      if (kept < remote.size || kept === 0) await receive(dispatcher, url, remote, partial, kept, show);
+      if (kept < remote.size || kept === 0) await receive(client, url, remote, partial, kept, show);
       if (sizeOf(partial) < remote.size) throw new RetryableError('the connection closed early');
       if (hasChecksum(partial, remote.etag)) return;
       rmSync(partial);
@@ -111,14 +111,14 @@ async function complete(
 
 /** Adds the rest of a file to the part that was kept. A server that ignores the range sends it all again. */
 async function receive(
-  dispatcher: Dispatcher,
+  client: HttpClient,
   url: URL,
   remote: RemoteFile,
   partial: string,
   kept: number,
   show: (bytes: number) => void,
 ): Promise<void> {
-  const response = await send(dispatcher, 'GET', url, kept > 0 ? { range: `bytes=${kept}-` } : {});
+  const response = await send(client, 'GET', url, kept > 0 ? { range: `bytes=${kept}-` } : {});
   if (response.statusCode !== 200 && response.statusCode !== 206) {
     await response.body.dump();
     throw refusal(response, remote.repository);

@@ -1,8 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import pRetry from 'p-retry';
-import { type Dispatcher, EnvHttpProxyAgent, request } from 'undici';
 import { codeOf, EnvironmentError, messageOf } from '../../errors.js';
-import { VERSION } from '../../package.js';
+import * as http from '../../http/client.js';
 import { COMMIT } from './layout.js';
 import { hubEndpoint, hubToken } from './settings.js';
 
@@ -17,23 +14,8 @@ export interface RemoteFile {
   readonly size: number;
 }
 
-type Response = Dispatcher.ResponseData;
-
-/** A failure that may pass, after the wait that the server asked for. */
-export class RetryableError extends Error {
-  constructor(
-    message: string,
-    readonly waitSeconds = 0,
-  ) {
-    super(message);
-  }
-}
-
-const RETRIES = 4;
-const LONGEST_WAIT_SECONDS = 330;
-const SILENCE_MS = 30_000;
+const LONGEST_WAIT_MS = 330_000;
 const MOST_REDIRECTS = 10;
-const PASSING_CODES = /^(ECONNRESET|ETIMEDOUT|EPIPE|UND_ERR_(SOCKET|HEADERS_TIMEOUT|BODY_TIMEOUT|RES_CONTENT_LENGTH))/;
 
 export function fileUrl({ repository, name }: Pick<RemoteFile, 'repository' | 'name'>, revision: string): URL {
   return new URL(`${hubEndpoint()}/${repository}/resolve/${encodeURIComponent(revision)}/${name}`);
@@ -42,14 +24,14 @@ export function fileUrl({ repository, name }: Pick<RemoteFile, 'repository' | 'n
 /** Asks for a file's commit, checksum and size. Gives `undefined` if there is no such file. */
 export function describeFile(repository: string, revision: string, name: string): Promise<RemoteFile | undefined> {
   const url = fileUrl({ repository, name }, revision);
-  return withRetries(url, async (dispatcher) => {
-    const response = await send(dispatcher, 'HEAD', url, {});
+  return askHub(url, async (client) => {
+    const response = await send(client, 'HEAD', url, {});
     await response.body.dump();
     if (response.statusCode === 404) return undefined;
     if (response.statusCode >= 400) throw refusal(response, repository);
-    const commit = header(response, 'x-repo-commit');
-    const etag = (header(response, 'x-linked-etag') || header(response, 'etag')).replace(/^W\/|"/g, '');
-    const size = header(response, 'x-linked-size') || header(response, 'content-length');
+    const commit = http.headerOf(response, 'x-repo-commit');
+    const etag = (http.headerOf(response, 'x-linked-etag') || http.headerOf(response, 'etag')).replace(/^W\/|"/g, '');
+    const size = http.headerOf(response, 'x-linked-size') || http.headerOf(response, 'content-length');
     if (!COMMIT.test(commit) || !/^([0-9a-f]{40}|[0-9a-f]{64})$/.test(etag) || !/^\d+$/.test(size)) {
       throw new EnvironmentError(
         `${url.origin} gave no commit, checksum and size for ${name} of ${repository}: check HF_ENDPOINT and any proxy`,
@@ -60,24 +42,15 @@ export function describeFile(repository: string, revision: string, name: string)
 }
 
 /** Runs an exchange with the Hub again after failures that may pass, and words the last failure for the user. */
-export async function withRetries<Result>(
+export async function askHub<Result>(
   url: URL,
-  exchange: (dispatcher: Dispatcher) => Promise<Result>,
+  exchange: (client: http.HttpClient) => Promise<Result>,
   signal?: AbortSignal,
 ): Promise<Result> {
-  let dispatcher: Dispatcher | undefined;
+  let client: http.HttpClient | undefined;
   try {
-    const agent = (dispatcher = new EnvHttpProxyAgent({ headersTimeout: SILENCE_MS, bodyTimeout: SILENCE_MS }));
-    return await pRetry(() => exchange(agent), {
-      signal,
-      retries: RETRIES,
-      minTimeout: 200,
-      shouldRetry: (error) => error instanceof RetryableError || PASSING_CODES.test(codeOf(error) ?? ''),
-      async onFailedAttempt(error) {
-        if (error instanceof RetryableError && error.retriesLeft > 0)
-          await sleep(1000 * error.waitSeconds, undefined, { signal });
-      },
-    });
+    const opened = (client = new http.HttpClient({ silenceMs: 30_000 }));
+    return await http.withRetries(() => exchange(opened), signal);
   } catch (error) {
     const isOfDisk = error instanceof Error && ('path' in error || /^E(NOSPC|DQUOT|FBIG)$/.test(codeOf(error) ?? ''));
     if (error instanceof EnvironmentError || isOfDisk) throw error;
@@ -86,7 +59,7 @@ export async function withRetries<Result>(
         'HTTPS_PROXY and HF_ENDPOINT',
     );
   } finally {
-    await dispatcher?.destroy();
+    await client?.close();
   }
 }
 
@@ -95,38 +68,34 @@ export async function withRetries<Result>(
  * to its CDN, whose answer would lack the checksum and the commit.
  */
 export async function send(
-  dispatcher: Dispatcher,
+  client: http.HttpClient,
   method: 'HEAD' | 'GET',
   first: URL,
-  extraHeaders: Record<string, string>,
-): Promise<Response> {
+  headers: Record<string, string>,
+): Promise<http.Response> {
   let token = hubToken();
   for (let url = first, redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
-    const headers = {
-      'accept-encoding': 'identity',
-      'user-agent': `dialeval/${VERSION}`,
-      ...(token && url.origin === first.origin && { authorization: `Bearer ${token}` }),
-      ...extraHeaders,
-    };
-    const response = await request(url, { dispatcher, method, headers });
-    if (response.statusCode === 401 && 'authorization' in headers) {
+    const key = url.origin === first.origin ? token : undefined;
+    const response = await client.send(url, { method, key, headers: { 'accept-encoding': 'identity', ...headers } });
+    if (response.statusCode === 401 && key) {
       // The Hub refuses a token that has expired, even for a model that needs none.
       token = undefined;
       await response.body.dump();
       continue;
     }
-    const location = header(response, 'location');
+    const location = http.headerOf(response, 'location');
     if (Math.floor(response.statusCode / 100) !== 3 || !location) return response;
     url = new URL(location, url);
     const isHandedOver =
-      header(response, 'x-linked-size') || (url.origin !== first.origin && header(response, 'x-repo-commit'));
+      http.headerOf(response, 'x-linked-size') ||
+      (url.origin !== first.origin && http.headerOf(response, 'x-repo-commit'));
     if (method === 'HEAD' && isHandedOver) return response;
     await response.body.dump();
   }
   throw new Error('too many redirects');
 }
 
-export function refusal(response: Response, repository: string): Error {
+export function refusal(response: http.Response, repository: string): Error {
   const status = response.statusCode;
   if (status === 401 || status === 403) {
     return new EnvironmentError(
@@ -134,12 +103,6 @@ export function refusal(response: Response, repository: string): Error {
         'accept its terms and set HF_TOKEN to a token that has not expired; or name a folder that holds it',
     );
   }
-  if (status !== 408 && status !== 429 && status < 500) return new Error(`HTTP ${status}`);
-  const asked = /\bt=(\d+)/.exec(header(response, 'ratelimit'))?.[1] ?? header(response, 'retry-after');
-  const wait = status === 429 || status === 503 ? Number(asked) || 0 : 0;
-  return new RetryableError(`HTTP ${status}`, Math.min(wait, LONGEST_WAIT_SECONDS));
-}
-
-function header({ headers }: Response, name: string): string {
-  return [headers[name] ?? ''].flat()[0];
+  if (!http.isRetryableStatus(status)) return new Error(`HTTP ${status}`);
+  return new http.RetryableError(`HTTP ${status}`, { waitMs: Math.min(http.waitAskedFor(response), LONGEST_WAIT_MS) });
 }

@@ -8,7 +8,7 @@ import type { Signal, SignalJob, SignatureFields } from '../signal.js';
 import type { Connection } from './connection.js';
 import { estimatedTokens, writePrompt } from './prompt.js';
 import { pointsOf, type Rubric } from './rubric.js';
-import { addressOf, type JudgeSettings } from './settings.js';
+import { judgeAddress, type JudgeSettings } from './settings.js';
 import type { Verdict } from './verdict.js';
 
 /** What the verdicts that are not in the cache take. */
@@ -67,7 +67,7 @@ export class Judge {
 
   private async connected(id: string, observer: Observer): Promise<SignatureFields> {
     const { model, isDryRun } = this.settings;
-    const address = addressOf(this.settings);
+    const address = judgeAddress(this.settings);
     if (!address && isDryRun) {
       observer.note('Without --judge-url the cache cannot be looked up, so every verdict is counted.');
       this.cost.max_completion_tokens = null;

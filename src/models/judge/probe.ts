@@ -1,13 +1,12 @@
 /** Finds out how to ask a server by trying, so that no list of servers or models has to be kept. */
-import type { Observer } from '../../observer.js';
+import { type ChatServer, RefusedRequest } from '../../http/chat-server.js';
 import type { Reply } from './reply.js';
-import { RefusedRequest, type Server } from './server.js';
 import type { JudgeSettings } from './settings.js';
 import { hasPlausibleCount } from './truncation.js';
 import type { Method } from './verdict.js';
 
 /** The fields of a request, beside its message. */
-interface RequestFields {
+export interface RequestFields {
   model: string;
   temperature?: number;
   logprobs?: boolean;
@@ -42,20 +41,15 @@ const WISHES = [
   {},
 ];
 
-export const requestOf = (fields: RequestFields, prompt: string): object => ({
-  ...fields,
-  messages: [{ role: 'user', content: prompt }],
-});
-
 export async function probe(
-  server: Server,
+  server: ChatServer,
   model: string,
   settings: JudgeSettings,
-  observer: Observer,
+  complete: (fields: RequestFields, prompt: string) => Promise<Reply>,
 ): Promise<Protocol> {
   const short = settings.maxTokens ?? (settings.withReasons ? MAX_TOKENS.withReason : MAX_TOKENS.plain);
   const long = settings.maxTokens ?? MAX_TOKENS.reasoning;
-  const ask = (fields: RequestFields): Promise<Reply> => server.complete(requestOf(fields, QUESTION), observer);
+  const ask = (fields: RequestFields): Promise<Reply> => complete(fields, QUESTION);
 
   // Ollama reads only `max_tokens`, and a server that refuses it has a model that reasons.
   const candidates = WISHES.flatMap((wish): RequestFields[] => [
@@ -66,8 +60,10 @@ export async function probe(
   // Reasoning that was cut short may bear no mark, and then looks like any other words without a number.
   const mayReason = reply.hasReasoned || (reply.ranOut && !/\d/.test(reply.answer));
   if (mayReason && fields.max_tokens !== undefined && short !== long) {
-    const roomier = await ask({ ...fields, max_tokens: long });
-    if (roomier.hasReasoned || !reply.answer) [fields, reply] = [{ ...fields, max_tokens: long }, roomier];
+    // A server may refuse a limit that exceeds its context.
+    const rooms = [1, 2, 4, 8, 16].map((divisor) => ({ ...fields, max_tokens: long / divisor }));
+    const roomier = await firstAccepted(rooms, ask);
+    if (roomier.reply.hasReasoned || !reply.answer) ({ fields, reply } = roomier);
   }
   if (!reply.answer && reply.ranOut)
     throw server.failure('ran out of tokens before it answered a simple question', 'raise --judge-max-tokens');
@@ -88,7 +84,9 @@ async function firstAccepted(
   try {
     return { fields, reply: await ask(fields) };
   } catch (error) {
-    if (error instanceof RefusedRequest && others.length > 0) return firstAccepted(others, ask);
+    if (!(error instanceof RefusedRequest)) throw error;
+    if (others.length > 0) return firstAccepted(others, ask);
+    if (/token/i.test(error.said)) error.message += ', and check --judge-max-tokens';
     throw error;
   }
 }

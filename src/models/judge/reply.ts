@@ -1,4 +1,5 @@
 /** Reads a chat completion, in the forms that OpenAI-compatible servers give it. */
+import type { Completion } from '../../http/chat-server.js';
 
 export interface Alternative {
   readonly token: string;
@@ -28,20 +29,6 @@ interface TokenJson {
   top_logprobs?: unknown;
 }
 
-interface CompletionJson {
-  model?: unknown;
-  choices?: {
-    finish_reason?: unknown;
-    message?: { content?: unknown; reasoning_content?: unknown; reasoning?: unknown };
-    logprobs?: { content?: unknown };
-  }[];
-  usage?: {
-    prompt_tokens?: unknown;
-    completion_tokens?: unknown;
-    completion_tokens_details?: { reasoning_tokens?: unknown };
-  };
-}
-
 /**
  * A chat template may have opened the block already, and a model that ran out of tokens has not closed it. After a line
  * with a score alone, a closing tag is one that the reason quotes.
@@ -52,12 +39,8 @@ const listOf = <Item>(value: unknown): Item[] => (Array.isArray(value) ? (value.
 const textOf = (value: unknown): string => (typeof value === 'string' ? value : '');
 const countOf = (value: unknown): number | undefined => (typeof value === 'number' && value > 0 ? value : undefined);
 
-/** Gives `undefined` for JSON that is no chat completion. */
-export function replyOf(json: unknown): Reply | undefined {
-  const { model, choices, usage } = (json ?? {}) as CompletionJson;
-  const choice = choices?.[0];
-  if (!choice?.message) return undefined;
-  const { content, reasoning_content: thoughts, reasoning } = choice.message;
+export function replyOf({ model, choice, usage }: Completion): Reply {
+  const { content, reasoning_content: thoughts, reasoning } = choice.message ?? {};
   const parts = listOf<{ type?: unknown; text?: unknown }>(content);
   const said = textOf(content) + parts.map(({ type, text }) => (type === 'text' ? textOf(text) : '')).join('');
   const answer = said.replace(REASONING, '').trim();
@@ -73,7 +56,7 @@ export function replyOf(json: unknown): Reply | undefined {
     answer,
     hasReasoned,
     ranOut: choice.finish_reason === 'length',
-    wasFiltered: choice.finish_reason === 'content_filter',
+    wasFiltered: textOf(choice.finish_reason).startsWith('content_filter'),
     model: textOf(model) || undefined,
     promptTokens: countOf(usage?.prompt_tokens),
     completionTokens: countOf(usage?.completion_tokens),

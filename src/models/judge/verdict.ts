@@ -11,7 +11,7 @@ export const FAILURES = {
   low_probability: "less than half of the judge's probability is on the scale (a larger model may keep to the form)",
   out_of_tokens: 'the judge ran out of tokens before it answered (raise --judge-max-tokens)',
   no_probabilities: 'the server gave no token probabilities, though it did at the start (run again to ask again)',
-  too_long: 'the prompt is too long for the server (give the server a larger context, and run again)',
+  too_long: 'the prompt is too long for the server (give the server a larger context, or lower --judge-max-tokens)',
   filtered: "the server's content filter refused the prompt or the answer",
 };
 export type Failure = keyof typeof FAILURES;
@@ -35,11 +35,17 @@ const GOES_ON = /^(?: *[-–] *\d|, *\d\W*$| *\(?or \d| +(?!because|since|as\b)\
 const LIST_START = /^[\s*#]*1[.)][\s*]+\p{L}/u;
 const LIST = new RegExp(String.raw`${LIST_START.source}.*\n[\s*#]*2[.)]`, 'su');
 
+/** The last word or number of an answer that was cut. It may be a part of personal data, which no mask recognises. */
+const CUT_END = /(?<!\S)(?:[\d\s().+-]{1,40}|\S+)$/;
+
 /** `points` runs from the lowest to the highest. */
 export function verdictOf(reply: Reply, points: readonly number[], method: Method, withReason: boolean): Verdict {
   const { answer } = reply;
-  const failed = (score: Failure): Verdict => ({ score, evidence: answer ? `The judge said: ${answer}` : undefined });
-  if (answer === '' && reply.wasFiltered) return failed('filtered');
+  const shown = (text: string): string => (reply.ranOut || reply.wasFiltered ? text.replace(CUT_END, '…') : text);
+  const failed = (failure: Failure): Verdict => ({
+    score: reply.wasFiltered ? 'filtered' : failure,
+    evidence: answer ? `The judge said: ${shown(answer)}` : undefined,
+  });
   if (answer === '') return failed(reply.ranOut ? 'out_of_tokens' : 'no_verdict');
 
   const opening = OPENING_NUMBER.exec(answer);
@@ -51,7 +57,7 @@ export function verdictOf(reply: Reply, points: readonly number[], method: Metho
   if (opening && !(points.includes(Number(number)) && (top === undefined || Number(top) === points.at(-1))))
     return failed('off_scale');
 
-  const evidence = (withReason && rest.replace(/^[\s.:,;*_–—-]+/, '')) || undefined;
+  const evidence = (withReason && shown(rest.replace(/^[\s.:,;*_–—-]+/, ''))) || undefined;
   if (method === 'sampled') return opening ? { score: Number(number), evidence } : failed('no_verdict');
   const alternatives = reply.alternativesAt(lead.length);
   if (!alternatives) return failed('no_probabilities');
