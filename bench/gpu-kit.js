@@ -1,4 +1,4 @@
-// Packs `dialeval doctor --full` for a Linux x64 machine that has a GPU, but perhaps no Node and no network.
+// Packs the checks in gpu-kit/ for a Linux x64 machine that has a GPU, but perhaps no Node and no network.
 //
 //   node bench/gpu-kit.js gpu-kit.tar.xz          here; needs strip, xz, and Debian's libvulkan1 and libegl1
 //   tar -xf gpu-kit.tar.xz && gpu-kit/run OUT     there; writes OUT/result.json and onnxruntime's profiles

@@ -2,10 +2,10 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { diagnose } from '../../dist/models/doctor/diagnosis.js';
-import { fullCheck, hasPassed } from '../../dist/models/doctor/full-check.js';
-import { MODEL_SIZES } from '../../dist/models/doctor/seeded-model.js';
-import { chatLengths, matchedLayer } from '../../dist/models/doctor/workloads.js';
+import { diagnose } from '../../src/models/doctor/diagnosis.js';
+import { fullCheck, hasPassed } from './full-check.js';
+import { MODEL_SIZES } from './seeded-model.js';
+import { chatLengths, matchedLayer } from './workloads.js';
 
 const out = process.argv[2];
 const cards = spawnSync('nvidia-smi', ['--query-gpu=name,driver_version', '--format=csv,noheader'], {

@@ -3,14 +3,13 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { afterEach, describe, expect, jest, test } from '@jest/globals';
 import onnx from 'onnxruntime-node';
-import { fullCheck, hasPassed } from '../../src/models/doctor/full-check.js';
+import { fullCheck, hasPassed } from '../../bench/gpu-kit/full-check.js';
 import { cudaRemedy } from '../../src/models/onnx/cuda.js';
-import { doctorOutput } from '../../src/reports/views/doctor.js';
 import { ROOT, scratch } from '../support/files.js';
 
 afterEach(() => jest.restoreAllMocks());
 
-describe('the full check', () => {
+describe("the GPU kit's check", () => {
   const CPU = { device: 'cpu', available: true, precisions: ['fp32', 'int8'], gflops: 1 };
   const GPU = { device: 'webgpu', available: true, precisions: ['fp32'], gflops: 0.5 };
 
@@ -45,7 +44,6 @@ describe('the full check', () => {
     expect(new Set(onGpu.map((trial) => trial.tokens_per_batch))).toEqual(new Set([2048, 4096, 8192, 16384, 32768]));
     expect(onGpu.filter((trial) => trial.fused_attention)).toHaveLength(1);
     expect(readdirSync(profileFolder).join()).toMatch(/profile-cpu.*profile-webgpu/);
-    expect([...doctorOutput({ devices: [CPU, GPU], trials }).csv.rows()]).toHaveLength(trials.length);
   });
 
   test.each([

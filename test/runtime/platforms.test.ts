@@ -35,7 +35,7 @@ test('the trial of a device has every operator that graphs for a GPU use', async
     Array.from(source.matchAll(/(?:\.op\(\s*|opWithOutputs\(\d, |\['(?:gelu\w*|relu)', )'(\w+)'/g), ([, name]) => name),
   );
   const trial = Buffer.from(await trialGraph('fp16').graph.encode());
-  // Only "doctor --full" tries fused attention.
+  // Only the GPU kit tries fused attention.
   used.delete('MultiHeadAttention');
   expect(used.size).toBeGreaterThan(20);
   expect([...used].filter((name) => !trial.includes(`${name}_`))).toEqual([]);

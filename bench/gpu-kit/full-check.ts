@@ -1,13 +1,13 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { type Observer, UNOBSERVED } from '../../observer.js';
-import { causeOf, TOLERANCE } from '../onnx/devices.js';
-import type { Provider } from '../onnx/native.js';
-import { tokenBudgetOf } from '../onnx/session.js';
-import { largestDifference } from '../onnx/trial.js';
-import type { Precision, Runtime, Tuning } from '../signal.js';
-import type { DeviceCheck, Diagnosis } from './diagnosis.js';
+import { UNOBSERVED } from '../../src/observer.js';
+import { causeOf, TOLERANCE } from '../../src/models/onnx/devices.js';
+import type { Provider } from '../../src/models/onnx/native.js';
+import { tokenBudgetOf } from '../../src/models/onnx/session.js';
+import { largestDifference } from '../../src/models/onnx/trial.js';
+import type { Precision, Runtime, Tuning } from '../../src/models/signal.js';
+import type { DeviceCheck } from '../../src/models/doctor/diagnosis.js';
 import { MODEL_SIZES, SeededModel } from './seeded-model.js';
 import { bertscoreWorkload, graphWorkloads, type Workload } from './workloads.js';
 
@@ -34,9 +34,6 @@ export interface Trial {
   problem?: string;
 }
 
-/** Only the full check adds `trials` and `passed`. */
-export type DoctorResult = Diagnosis & { trials?: Trial[]; passed?: boolean };
-
 /** The lower precisions round coarsely, so their bounds only tell a sound result from a broken one. */
 const TOLERANCES: Record<Precision, number> = { fp32: TOLERANCE, fp16: 0.05, int8: 0.05 };
 
@@ -52,7 +49,6 @@ export interface FullCheckOptions {
   size?: SizeName;
   /** Also runs BERTScore under onnxruntime's profiler, and saves a profile for each device in this folder. */
   profileFolder?: string;
-  observer?: Observer;
 }
 
 /**
@@ -63,7 +59,7 @@ export async function* fullCheck(
   devices: readonly DeviceCheck[],
   options: FullCheckOptions = {},
 ): AsyncGenerator<Trial> {
-  const folder = mkdtempSync(join(tmpdir(), 'dialeval-doctor-'));
+  const folder = mkdtempSync(join(tmpdir(), 'dialeval-gpu-kit-'));
   try {
     const available = devices.filter((check) => check.available);
     const sizeOf = ({ gflops }: DeviceCheck): SizeName =>
@@ -83,21 +79,15 @@ async function* checkDevice(
   { device, precisions, gflops }: DeviceCheck,
   size: SizeName,
   folder: string,
-  { profileFolder, observer = UNOBSERVED }: FullCheckOptions,
+  { profileFolder }: FullCheckOptions,
 ): AsyncGenerator<Trial> {
   const model = new SeededModel(MODEL_SIZES[size], folder);
   const usualBatch = tokenBudgetOf(device);
   const graphs = device === 'cpu' ? [] : [...graphWorkloads(model)];
-  const task = observer.start(
-    `Checking ${device}`,
-    (graphs.length + BATCH_FACTORS.length + 1) * precisions.length,
-    'trials',
-  );
   async function* inEachPrecision(what: Partial<Setting>, work: Workload, expected: number[]): AsyncGenerator<Trial> {
     for (const precision of precisions) {
       const usual = { graph: 'bertscore', tokens_per_batch: usualBatch, fused_attention: false };
       yield await attempt({ device, precision, size, ...usual, ...what }, work, expected);
-      task.advance(1);
     }
   }
   for (const [graph, work] of graphs) yield* inEachPrecision({ graph }, work, await work(runtimeOf('cpu', 'fp32')));

@@ -1,9 +1,9 @@
 import { realpathSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { seededRandom } from '../../stats/random.js';
-import type { Checkpoint } from '../checkpoint.js';
-import type { Adapter } from '../encoder/network.js';
-import { elementCount, type Tensor } from '../tensors.js';
+import { seededRandom } from '../../src/stats/random.js';
+import type { Checkpoint } from '../../src/models/checkpoint.js';
+import type { Adapter } from '../../src/models/encoder/network.js';
+import { elementCount, type Tensor } from '../../src/models/tensors.js';
 
 export interface ModelSize {
   readonly hidden: number;

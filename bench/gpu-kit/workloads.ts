@@ -1,9 +1,9 @@
-import { seededRandom } from '../../stats/random.js';
-import { ARCHITECTURES } from '../architectures/index.js';
-import { classifierHead, readoutSignal } from '../encoder/readout.js';
-import { similaritySignal } from '../encoder/similarity.js';
-import { likelihoodSignal } from '../quality/likelihood.js';
-import type { Runtime, Signal, Texts } from '../signal.js';
+import { seededRandom } from '../../src/stats/random.js';
+import { ARCHITECTURES } from '../../src/models/architectures/index.js';
+import { classifierHead, readoutSignal } from '../../src/models/encoder/readout.js';
+import { similaritySignal } from '../../src/models/encoder/similarity.js';
+import { likelihoodSignal } from '../../src/models/quality/likelihood.js';
+import type { Runtime, Signal, Texts } from '../../src/models/signal.js';
 import type { ModelSize, SeededModel } from './seeded-model.js';
 
 /** Work that goes through the same code as a metric's, and gives all its numbers. */
