@@ -53,7 +53,7 @@ test.concurrent("a 429 is not tried again before Gemini's retryDelay", async () 
   expect(second.time - first.time).toBeGreaterThan(1900);
 });
 
-test.concurrent('an answer that ends in an error at every try is not cached', async () => {
+test('an answer that ends in an error at every try is not cached', async () => {
   const judge = await failing(5, brokenOff);
   await stops(judge.score(rows(1)), 'failed while it answered (Upstream failed) at the last of 5 tries');
   expect(valuesOf(await judge.score(rows(1)))).toEqual([3.875]);
