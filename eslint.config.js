@@ -18,6 +18,12 @@ const LAYERS = [
   ['stats'],
 ];
 
+const OPENS_FILES = {
+  regex: '^(node:)?fs(/|$)|/readers/(read\\.js|io/|containers/|side-files/)|/scoring/(load\\.js|saved/|submissions/)',
+  allowTypeImports: true,
+  message: 'analysis opens no files: let the command read them.',
+};
+
 const oneWayImports = LAYERS.flatMap((layer, depth) =>
   layer.map((folder) => {
     const barred = LAYERS.slice(0, depth + 1)
@@ -27,6 +33,7 @@ const oneWayImports = LAYERS.flatMap((layer, depth) =>
       regex: `^(\\.\\./)+${other}/`,
       message: `${folder} lies below ${other}.`,
     }));
+    if (folder === 'analysis') patterns.push(OPENS_FILES);
     return { files: [`src/${folder}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
   }),
 );
