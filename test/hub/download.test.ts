@@ -284,3 +284,15 @@ describe('the Hub, as users meet it', () => {
     expect(await (await resolveCheckpoint('acme/tiny@refs/pr/1', access(true))).path(WEIGHTS)).toBe(path);
   });
 });
+
+describe('a test that needs a model', () => {
+  // The helper asks the Hub as it loads, so it is imported while the mock stands in.
+  const isServed = async (status) => {
+    const helper = await import('../support/hub.js');
+    hub.before = (_, response) => status && response.writeHead(status).end();
+    return helper.isServed('acme/tiny');
+  };
+  test('runs if the model is served', async () => expect(await isServed()).toBe(true));
+  test.each([403, 404])('skips on HTTP %d', async (status) => expect(await isServed(status)).toBe(false));
+  test('fails on any other error', () => expect(isServed(400)).rejects.toThrow('HTTP 400'));
+});

@@ -2,8 +2,15 @@ import { describe, test } from '@jest/globals';
 import { describeFile } from '../../src/models/hub/requests.js';
 import { isHubOffline } from '../../src/models/hub/settings.js';
 
-const isServed = async (model) =>
-  Boolean(!isHubOffline() && (await describeFile(model, 'main', 'config.json').catch(() => undefined)));
+/** A model that is not served gets a 401, a 403 or a 404. Any other failure is thrown, so that an outage skips nothing. */
+export async function isServed(model) {
+  try {
+    return !isHubOffline() && (await describeFile(model, 'main', 'config.json')) !== undefined;
+  } catch (error) {
+    if (/\(HTTP 40[13]\)/.test(error.message)) return false;
+    throw error;
+  }
+}
 
 /** For tests that need a model which a mirror of the hub may lack. */
 export const describeWithModel = async (model) => ((await isServed(model)) ? describe : describe.skip);
