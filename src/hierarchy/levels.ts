@@ -94,6 +94,8 @@ export interface Source {
   rows: number;
   /** Rows left out under `--skip-invalid`. */
   skipped: number;
+  /** The lines of the first of them. */
+  skippedLines?: number[];
 }
 
 export interface Corpus {

@@ -13,7 +13,7 @@ export function joinAgentUtterances(context: readonly Said[]): Said[] {
 }
 
 /** Consecutive messages of the agent are one turn, with the references and ratings of all of them. */
-export function joinAgentMessages(messages: readonly Message[], location: Location): Message[] {
+export function joinAgentMessages(messages: readonly Message[], location?: Location): Message[] {
   if (!messages.some(({ speaker }) => speaker === 'agent')) {
     throw new InputError('the agent never speaks in this dialog (check the roles, or remove the row)', location);
   }
@@ -44,7 +44,7 @@ function joinRuns<Item extends Said>(items: readonly Item[], join: (first: Item,
   return joined;
 }
 
-function joinReferences(first: readonly string[], second: readonly string[], location: Location): readonly string[] {
+function joinReferences(first: readonly string[], second: readonly string[], location?: Location): readonly string[] {
   if (first.length === 0 || second.length === 0) return [...first, ...second];
   if (first.length !== second.length) {
     throw new InputError(
@@ -67,7 +67,8 @@ function joinCalls(first: Message, second: Message): Call {
   return { ...call, ...(keepsError && { error }), ...(second.call?.finish && { finish }) };
 }
 
-function joinRatings(first: Ratings, second: Ratings): Ratings {
+/** The raters of both. */
+export function joinRatings(first: Ratings, second: Ratings): Ratings {
   const dimensions = Object.keys({ ...first, ...second });
   return Object.fromEntries(
     dimensions.map((name) => [name, [...(field(first, name) ?? []), ...(field(second, name) ?? [])]]),

@@ -17,10 +17,10 @@ export class FileNotes {
     this.given.add(message);
   };
 
-  count(what: string, example = ''): void {
+  count(what: string, example = '', line = this.line): void {
     const entry = this.counted.get(what);
     if (entry) entry.count++;
-    else this.counted.set(what, { count: 1, line: this.line, example });
+    else this.counted.set(what, { count: 1, line, example });
   }
 
   flush(): void {

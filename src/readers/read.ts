@@ -7,20 +7,21 @@ import { recordsInMemory } from './containers/memory.js';
 import { FILE_TYPES, openRecords, type RecordStream } from './containers/records.js';
 import { namedColumns } from './fields/columns.js';
 import { plainName, quoted } from './fields/names.js';
+import { FORMATS } from './formats/index.js';
 import { expandPaths, sourceNames } from './io/files.js';
-import { LAYOUTS } from './layouts/index.js';
 import type { ReadOptions } from './options.js';
+import { exportsAmong } from './pages.js';
+import { type Problems, Reading } from './reading.js';
 import { type Contexts, readContexts } from './side-files/contexts.js';
 import { applyRatings } from './side-files/ratings.js';
 import { applyReferences, readReferences } from './side-files/references.js';
-import { type Problems, readSource } from './source.js';
 
 export type { ReadOptions };
 
 /** A path, several paths, or rows. A path is a file, a folder, or `-` for standard input. */
 export type Input = string | readonly string[] | readonly object[];
 
-export const INPUT_FORMATS = [...new Set([...FILE_TYPES, ...LAYOUTS.map(({ name }) => name)])];
+export const INPUT_FORMATS = [...new Set([...FILE_TYPES, ...FORMATS.map(({ name }) => name)])];
 
 const STOP: Problems = {
   inRow(problem) {
@@ -61,16 +62,17 @@ export async function readWithProblems(
   const builder = new CorpusBuilder(options.dataSets);
   let sent: Contexts | undefined;
   if (contexts) await attempt(async () => void (sent = await readContexts(contexts, options, observer)));
-  const job = { builder, options, problems, contexts: sent, signal: observer.signal };
+  const reading = new Reading({ builder, options, problems, contexts: sent, signal: observer.signal });
   if (items.every((item) => typeof item === 'string')) {
     const files = expandPaths(items, options, observer);
-    const names = sourceNames(files);
+    const [names, exports] = [sourceNames(files), exportsAmong(files)];
     for (const [place, file] of files.entries()) {
-      await attempt(async () => readSource(await openRows(file, options, observer), names[place], job));
+      await attempt(async () => reading.read(await openRows(file, options, observer), names[place], exports.get(file)));
     }
   } else {
-    await attempt(() => readSource(recordsInMemory(items, observer), 'input', job));
+    await attempt(() => reading.read(recordsInMemory(items, observer), 'input'));
   }
+  await attempt(() => reading.finish());
 
   const corpus = builder.finish();
   if (corpus.turns.length === 0) return corpus;
@@ -95,12 +97,9 @@ export async function readRows(
   observer: Observer,
   add: CorpusBuilder['add'],
 ): Promise<void> {
-  await readSource(await openRows(path, options, observer), name, {
-    builder: { add },
-    options,
-    problems: STOP,
-    signal: observer.signal,
-  });
+  const reading = new Reading({ builder: { add }, options, problems: STOP, signal: observer.signal });
+  await reading.read(await openRows(path, options, observer), name);
+  reading.finish();
 }
 
 /** A slip in typing a name would split one system in two. */

@@ -1,6 +1,8 @@
-import type { Annotations, Message, Row } from '../hierarchy/rows.js';
+import { REASONING_WITHOUT_ANSWER } from '../hierarchy/call.js';
+import type { Annotations } from '../hierarchy/rows.js';
 import { speechOf } from '../text/speech.js';
-import { KEPT_BY_RAW, REASONING_REMOVED, REASONING_WITHOUT_ANSWER } from './fields/transcript.js';
+import type { LoggedCall } from './call.js';
+import { KEPT_BY_RAW, REASONING_REMOVED } from './fields/transcript.js';
 
 const STOP_TOKEN_REMOVED = `replies that were ended at a stop token ${KEPT_BY_RAW}`;
 /** What FastChat, and the scripts that follow it, write in place of a reply. */
@@ -22,19 +24,17 @@ const DOUBTFUL: readonly [RegExp, string][] = [
   ],
   [
     /^Thinking: [^]*\n\n/,
-    'replies that start with "Thinking:", and are scored with that reasoning (in promptfoo, set showThinking: false)',
+    'replies that start with "Thinking:", and are scored with that reasoning (log the reply alone)',
   ],
 ];
 
 /** Most replies are none of the above, which one search shows. */
 const UNUSUAL = new RegExp([PLACEHOLDER, ...DOUBTFUL.map(([form]) => form)].map(({ source }) => source).join('|'), 's');
 
-/** Leaves only speech in what the agent says in a row, also in its context. A reply that had none has failed. */
-export function keepSpeech(row: Row, raw: boolean): void {
-  for (const said of 'messages' in row ? row.messages : (row.context ?? [])) {
-    if (said.speaker === 'agent') said.text = speechIn(said.text, said as Message, raw);
-  }
-  if (!('messages' in row)) row.response = speechIn(row.response, row, raw);
+/** Leaves only speech in what the agent says in a call, also in its history. A reply that had none has failed. */
+export function keepSpeech({ history, reply }: LoggedCall, raw: boolean): void {
+  for (const said of history) if (said.speaker === 'agent') said.text = speechIn(said.text, said, raw);
+  reply.text = speechIn(reply.text, reply, raw);
 }
 
 function speechIn(reply: string, annotations: Annotations, raw: boolean): string {

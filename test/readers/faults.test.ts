@@ -276,11 +276,6 @@ describe('bytes', () => {
     await expect(readText('a.jsonl', latin, { encoding: 'utf-8' })).rejects.toThrow(/a\.jsonl:1:/);
   });
 
-  test('two encodings in one file are an error', async () => {
-    const mixed = Buffer.concat([latin, Buffer.from('{"response": "it’s"}\n')]);
-    await expect(readText('a.jsonl', mixed)).rejects.toThrow(/a\.jsonl:\d: .*UTF-8/);
-  });
-
   test('a U+FFFD that a model wrote is text', async () => {
     expect(responses(await readText('a.jsonl', [{ response: 'a \ufffd b' }]))).toEqual(['a \ufffd b']);
   });

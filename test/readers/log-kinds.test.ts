@@ -125,14 +125,14 @@ describe("a provider's wrapping", () => {
 });
 
 describe('fields of a call', () => {
-  test('stay metadata, and an error fails only a row with no response', async () => {
+  test('stay metadata, and an error fails a row even beside a fallback text', async () => {
     const { turns } = await read([
       { response: 'a', knowledge: 'k', error: 0.3, expect: { contains: 'a' } },
       { response: 'b', error: 'slow' },
       { response: null, error: 'timeout' },
     ]);
     const first = { knowledge: ['k'], expect: { contains: ['a'] } };
-    expect(turns.map(({ call }) => call)).toEqual([first, {}, { error: 'timeout' }]);
+    expect(turns.map(({ call }) => call)).toEqual([first, { error: 'slow' }, { error: 'timeout' }]);
     expect(turns.map(({ meta }) => meta)).toMatchObject([{ knowledge: 'k', error: 0.3 }, { error: 'slow' }, {}]);
     await expect(read([{ response: null, error: 0.3 }])).rejects.toThrow(/"response" is null/);
   });

@@ -26,12 +26,6 @@ describe('a trace', () => {
     expect(logged(corpus)).toMatchObject([{ response: 'Hello.', failed: false }]);
   });
 
-  test('gets a note where the user got another reply than the model gave', async () => {
-    const notesOf = async (output) => (await readRows([span('root', { output }), call({ output: 'UNSAFE' })])).notes;
-    expect(await notesOf('I cannot help with that.')).toContain('the user got a reply that no model gave');
-    expect(await notesOf('UNSAFE')).toBe('');
-  });
-
   test.each([
     ['a copy of its error', { ...crash, output: crash.statusMessage }],
     ['a tool call with no role', { output: { content: null, tool_calls: [{ function: { name: 'search' } }] } }],
@@ -52,14 +46,6 @@ describe('calls', () => {
   test('are one dialog by a session inside their metadata', async () => {
     const rows = ['s', 't', 's'].map((session_id) => ({ metadata: { session_id }, response: completion('Yes.') }));
     expect(places(await readRows(rows))).toEqual(['s.1', 't.1', 's.2']);
-  });
-
-  test('get a note where a rewritten history makes a reply count twice', async () => {
-    const { notes } = await readRows([
-      { session_id: 's', messages: [user('Passages: none. Hi'), assistant('Hello.')] },
-      { session_id: 's', messages: [user('Hi'), assistant('Hello.'), user('Bye'), assistant('Goodbye.')] },
-    ]);
-    expect(notes).toMatch(/repeat a reply of their session.*: 1 \(the first on line 2\)/);
   });
 });
 
@@ -103,17 +89,16 @@ describe('a reply', () => {
   });
 });
 
-describe('a note says what became of the question', () => {
-  test('beside a prompt that may be the system prompt, and its remedy works', async () => {
+describe('a question', () => {
+  test('beside a prompt that may be the system prompt, the row is refused, and the remedy works', async () => {
     const rows = [{ prompt: 'Be kind.', question: 'Are you open?', response: 'Yes.' }];
-    const { notes } = await readRows(rows);
-    expect(notes).toContain('not "question": if it is the system prompt, use --map instructions=prompt');
-    expect(notes).not.toContain('"question" is read');
+    await expect(readRows(rows)).rejects.toThrow(/--map request= .* --map instructions=prompt/);
+    expect(logged(await readRows(rows, { map: ['request='] }))).toMatchObject([{ prompt: 'Be kind.' }]);
     const mapped = await readRows(rows, { map: ['instructions=prompt'] });
     expect(logged(mapped)).toMatchObject([{ instructions: 'Be kind.', prompt: 'Are you open?' }]);
   });
 
-  test('in a request of an unknown shape', async () => {
+  test('in a request of an unknown shape gets a note', async () => {
     const { notes } = await readRows([{ request: { payload: { said: 'Hi' } }, response: 'Hello.' }]);
     expect(notes).toContain('"request" holds no messages');
   });

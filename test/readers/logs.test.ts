@@ -13,6 +13,7 @@ const CONTEXTS = {
   'mt_bench_model_answers.jsonl': 'mt_bench_questions.jsonl',
 };
 const REFUSALS = {
+  'openinference-hidden.jsonl': /:1: the tracer has hidden this reply/,
   'openai_batch_input.jsonl': /requests and no replies.*--contexts/,
   'deepeval_goldens_unanswered.json': /"actual_output" is null, so no system has answered/,
   'lm_eval_samples_loglikelihood.jsonl': /log-likelihoods, not replies/,
@@ -49,12 +50,13 @@ function resaved(file) {
 describe.each(EXPECTED.filter(({ turns }) => turns.length > 0))('$file', ({ file, turns }) => {
   test('gives its turns', async () => {
     const unnamed = file === 'convokit_corpus' ? 'utterances' : basename(file, extname(file));
-    const expected = turns.map(({ system, prompt, response, reference, failed = false, ...call }) => ({
+    const expected = turns.map(({ system, prompt, response, reference, failed = false, tool_calls, ...call }) => ({
       system: system ?? unnamed,
-      prompt: prompt ?? undefined,
+      prompt: prompt || undefined,
       response: response ?? '',
       references: reference ? [reference] : [],
       failed,
+      ...(tool_calls && { toolCalls: tool_calls.length > 0 ? tool_calls.map((name) => ({ name })) : undefined }),
       ...call,
     }));
     expect(logged(await read(`${SAMPLES}/${file}`, optionsFor(file)))).toMatchObject(expected);

@@ -21,6 +21,7 @@ const isEmpty = (cell: string): boolean => cell.trim() === '';
 
 /** How much a row looks like a header: the names in it that are expected, a response's counting double. */
 export function headerScore(cells: readonly string[], expected: ReadonlySet<string>): number {
+  if (cells.some((cell) => cell.startsWith('{"'))) return 0;
   const names = new Set(cells.filter((cell) => cell.length < 100).map(plainName));
   return [...names].reduce((score, name) => score + (expected.has(name) ? 1 + Number(RESPONSE_NAMES.has(name)) : 0), 0);
 }

@@ -8,17 +8,7 @@ import { JsonSplitter } from './json-splitter.js';
 const PREAMBLE = /^(?:\s*(?:\/\/|```|event: ).*\n)*\s*(?:data: )?/;
 const NO_RECORD = /^\s*(?:\/\/.*|```\w*\s*|event: .*|data: \[DONE\]\s*)?$/;
 const JSON_START = /^(?:\{\s*["'}]|\[\s*(?:\/\/.*\n\s*)*[{[\]])/;
-const WRAPPERS = new Set([
-  'data',
-  'rows',
-  'records',
-  'results',
-  'items',
-  'examples',
-  'samples',
-  'dialogs',
-  'dialogues',
-]);
+const WRAPPERS = /^(data|rows|records|results|items|examples|samples|dialogs|dialogues)$/;
 
 function isJson(start: string, extension: string): boolean {
   return JSON_START.test(start) || /^(json|jsonl|ndjson)$/.test(extension);
@@ -76,7 +66,7 @@ function addRecords(batch: (LocatedRecord | InputError)[], source: string, input
     const value = parseJson(source);
     if (!isObject(value)) throw new InputError('a row has to be a JSON object, such as {"response": "Hello"}');
     const rows = input.wholeObjects ? undefined : rowsWithin(value);
-    if (rows) for (const fields of rows) batch.push({ line, fields });
+    if (rows) for (const fields of rows) batch.push({ line, fields, document: value });
     else batch.push({ line, fields: value });
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
@@ -92,7 +82,7 @@ function rowsWithin(table: Json): Json[] | undefined {
   if (Array.isArray(columns) && Array.isArray(data) && data.every(Array.isArray)) {
     return data.map((row: unknown[]) => Object.fromEntries(columns.map((name, place) => [String(name), row[place]])));
   }
-  const lists = entries.filter(([name, value]) => WRAPPERS.has(name) && Array.isArray(value) && value.every(isObject));
+  const lists = entries.filter(([name, value]) => WRAPPERS.test(name) && Array.isArray(value) && value.every(isObject));
   // A text beside the list could be a response, or a system's name: neither may be dropped.
   if (lists.length === 1 && entries.every(([, value]) => typeof value === 'object')) return lists[0][1] as Json[];
 

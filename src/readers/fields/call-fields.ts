@@ -1,22 +1,27 @@
+import { InputError } from '../../errors.js';
 import type { Call, Expectations } from '../../hierarchy/call.js';
-import type { FileNotes } from '../notes.js';
+import { suggest } from '../../suggest.js';
 import { toolCallsIn } from '../providers/parts.js';
 import { decoded, isObject } from './literals.js';
 import { type CallRole, quoted } from './names.js';
 import { valueAt } from './paths.js';
-import { isAbsent, numberOf, splitItems, textOf } from './values.js';
+import { isAbsent, numberOf, splitItems, textOf, wrongType } from './values.js';
 
 const NO_ERROR = /^\s*(|-|none|null|nan|n\/?a|false|no|ok|success|\{\}|\[\])\s*$/i;
-const FAILED_STATUS = /^\s*(error|errored|failed|failure|timeout|timed.out|expired|cancell?ed|[45]\d\d)\s*$/i;
+const FAILED_STATUS = /^\s*(error|errored|failed|failure|timeout|timed.out|[45]\d\d)\s*$/i;
+const ENDED_STATUS = /^\s*(expired|cancell?ed)\s*$/i;
+const CUT = /length|max_?(output_?)?tokens|context_window/i;
+const FILTERED = /filter|safety|recitation|refusal|block|prohibited|spii|guardrail/i;
+const BROKEN = /error|malformed/i;
 const LISTED_EXPECTATIONS = ['contains', 'not_contains', 'matches', 'tool'];
 
 /** What a row or a message says of its call. A field of another shape is left out. */
-export function callOf(field: (role: CallRole) => unknown, notes: FileNotes): Call | undefined {
+export function callOf(field: (role: CallRole) => unknown): Call | undefined {
   return definedFields({
     instructions: instructionsOf(field('instructions')),
     knowledge: knowledgeIn(field('knowledge')),
     toolCalls: toolCallsIn(field('tool_calls')),
-    expect: expectationsOf(field('expect'), notes),
+    expect: expectationsOf(field('expect')),
   });
 }
 
@@ -28,9 +33,10 @@ export function definedFields<Fields extends object>(fields: Fields): Fields | u
 
 /** A system prompt: a text, or blocks of text, which are joined by line breaks. */
 export function instructionsOf(value: unknown): string | undefined {
-  return textsIn(value, 'instructions')?.join('\n');
+  return textsIn(value, 'instructions')?.join('\n') || undefined;
 }
 
+/** An empty list says that nothing was found, which is not the same as no knowledge being logged. */
 export function knowledgeIn(value: unknown): string[] | undefined {
   return textsIn(typeof value === 'string' && value.includes('|||') ? splitItems(value) : value, 'knowledge');
 }
@@ -44,8 +50,7 @@ function textsIn(given: unknown, name: string): string[] | undefined {
     isObject(item) ? valueAt(item, 'text | content | page_content | kwargs.page_content | context') : item,
   );
   if (!texts.every((text) => typeof text === 'string')) return value === given ? undefined : [textOf(given, name)];
-  const filled = texts.filter((text) => textOf(text, name).trim());
-  return filled.length > 0 ? filled : undefined;
+  return texts.filter((text) => textOf(text, name).trim());
 }
 
 /** Why a call failed, from a text, `true`, or an error object. A number is no error: it may be a measurement. */
@@ -57,23 +62,40 @@ export function errorOf(value: unknown): string | undefined {
   return textOf(reason, 'error').trim();
 }
 
-/** The error that a status, such as `failed` or 503, stands for. */
-export function failedStatus(status: unknown): string | undefined {
-  const isFailure = (typeof status === 'string' || typeof status === 'number') && FAILED_STATUS.test(String(status));
-  return isFailure ? `status ${status}` : undefined;
+/** The error that a status, such as `failed` or 503, stands for. Beside a reply, `cancelled` may be the state of a booking. */
+export function failedStatus(status: unknown, hasReply = false): string | undefined {
+  if (typeof status !== 'string' && typeof status !== 'number') return undefined;
+  return FAILED_STATUS.test(`${status}`) || (!hasReply && ENDED_STATUS.test(`${status}`))
+    ? `status ${status}`
+    : undefined;
 }
 
-function expectationsOf(given: unknown, notes: FileNotes): Expectations | undefined {
+/** What a provider's reason for ending a reply says of it. A reply that was stopped before its first word has failed. */
+export function endingOf(reason: unknown, isBlank: boolean): Pick<Call, 'finish' | 'error'> | undefined {
+  if (typeof reason !== 'string') return undefined;
+  const finish = CUT.test(reason) ? 'cut' : FILTERED.test(reason) ? 'filtered' : undefined;
+  const hasFailed = finish ? isBlank : BROKEN.test(reason);
+  return definedFields({ finish, error: hasFailed ? `the reply was stopped (${reason})` : undefined } as const);
+}
+
+/** An expectation that is not understood is refused, since it would otherwise hold without being checked. */
+export function expectationsOf(given: unknown): Expectations | undefined {
   const value = decoded(given);
   if (!isObject(value)) return undefined;
   const entries = Object.entries(value).flatMap(([name, wanted]): [string, unknown][] => {
+    const known = [...LISTED_EXPECTATIONS, 'json'];
+    if (!known.includes(name))
+      throw new InputError(
+        `"expect" has no key ${quoted([name])} (${suggest(name, known, `use ${known.join(', ')}`)})`,
+      );
     if (isAbsent(wanted)) return [];
-    if (name === 'json' && typeof wanted === 'boolean') return [[name, wanted]];
-    const texts = [wanted].flat().map((text: unknown) => (typeof text === 'number' ? String(text) : text));
-    if (LISTED_EXPECTATIONS.includes(name) && texts.every((text) => typeof text === 'string')) return [[name, texts]];
-    const known = `${LISTED_EXPECTATIONS.join(', ')} take texts, and json takes true`;
-    notes.count(`entries of "expect" that are not understood, and so not checked (${known})`, quoted([name]));
-    return [];
+    if (name === 'json') {
+      if (typeof wanted !== 'boolean') throw wrongType('expect.json', 'true or false', wanted);
+      return wanted ? [[name, wanted]] : [];
+    }
+    const items: unknown[] = [wanted].flat();
+    const texts = items.map((text) => (typeof text === 'number' ? String(text) : textOf(text, `expect.${name}`)));
+    return texts.length > 0 ? [[name, texts]] : [];
   });
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }

@@ -5,10 +5,12 @@ import { ALL_ROLES, CALL_ROLES, isCallRole, isRole, plainName, quoted, type Role
 import type { FileNotes } from '../notes.js';
 import type { ReadOptions } from '../options.js';
 
-/** The columns that a layout reads under names of its own, as plain names. The first that is there counts, and no other. */
+/** The columns that a format reads under names of its own, as plain names. The first that is there counts, and no other. */
 export interface ColumnNames extends Partial<Record<Role, readonly string[]>> {
   /** Columns that stand for one such as `signal.er`. */
   grouped?: ReadonlyMap<string, string>;
+  /** Columns that each hold a rating under their own name. */
+  rated?: readonly string[];
 }
 
 /** Columns that each hold one entry of a map, as `rating.empathy` does of `ratings`. */
@@ -53,7 +55,7 @@ export class ColumnFinder {
     this.mapped = parseMap(options.map);
   }
 
-  find(fields: Json): Columns {
+  columns(fields: Json): Columns {
     const names = Object.keys(fields);
     const { latest } = this;
     if (names.length === latest?.names.length && names.every((name, place) => name === latest.names[place])) {
@@ -98,7 +100,8 @@ export class ColumnFinder {
 
     for (const column of free) {
       const [, prefix, name] = GROUPED.exec(this.ownNames.grouped?.get(plainName(column)) ?? column) ?? [];
-      const group = prefix ? (`${plainName(prefix)}s` as Group) : 'meta';
+      const isRated = this.ownNames.rated?.includes(plainName(column));
+      const group = prefix ? (`${plainName(prefix)}s` as Group) : isRated ? 'ratings' : 'meta';
       groups[group].push([(name ?? column).trim(), column]);
     }
     const inferred = open.filter(

@@ -10,7 +10,7 @@ const REFERENCE_WORD =
   /\b(ref|refs|references?|gold|golden|targets?|expected|ideal|truths?|true|labels?|correct|chosen|solution|human|answers)\b/;
 /** Words in the names of fields that hold no reply, however much prose they hold. */
 const OTHER_WORD =
-  /\b(ids?|name|title|type|status|error|url|path|time|date|version|model$|reason|reasoning|thinking|thought|explanation|comments?|notes?|description|scenario|category|topic|feedback|score|question|query|input|inputs|prompt|instructions?|system|user|request|contexts?|history|knowledge|passages?|documents?|doc|source|persona|metadata)\b/;
+  /\b(ids?|name|title|type|status|error|url|path|time|date|version|model$|reason|reasoning|thinking|thought|explanation|comments?|notes?|description|scenario|category|topic|feedback|score|question|query|input|inputs|prompt|instructions?|system|user|request|contexts?|history|knowledge|passages?|documents?|doc|source|persona|metadata|preview|delta|chunk)\b/;
 const DEEPEST = 5;
 
 interface Leaf {
@@ -30,7 +30,7 @@ export function missingResponse(fields: Json, taken: readonly (string | undefine
   const rows = lists.filter(({ value }) => isRow((value as unknown[])[0])).map((list) => list.path);
   if (rows.length === 1) return missing(`${quoted(rows)}, a list of rows: try --rows ${inShell(rows[0])})`);
   if (rows.length > 1) return missing(`the lists of rows ${quoted(rows)}: --rows reads one of them)`);
-  const path = likelyResponse(leaves);
+  const path = likelyResponse(leaves.filter((leaf) => RESPONSE_WORD.test(wordsOf(leaf.path)) || isObject(leaf.value)));
   if (path !== undefined) {
     const caution = /(^|\.)answer$/i.test(path) ? ', unless that is the gold text' : '';
     return missing(`${quoted([path])}: try --map response=${inShell(path)}${caution})`);

@@ -4,7 +4,6 @@ import { loadDependency } from '../../package.js';
 import { LIMITS, nestedTooDeep } from '../limits.js';
 
 const STRING = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`;
-const STRING_OR_NON_NUMBER = new RegExp(`${STRING}|NaN|-?Infinity`, 'g');
 const STRING_OR_NUMBER = new RegExp(String.raw`${STRING}|-?\d[\d.eE+-]*`, 'g');
 const PYTHON_STRING = String.raw`${STRING}|'[^'\\]*(?:\\.[^'\\]*)*'`;
 const PYTHON_TOKEN = new RegExp(
@@ -13,7 +12,7 @@ const PYTHON_TOKEN = new RegExp(
 );
 const PYTHON_WORDS: Record<string, string> = { None: 'null', nan: 'null', True: 'true', False: 'false' };
 const ENCODED = /^\s*(\{\s*["'}]|\[\s*["'{[\]])/;
-const ID_NAME = /id$|^(dialog|dialogue|system|agent|model)$/i;
+const ID_NAME = /(^|[^a-z])id$|^(dialog|dialogue|conversation|session|system|agent|model)(id)?$|^[qu]u?id$/i;
 
 export type Json = Record<string, unknown>;
 
@@ -21,14 +20,14 @@ export function isObject(value: unknown): value is Json {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** JSON as programs and people write it: with Python's `NaN`, comments, trailing commas or single quotes. */
-export function parseJson(text: string): unknown {
+/** JSON, or JSON5, which also has `NaN`, comments, trailing commas and single quotes. `toJson5` respells a text that is not JSON. */
+export function parseJson(text: string, toJson5 = (source: string): string => source): unknown {
   if (text.length > 2 * LIMITS.nesting) checkNesting(text);
   let value: unknown;
   try {
     value = JSON.parse(text);
   } catch (error) {
-    value = parseLoosely(text, messageOf(error));
+    value = parseJson5((text = toJson5(text)), messageOf(error));
   }
   if (isObject(value)) keepIdsAsWritten(value, text);
   return value;
@@ -36,11 +35,7 @@ export function parseJson(text: string): unknown {
 
 /** A list or object in a table cell: JSON, or as Python or NumPy print one. */
 export function parseCell(text: string): unknown {
-  try {
-    return parseJson(text);
-  } catch {
-    return parseJson(text.replace(PYTHON_TOKEN, fromPython));
-  }
+  return parseJson(text, (source) => source.replace(PYTHON_TOKEN, fromPython));
 }
 
 /** The list or object that a text spells out. Any other value, and a text that only looks like one, stays as it is. */
@@ -66,19 +61,13 @@ function fromPython(token: string, string?: string, gap?: string): string {
   return PYTHON_WORDS[token] ?? '},';
 }
 
-function parseLoosely(text: string, reason: string): unknown {
+function parseJson5(text: string, reason: string): unknown {
   try {
-    return JSON.parse(text.replace(STRING_OR_NON_NUMBER, (token) => (token[0] === '"' ? token : 'null')));
+    // The library prints a warning for each of these two characters that is not escaped.
+    const escaped = text.replaceAll('\u2028', '\\u2028').replaceAll('\u2029', '\\u2029');
+    return loadDependency<typeof JSON5>('json5').parse(escaped);
   } catch {
-    // JSON5 reads all of the above too, but fifty times more slowly.
-    const json5 = loadDependency<typeof JSON5>('json5');
-    try {
-      return json5.parse(text.replace(/\u2028/g, '\\u2028').replace(/\u2029/g, '\\u2029'));
-    } catch {
-      throw new InputError(
-        `not valid JSON (${reason.replace(/\s+/g, ' ')}): look for a missing quote, comma or bracket`,
-      );
-    }
+    throw new InputError(`not valid JSON (${reason.replace(/\s+/g, ' ')}): look for a missing quote, comma or bracket`);
   }
 }
 
@@ -88,7 +77,7 @@ function keepIdsAsWritten(row: Json, text: string): void {
   for (const name in row) {
     const value = row[name];
     if (typeof value !== 'number' || Number.isSafeInteger(value) || !Number.isFinite(value)) continue;
-    if (!Number.isInteger(value) && !ID_NAME.test(name)) continue;
+    if (!Number.isInteger(value) && !ID_NAME.test(name.replace(/(?<=[a-z])I[dD]$/, '_id'))) continue;
     written ??= parseJson(text.replace(STRING_OR_NUMBER, (token) => (token[0] === '"' ? token : `"${token}"`))) as Json;
     row[name] = written[name];
   }

@@ -1,16 +1,17 @@
 import { InputError } from '../../errors.js';
+import type { Speaker } from '../../hierarchy/levels.js';
 import type { Annotations, Message } from '../../hierarchy/rows.js';
 import type { FileNotes } from '../notes.js';
 import type { ReadOptions } from '../options.js';
 import { inUsualForm, READ_KEYS, TEXT_KEYS, withUsualKeys } from '../providers/message-forms.js';
-import { callPart, type Part, partOf, resultPart } from '../providers/parts.js';
-import { callOf, errorOf, instructionsOf } from './call-fields.js';
+import { callPart, isResultPart, type Part, partOf, resultPart } from '../providers/parts.js';
+import { callOf, definedFields, endingOf, errorOf, instructionsOf } from './call-fields.js';
 import { decoded, isObject, type Json, objectsIn } from './literals.js';
 import { tokenCounts } from './measures.js';
 import { CALL_ROLES, type CallRole, plainName, quoted } from './names.js';
 import { valueAt } from './paths.js';
 import { predictionsOf } from './predictions.js';
-import { alternating, INSTRUCTING, speakersOf } from './speakers.js';
+import { alternating, INSTRUCTING, speakerBack, speakersOf } from './speakers.js';
 import { Transcript } from './transcript.js';
 import { idOf, isAbsent, textOf, Values, wrongType } from './values.js';
 
@@ -40,17 +41,25 @@ export class MessageReader {
     this.values = new Values(false, notes);
   }
 
-  /** A context: messages, texts that alternate backwards from the partner, a mix, or pairs of a prompt and its reply. */
-  context(items: readonly unknown[], name: string): Chat {
+  /** A context: messages, texts that alternate backwards from the `last` speaker, a mix, or pairs of a prompt and its reply. */
+  context(items: readonly unknown[], name: string, last: Speaker = 'partner'): Chat {
     if (items.length > 0 && items.every((item) => Array.isArray(item) && item.length === 2)) {
       const texts = items.flat().map((item) => textOf(item, name));
       return { messages: texts.map((text, place) => ({ speaker: place % 2 ? 'agent' : 'partner', text })) };
     }
-    if (!items.some(isObject)) return { messages: alternating(items.map((item) => textOf(item, name))) };
-    const withRoles = items.map((item, place) => {
-      return isObject(item) ? item : { role: (items.length - place) % 2 ? 'user' : 'assistant', content: item };
-    });
-    return this.chat(withRoles, name);
+    if (!items.some(isObject))
+      return {
+        messages: alternating(
+          items.map((item) => textOf(item, name)),
+          last,
+        ),
+      };
+    const roleAt = (place: number): string =>
+      speakerBack(items.length - 1 - place, last) === 'agent' ? 'assistant' : 'user';
+    return this.chat(
+      items.map((content, place) => (isObject(content) ? content : { role: roleAt(place), content })),
+      name,
+    );
   }
 
   chat(items: readonly unknown[], name: string): Chat {
@@ -105,18 +114,19 @@ export class MessageReader {
 
   /** `undefined` where the message has no content, or only reasons, calls a tool or carries a tool's answer. */
   private speechIn(item: Json, parts: readonly Part[]): string | undefined {
-    if (parts.some(({ kind }) => kind === 'other'))
+    if (parts.some(({ kind }) => kind === 'media'))
       this.notes.count('messages with parts that are not text, which are not scored');
     // The tags let a later reader of the saved run tell reasoning from speech.
     const texts = parts.flatMap((part) => {
       if (part.kind === 'reasoning' && this.options.raw && part.text) return `<think>${part.text}</think>`;
       return part.kind === 'text' ? part.text : [];
     });
-    // Anthropic cuts a sentence into blocks wherever a citation begins or ends.
-    const isCited = Array.isArray(item.content) && item.content.some((part) => valueAt(part, 'citations[0]'));
+    // Anthropic and Bedrock cut a sentence into blocks wherever a citation begins or ends.
+    const isCited =
+      Array.isArray(item.content) && item.content.some((part) => valueAt(part, 'citations[0] | citations_content'));
     const text = textOf(texts.join(isCited ? '' : '\n'), 'content');
     const isSilent =
-      parts.length > 0 ? parts.some(({ kind }) => kind !== 'text' && kind !== 'other') : isAbsent(contentOf(item));
+      parts.length > 0 ? parts.some(({ kind }) => kind !== 'text' && kind !== 'media') : isAbsent(contentOf(item));
     return text === '' && isSilent ? undefined : text;
   }
 
@@ -135,15 +145,19 @@ export class MessageReader {
     const meta = Object.entries(item).filter(([name, value]) => !READ_KEYS.has(name) && !isAbsent(value));
     const signals = (name: string): Message['signals'] =>
       predictionsOf(Object.entries(this.values.object(item[name], name) ?? {}));
-    const call = meta.length > 0 ? callOf((role) => valueAt(item, CALL_PATHS[role]), this.notes) : undefined;
-    const error = text?.trim() ? undefined : errorOf(item.error);
+    const call = meta.length > 0 ? callOf((role) => valueAt(item, CALL_PATHS[role])) : undefined;
+    const reason = valueAt(
+      item,
+      `${CALL_PATHS.finish_reason} | response_metadata.finish_reason | response_metadata.stop_reason`,
+    );
+    const ending = { ...endingOf(reason, !text?.trim()), ...definedFields({ error: errorOf(item.error) }) };
     return {
       references: this.values.references(item.reference ?? item.references, 'reference'),
       ratings: this.values.ratings(item, 'ratings'),
       signals: signals('signals'),
       referenceSignals: signals('reference_signals'),
       meta: metaOf([...Object.entries(tokenCounts(item.usage_metadata ?? item.usage) ?? {}), ...meta]),
-      call: error === undefined ? call : { ...call, error },
+      call: definedFields({ ...call, ...ending }),
     };
   }
 }
@@ -173,15 +187,8 @@ function addUnspoken(transcript: Transcript, role: string, item: Json): void {
     const calls = objectsIn([decoded(content)].flat());
     return transcript.agentActs(undefined, (calls.length > 0 ? calls : [{ arguments: content }]).map(callPart));
   }
-  const parts = Array.isArray(content)
-    ? content
-        .filter(isObject)
-        .filter((part) => !('text' in part))
-        .map(partOf)
-    : [];
-  const results = parts.filter(({ kind }) => kind === 'result');
-  for (const part of results.length > 0 ? results : [resultPart(item)])
-    if (part.kind === 'result') transcript.toolAnswers(part);
+  const results = (Array.isArray(content) ? content : []).filter(isResultPart);
+  for (const fields of results.length > 0 ? results : [item]) transcript.toolAnswers(resultPart(fields));
 }
 
 /** Metadata from its entries. What is inside a field `meta` or `metadata` counts as fields of its own. */

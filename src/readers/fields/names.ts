@@ -32,6 +32,7 @@ export const CALL_ROLES = {
   tool_calls: ['tools_called'],
   expect: [],
   error: ['error_message'],
+  finish_reason: ['finishreason', 'stop_reason', 'stopreason', 'done_reason'],
 } as const satisfies Record<string, readonly string[]>;
 
 export type CallRole = keyof typeof CALL_ROLES;

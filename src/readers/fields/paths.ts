@@ -53,7 +53,7 @@ function follow(given: unknown, steps: readonly string[], place: number): unknow
   return undefined;
 }
 
-function camelCase(name: string): string {
+export function camelCase(name: string): string {
   let camel = camelNames.get(name);
   if (camel === undefined) {
     camel = name.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase());

@@ -2,28 +2,12 @@ import { InputError } from '../../errors.js';
 import type { Speaker } from '../../hierarchy/levels.js';
 import type { Said } from '../../hierarchy/rows.js';
 import { plainName, quoted } from './names.js';
-import { textOf } from './values.js';
 
-const AGENTS = [
-  'assistant',
-  'agent',
-  'gpt',
-  'chatgpt',
-  'model',
-  'bot',
-  'chatbot',
-  'ai',
-  'sys',
-  'supporter',
-  'listener',
-  'bing',
-  'bard',
-];
-const PARTNERS = ['user', 'partner', 'human', 'usr', 'customer', 'client', 'seeker', 'speaker', 'prompter'];
+const AGENT = /^(assistant|agent|gpt|chatgpt|model|bot|chatbot|ai|sys|supporter|listener|bing|bard)$/;
+const PARTNER = /^(user|partner|human|usr|customer|client|seeker|speaker|prompter)$/;
 /** Roles of messages that nobody says: instructions to the model, and the traffic with its tools. */
 export const INSTRUCTING = ['system', 'developer'];
 const UNSPOKEN = [...INSTRUCTING, 'tool', 'function', 'function_call', 'observation', 'ipython'];
-const PREFIX = /^\s*(User|System):[ \t]?/i;
 
 /** Who is who in one dialog, from the role of each message. `undefined` is a message that nobody says. */
 export function speakersOf(roles: readonly string[], agentSpeaker: string | undefined): (Speaker | undefined)[] {
@@ -44,8 +28,8 @@ export function speakersOf(roles: readonly string[], agentSpeaker: string | unde
 /** Who speaks under a role that needs no `--agent-speaker`. */
 export function usualSpeaker(role: unknown): Speaker | 'nobody' | undefined {
   const name = typeof role === 'string' ? plainName(role) : '';
-  if (AGENTS.includes(name)) return 'agent';
-  if (PARTNERS.includes(name)) return 'partner';
+  if (AGENT.test(name)) return 'agent';
+  if (PARTNER.test(name)) return 'partner';
   return UNSPOKEN.includes(name) ? 'nobody' : undefined;
 }
 
@@ -55,29 +39,11 @@ function agentAmong(names: readonly string[], wanted: string): string | undefine
   return [...new Set(names.filter((name) => !UNSPOKEN.includes(name)))][place];
 }
 
-/** Texts without speakers alternate backwards from the partner. */
-export function alternating(texts: readonly string[]): Said[] {
-  return texts.map((text, place) => ({ speaker: (texts.length - place) % 2 ? 'partner' : 'agent', text }));
+/** Texts without speakers alternate backwards from the one who spoke `last`. */
+export function alternating(texts: readonly string[], last: Speaker = 'partner'): Said[] {
+  return texts.map((text, place) => ({ speaker: speakerBack(texts.length - 1 - place, last), text }));
 }
 
-export function hasPrefix(text: unknown): boolean {
-  return typeof text === 'string' && PREFIX.test(text);
-}
-
-export function withoutPrefix(text: string): string {
-  return text.replace(PREFIX, '');
-}
-
-/** A transcript whose utterances start with `User:` or `System:`. A line with neither continues the one before. */
-export function prefixedUtterances(transcript: string): { role: string; content: string }[] {
-  const utterances: { role: string; content: string }[] = [];
-  for (const line of transcript.trim().split(/\r?\n/)) {
-    const prefix = PREFIX.exec(line)?.[1].toLowerCase();
-    const text = textOf(withoutPrefix(line).trim(), 'context');
-    const latest = utterances.at(-1);
-    if (prefix) utterances.push({ role: prefix === 'user' ? 'user' : 'assistant', content: text });
-    else if (!latest) throw new InputError('"context" must start with "User:" or "System:"');
-    else if (text) latest.content = latest.content ? `${latest.content} ${text}` : text;
-  }
-  return utterances;
+export function speakerBack(steps: number, last: Speaker): Speaker {
+  return (steps % 2 === 0) === (last === 'agent') ? 'agent' : 'partner';
 }

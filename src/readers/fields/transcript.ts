@@ -1,16 +1,23 @@
-import type { Call, ToolCall } from '../../hierarchy/call.js';
+import {
+  type Call,
+  isOnlySilence,
+  REASONING_WITHOUT_ANSWER,
+  TOOL_WITHOUT_ANSWER,
+  type ToolCall,
+} from '../../hierarchy/call.js';
 import type { Fields } from '../../hierarchy/levels.js';
 import type { Annotations, Message } from '../../hierarchy/rows.js';
 import type { Part } from '../providers/parts.js';
 import { definedFields } from './call-fields.js';
+import { isObject } from './literals.js';
 import { withEarlierCall } from './measures.js';
 
-export const TOOL_WITHOUT_ANSWER = 'a tool call with no answer';
-export const REASONING_WITHOUT_ANSWER = 'reasoning with no answer';
 export const NO_ANSWER_FOLLOWED = 'replies that end in a tool call, with no answer after it';
 /** Ends each note on what was taken off replies, by which a saved run shows that it was cleaned. */
 export const KEPT_BY_RAW = '(--raw keeps it)';
 export const REASONING_REMOVED = `replies whose reasoning was taken off ${KEPT_BY_RAW}`;
+/** The tools through which smolagents, Pydantic AI and others have a model give its answer. */
+const ANSWERING_TOOL = /^final_(answer|result)(_\w+)?$/;
 
 /** Whether the last thing that the agent did in a message was to call a tool. */
 export function endsInToolCall({ call, notices }: Annotations): boolean {
@@ -51,6 +58,16 @@ export class Transcript {
 
   /** `text` is `undefined` where the agent only reasons, calls a tool, or fails. */
   agentActs(text: string | undefined, parts: readonly Part[], annotations?: Annotations): void {
+    const answer = parts.find((part) => part.kind === 'call' && ANSWERING_TOOL.test(part.call.name));
+    if (answer?.kind === 'call') {
+      this.agentActs(
+        answerIn(answer.call),
+        parts.filter((part) => part !== answer),
+        annotations,
+      );
+      this.waiting.push(answer);
+      return;
+    }
     if (text !== undefined && !annotations && !this.steps && parts.every(({ kind }) => kind === 'text')) {
       const { instructions } = this;
       this.messages.push(
@@ -64,10 +81,10 @@ export class Transcript {
       if (part.kind === 'result') this.toolAnswers(part);
       if (part.kind !== 'call') continue;
       steps.calls.push(part.call);
-      if (!('result' in part.call)) this.waiting.push(part);
+      if (isOpen(part.call)) this.waiting.push(part);
     }
     const lastAction = parts.findLast(({ kind }) => kind === 'call' || kind === 'text');
-    const callsTool = lastAction?.kind === 'call' && (text === undefined || !('result' in lastAction.call));
+    const callsTool = lastAction?.kind === 'call' && (text === undefined || isOpen(lastAction.call));
     if (text === undefined) {
       steps.annotations = annotations;
       steps.meta = withEarlierCall(undefined, withEarlierCall(annotations?.meta, steps.meta));
@@ -86,15 +103,16 @@ export class Transcript {
       };
   }
 
-  toolAnswers({ id, name, result }: Part & { kind: 'result' }): void {
+  toolAnswers({ id, name, result, error }: Part & { kind: 'result' }): void {
+    const outcome = error === undefined ? { result } : { result, error };
     const byId = this.waiting.findIndex((each) => id !== undefined && each.id === id);
     const byName = this.waiting.findIndex(({ call }) => call.name === name);
     const answered = this.waiting.splice(byId >= 0 ? byId : Math.max(byName, 0), 1).at(0);
-    if (answered) answered.call.result = result;
+    if (answered) Object.assign(answered.call, outcome);
     else
       (this.steps ??= { calls: [], reasoned: false }).calls.push({
         name: typeof name === 'string' ? name : '',
-        result,
+        ...outcome,
       });
   }
 
@@ -106,6 +124,7 @@ export class Transcript {
     if (last?.speaker === 'agent') {
       const toolCalls = [...(last.call?.toolCalls ?? []), ...steps.calls];
       if (toolCalls.length > 0) last.call = { ...last.call, toolCalls };
+      if (!isOnlySilence(steps.error)) last.call = { ...last.call, error: steps.error };
       if (steps.meta) last.meta = { ...last.meta, ...steps.meta };
       if (steps.error === TOOL_WITHOUT_ANSWER) last.notices = [...(last.notices ?? []), NO_ANSWER_FOLLOWED];
     } else {
@@ -136,4 +155,14 @@ export class Transcript {
     });
     this.steps = undefined;
   }
+}
+
+function isOpen(call: ToolCall): boolean {
+  return !('result' in call || 'error' in call);
+}
+
+/** The one text that an answering tool was given, or else all of its arguments as JSON. */
+function answerIn({ arguments: given = '' }: ToolCall): string {
+  const [only, ...others] = isObject(given) ? Object.values(given) : [given];
+  return typeof only === 'string' && others.length === 0 ? only : JSON.stringify(given);
 }

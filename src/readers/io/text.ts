@@ -7,9 +7,6 @@ import { type OpenFile, peek } from './open.js';
 /** Enough to tell a file's type and find its header. */
 const HEAD_CHARACTERS = 2 ** 16;
 
-/** Accents, curly quotes and emoji in UTF-8, as Windows-1252 shows them. */
-const GARBLED = /Ã[\u00a0-\u00bf]|â€|ðŸ/;
-
 /** A file's text, with every kind of line end as `\n`. It can be read once. */
 export interface Text {
   readonly head: string;
@@ -19,20 +16,10 @@ export interface Text {
 
 export async function decode(file: OpenFile, given: string | undefined, note: (text: string) => void): Promise<Text> {
   const decoder = decoderFor(file.head, given);
-
-  const { first, all } = await peek(unixLineEnds(decoded(file, decoder)), (chunk) => chunk.length, HEAD_CHARACTERS);
-  const head = first.join('');
-  if (!given && decoder.encoding === 'windows-1252') {
-    const garbled = GARBLED.exec(head);
-    if (garbled) throw mixedEncodings(file.path, 1 + countLineBreaks(head.slice(0, garbled.index)));
+  if (!given && decoder.encoding === 'windows-1252')
     note('not UTF-8, so read as Windows-1252 (--encoding names another)');
-  }
-  return { head, chunks: all };
-}
-
-function mixedEncodings(file: string, line: number): InputError {
-  const problem = 'this line is UTF-8, but other bytes of the file are not: save all of it in one encoding';
-  return new InputError(problem, { file, line });
+  const { first, all } = await peek(unixLineEnds(decoded(file, decoder)), (chunk) => chunk.length, HEAD_CHARACTERS);
+  return { head: first.join(''), chunks: all };
 }
 
 async function* decoded({ bytes, path }: OpenFile, decoder: TextDecoder): AsyncGenerator<string> {

@@ -1,179 +1,195 @@
+import { InputError } from '../../errors.js';
 import type { Utterance } from '../../hierarchy/levels.js';
-import type { Message, Row } from '../../hierarchy/rows.js';
+import type { Message, Row, TurnRow } from '../../hierarchy/rows.js';
 import { groupBy } from '../../hierarchy/units.js';
-import type { FileNotes } from '../notes.js';
-import { findParents, foldToolSteps, followIds, type LoggedChat } from './history.js';
+import { type LoggedCall, messagesOf } from '../call.js';
+import { type Continuation, findParents, findSteps, followIds, isJudged } from './history.js';
 
-/** Where a chat stands in its dialog. */
+type Continuations = Map<LoggedCall, Continuation>;
+
+/** Where a call stands in its dialog. */
 interface Position {
-  readonly first: LoggedChat;
+  readonly first: LoggedCall;
   readonly firstTurn: number;
-  /** Each message that this chat adds, linked to all before it. */
+  /** Each message that this call adds, linked to all before it. */
   readonly utterances: Utterance[];
   readonly isLast: boolean;
 }
 
 /**
- * Joins calls into dialogs, by the dialog that they name and their time, or by their growing history. Gives the rows that
- * take the place of a chat's own: a reply that several chats repeat is a turn of only the first.
+ * Joins calls into dialogs, by their session and time, their ids, or their growing history. Gives the rows of each call: a
+ * reply that several calls repeat is a turn of only the first.
  */
-export function joinChats(chats: readonly LoggedChat[], notes: FileNotes): (chat: LoggedChat) => Row[] {
-  const inTime = inTimeOrder(chats);
-  nameSessions(chats);
-  foldToolSteps(inTime);
-  followIds(inTime);
-  const joining = inTime.filter(({ isStep, link }) => !isStep && link.join !== 'steps');
-  dropDoubtfulParents(joining, findParents(joining), notes);
-  const positions = positionsOf(joining);
-  noteRepeatedReplies(joining, notes);
+export function joinCalls(all: readonly LoggedCall[]): (call: LoggedCall) => Row[] {
+  settleSessions(all);
+  const calls = inTimeOrder(all.filter(({ joins }) => joins));
+  const steps = findSteps(calls);
+  const continuations = followIds(calls, steps);
+  // The rows of a named dialog that each add a plain text keep the file's order.
+  const joining = calls.filter(
+    (call) => !steps.has(call) && (call.joins === 'always' || call.closing || call.dialog === undefined),
+  );
+  findParents(joining, continuations);
+  settleDoubtful(joining, continuations);
+  const positions = positionsOf(joining, continuations, steps);
 
-  return (chat) => {
-    notes.line = chat.row.line;
-    if (chat.isStep) {
-      notes.count('calls that only asked for a tool, and are one turn with the call that answered');
+  return (call) => {
+    const { file, line } = call.place;
+    if (steps.has(call)) {
+      file.notes.count('calls that only asked for a tool, and are one turn with the call that answered', '', line);
       return [];
     }
-    if (chat.parent && chat.link.join === 'if-growing') {
-      const remedy = 'if they are dialogs of their own, give each its own "dialog"';
-      notes.count(`rows that go on from another row, and are one dialog with it (${remedy})`);
-    }
-    return rowsOf(chat, positions.get(chat));
+    const [position, repeated] = [positions.get(call), continuations.get(call)?.repeated ?? 0];
+    if (repeated > 0 && call.joins === 'history')
+      file.notes.count(
+        'rows that go on from another row, whose replies count once (--join none reads each as a dialog)',
+        '',
+        line,
+      );
+    return position ? rowsAt(call, position, repeated) : [rowOf(call)];
   };
 }
 
-/** A session is a dialog where its rows are calls. A failed row has no reply to show that it is one, so it goes by the rest. */
-function nameSessions(chats: readonly LoggedChat[]): void {
-  if (!chats.some(({ link }) => link.join === 'always')) return;
-  for (const { row, link, messages } of chats) {
-    if (messages[messages.length - 1].call?.error !== undefined && (link.lastTurnOnly ?? !('messages' in row)))
-      link.join = 'always';
-    if (link.join === 'always') row.dialog ??= link.session;
+/** The row of a call that stands alone. */
+export function rowOf(call: LoggedCall): Row {
+  const { place, system, agent, dialog, id, numbered, dialogRatings } = call;
+  if (!call.closing) return turnRow(call, call.reply, call.history);
+  return { line: place.line, system, agent, dialog, id, numbered, dialogRatings, messages: messagesOf(call) };
+}
+
+function turnRow(logged: LoggedCall, reply: Message, context?: readonly Message[]): TurnRow {
+  const { place, system, agent, dialog, turn, id, numbered, dialogRatings } = logged;
+  const { text: response, references, ratings, meta, call, signals, referenceSignals, notices } = reply;
+  // prettier-ignore
+  return { line: place.line, system, agent, dialog, turn, id, numbered, dialogRatings, context, response, references, ratings, meta, call, signals, referenceSignals, notices };
+}
+
+/** A session is a dialog where its rows are a provider's calls. A failed row has no reply to show that it is one, so it goes by the rest. */
+function settleSessions(calls: readonly LoggedCall[]): void {
+  const hasProviders = calls.some(({ joins }) => joins === 'always');
+  for (const call of calls) {
+    const isBareFailure =
+      call.reply.call?.error !== undefined && !call.closing && call.turn === undefined && !call.reply.meta?.choice;
+    if (hasProviders && isBareFailure) call.joins = 'always';
+    if (call.joins === 'always') call.dialog ??= call.session;
+    if (call.joins === 'history' && call.place.file.options.join === 'none') call.joins = undefined;
   }
 }
 
 /** A call with no time, as a failed one often is, stays behind the call before it. */
-function inTimeOrder(chats: readonly LoggedChat[]): LoggedChat[] {
+function inTimeOrder(calls: LoggedCall[]): LoggedCall[] {
   let latest = 0;
-  for (const { link } of chats) latest = link.time ??= latest;
-  return chats.toSorted((a, b) => Number(a.link.time) - Number(b.link.time));
+  for (const call of calls) latest = call.time ??= latest;
+  return calls.sort((a, b) => Number(a.time) - Number(b.time));
 }
 
 /**
- * Whole dialogs may begin alike by chance, as when a bot has fixed replies. In a growing log nearly every row of several
- * turns goes on from another. Rows with ids of their own need more than one such case.
+ * Rows with no session may begin alike by chance, as when a bot has fixed replies. They are a growing log if every row of several
+ * turns is the next of another, and separate if none is. Otherwise only the user knows, and is asked where a reply would count twice.
  */
-function dropDoubtfulParents(chats: readonly LoggedChat[], signs: readonly LoggedChat[], notes: FileNotes): void {
-  const isDoubtful = ({ row, link }: LoggedChat): boolean =>
-    link.join === 'if-growing' && (row.dialog ?? link.session) === undefined;
-  const isAnswer = ({ speaker }: Message, place: number): boolean => speaker === 'agent' && place > 0;
-  const doubtful = chats.filter(isDoubtful);
-  const long = doubtful.filter(({ messages }) => messages.filter(isAnswer).length > 1).length;
-  const least = doubtful.some(({ row }) => row.id !== undefined) ? 2 : 1;
-  const isGrowing = signs.filter(isDoubtful).length >= Math.max(least, long / 2);
-  for (const chat of doubtful) {
-    const isRated = 'messages' in chat.row && Boolean(chat.row.dialogRatings ?? chat.parent?.row.dialogRatings);
-    if (!chat.parent || (isGrowing && !isRated)) continue;
-    [chat.parent, chat.repeated] = [undefined, 0];
-    if (!('messages' in chat.row)) continue;
-    notes.line = chat.row.line;
-    const remedy = 'if they are one dialog, give them the same "dialog"';
-    notes.count(`rows that begin with all of another row, but are scored as dialogs of their own (${remedy})`);
+function settleDoubtful(calls: readonly LoggedCall[], continuations: Continuations): void {
+  const rows = calls.filter(
+    ({ joins, dialog, session, place }) =>
+      joins === 'history' && (dialog ?? session ?? place.file.options.join) === undefined,
+  );
+  const isLong = ({ history }: LoggedCall): boolean =>
+    history.some(({ speaker }, place) => speaker === 'agent' && place > 0);
+  const isRated = (call: LoggedCall): boolean => call.closing !== undefined && isJudged(call);
+  const long = rows.filter(isLong);
+  const next = long.filter((call) => continuations.get(call)?.isNext);
+  // An id names a dialog, and one row that begins like another does not outweigh that.
+  const areSeparate =
+    next.length <= Number(rows.some(({ id }) => id !== undefined)) ||
+    next.some((call) => isRated(call) || isRated((continuations.get(call) as Continuation).parent));
+  if (!areSeparate && next.length === long.length) return;
+  const doubled = areSeparate ? undefined : next.find(({ closing }) => closing);
+  if (doubled) {
+    const { file, line } = doubled.place;
+    const [parent, alone] = [continuations.get(doubled)?.parent, long.find((call) => !continuations.get(call)?.isNext)];
+    throw new InputError(
+      `this row begins with all of line ${parent?.place.line}, as in a log of growing histories, but line ${alone?.place.line} goes on from no row: use --join history if such rows are one dialog, or --join none if each is its own`,
+      { file: file.path, line },
+    );
+  }
+  for (const call of rows) {
+    // A row that only adds its response has nothing that could count twice.
+    if (!areSeparate && call.id === undefined) continue;
+    if (!continuations.delete(call) || !call.closing) continue;
+    const note =
+      'rows that begin with all of another row, but are dialogs of their own (--join history makes them one)';
+    call.place.file.notes.count(note, '', call.place.line);
   }
 }
 
-/** A session's rows cannot be joined where the application rewrote its history or changed the model. */
-function noteRepeatedReplies(chats: readonly LoggedChat[], notes: FileNotes): void {
-  const wholeChats = chats.filter(({ row, link }) => 'messages' in row && link.session && !link.lastTurnOnly);
-  for (const session of groupBy(wholeChats, ({ link }) => link.session).values()) {
-    const replies = new Set<string>();
-    for (const { row, messages, parent } of session) {
-      notes.line = row.line;
-      if (!parent && messages.some(({ speaker, text }) => speaker === 'agent' && replies.has(text))) {
-        const remedy = 'to count it once, keep only the last row of each session';
-        notes.count(`rows that repeat a reply of their session but go on from no row, so it counts again (${remedy})`);
-      }
-      replies.add(messages[messages.length - 1].text);
-    }
-  }
-}
-
-/** Numbers the turns of each dialog of several chats. A chat comes after its parent, and otherwise in the given order. */
-function positionsOf(chats: readonly LoggedChat[]): Map<LoggedChat, Position> {
-  const firstOf = new Map<LoggedChat, LoggedChat>();
-  for (const chat of chats) {
-    const way = new Set<LoggedChat>();
-    for (let above: LoggedChat | undefined = chat; above && !firstOf.has(above); above = above.parent) {
+/** Numbers the turns of each dialog of several calls. A call comes after its parent, and otherwise in the given order. */
+function positionsOf(
+  calls: readonly LoggedCall[],
+  continuations: Continuations,
+  steps: Set<LoggedCall>,
+): Map<LoggedCall, Position> {
+  const parentOf = (call: LoggedCall): LoggedCall | undefined => continuations.get(call)?.parent;
+  const firstOf = new Map<LoggedCall, LoggedCall>();
+  for (const call of calls) {
+    const way = new Set<LoggedCall>();
+    for (let above: LoggedCall | undefined = call; above && !firstOf.has(above); above = parentOf(above)) {
       way.add(above);
-      if (above.parent && (way.has(above.parent) || above.parent.isStep))
-        [above.parent, above.repeated] = [undefined, 0];
+      const parent = parentOf(above);
+      if (parent && (way.has(parent) || steps.has(parent))) continuations.delete(above);
     }
-    for (const each of [...way].reverse()) firstOf.set(each, (each.parent && firstOf.get(each.parent)) ?? each);
+    for (const each of [...way].reverse()) firstOf.set(each, firstOf.get(parentOf(each) ?? each) ?? each);
   }
-  const dialogs = groupBy(firstOf.keys(), (chat) => {
-    const { row, link } = chat;
-    const isSession = link.join === 'always' && row.dialog !== undefined;
-    return isSession ? JSON.stringify([row.system, row.agent, row.dialog]) : firstOf.get(chat);
+  const dialogs = groupBy(firstOf.keys(), (call) => {
+    const isSession = call.joins === 'always' && call.dialog !== undefined;
+    return isSession ? JSON.stringify([call.system, call.agent, call.dialog]) : firstOf.get(call);
   });
 
-  const positions = new Map<LoggedChat, Position>();
+  const positions = new Map<LoggedCall, Position>();
   for (const members of dialogs.values()) {
     if (members.length === 1) continue;
     let firstTurn = 1;
-    members.forEach((chat, place) => {
-      const hasHistory = chat.messages.slice(0, -1).some(({ speaker }) => speaker === 'agent');
-      const before = chat.parent ?? (hasHistory || place === 0 ? undefined : members[place - 1]);
+    members.forEach((call, place) => {
+      const { parent, repeated = 0 } = continuations.get(call) ?? {};
+      const hasHistory = call.history.some(({ speaker }) => speaker === 'agent');
+      const before = parent ?? (hasHistory || place === 0 ? undefined : members[place - 1]);
       let previous = before && positions.get(before)?.utterances.at(-1);
-      const utterances = chat.messages
-        .slice(chat.repeated)
-        .map(({ speaker, text }) => (previous = { speaker, text, previous }));
-      positions.set(chat, { first: members[0], firstTurn, utterances, isLast: place === members.length - 1 });
-      firstTurn += newTurns(chat).length;
-      handBackAnnotations(chat);
+      const added = [...call.history.slice(repeated), call.reply];
+      const utterances = added.map(({ speaker, text }) => (previous = { speaker, text, previous }));
+      positions.set(call, { first: members[0], firstTurn, utterances, isLast: place === members.length - 1 });
+      firstTurn += call.closing ? added.filter(({ speaker }) => speaker === 'agent').length : 1;
+      handBackAnnotations(call, continuations);
     });
   }
   return positions;
 }
 
-/** The places of the messages that are scored as this chat's. */
-function newTurns({ row, link, messages, repeated }: LoggedChat): number[] {
-  if (!('messages' in row) || link.lastTurnOnly) return [messages.length - 1];
-  return [...messages.keys()].filter((place) => place >= repeated && messages[place].speaker === 'agent');
-}
-
 /** A rating often arrives with a later request, on its copy of the reply. */
-function handBackAnnotations(chat: LoggedChat): void {
-  const isAnnotated = ({ ratings, references }: Message): boolean => Boolean(ratings ?? references);
-  if (!chat.messages.slice(0, chat.repeated).some(isAnnotated)) return;
-  for (let [end, above] = [chat.repeated, chat.parent]; above && end > 0; above = above.parent) {
-    for (let place = above.messages.length - 1; place >= above.repeated && end > 0; place--) {
-      const [original, copy] = [above.messages[place], chat.messages[--end]];
-      original.ratings = copy.ratings ?? original.ratings;
-      original.references ??= copy.references;
+function handBackAnnotations(call: LoggedCall, continuations: Continuations): void {
+  let link = continuations.get(call);
+  const copies = call.history.slice(0, link?.repeated ?? 0);
+  if (!copies.some(({ ratings, references }) => ratings ?? references)) return;
+  while (link && copies.length > 0) {
+    const { history, reply } = link.parent;
+    link = continuations.get(link.parent);
+    for (const original of [...history.slice(link?.repeated), reply].reverse()) {
+      const copy = copies.pop();
+      original.ratings = copy?.ratings ?? original.ratings;
+      original.references ??= copy?.references;
     }
   }
 }
 
-function rowsOf(chat: LoggedChat, position: Position | undefined): Row[] {
-  const { row, link, messages, repeated } = chat;
-  if ('messages' in row && !link.lastTurnOnly && !position) return [row];
-  const { line, system, agent, dialog, id, numbered, dialogRatings } = row;
-  const rowTurn = (place: number): Row & { response: string } => {
-    const { references, ratings, meta, call, signals, referenceSignals, notices, text } = messages[place];
-    const allMeta = 'messages' in row && row.meta ? { ...row.meta, ...meta } : meta;
-    const annotations = { references, ratings, meta: allMeta, call, signals, referenceSignals, notices };
-    return { line, system, agent, dialog, id, numbered, dialogRatings, response: text, ...annotations };
-  };
-  if (!position) return [{ ...rowTurn(messages.length - 1), context: messages.slice(0, -1) }];
-
-  const { first, firstTurn, utterances, isLast } = position;
-  const name = dialog ?? first.row.dialog ?? first.row.id;
-  const closing = isLast && 'messages' in row ? row.messages.slice(messages.length).map(({ text }) => text) : undefined;
-  return newTurns(chat).map((place, count) => ({
-    ...rowTurn(place),
-    dialog: name ?? String(first.number),
-    numbered: name === undefined,
-    turn: firstTurn + count,
-    earlier: utterances[place - repeated].previous,
-    closing,
-  }));
+function rowsAt(call: LoggedCall, { first, firstTurn, utterances, isLast }: Position, repeated: number): TurnRow[] {
+  const name = call.dialog ?? first.dialog ?? first.id;
+  const closing = isLast ? call.closing?.map(({ text }) => text) : undefined;
+  const rows: TurnRow[] = [];
+  [...call.history.slice(repeated), call.reply].forEach((message, place) => {
+    if (message !== call.reply && !(call.closing && message.speaker === 'agent')) return;
+    const own = {
+      dialog: name ?? String(first.place.number),
+      numbered: name === undefined,
+      turn: firstTurn + rows.length,
+    };
+    rows.push(Object.assign(turnRow(call, message), own, { earlier: utterances[place].previous, closing }));
+  });
+  return rows;
 }

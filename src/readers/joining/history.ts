@@ -1,164 +1,176 @@
+import type { ToolCall } from '../../hierarchy/call.js';
+import { joinAgentMessages } from '../../hierarchy/messages.js';
 import type { Message } from '../../hierarchy/rows.js';
+import { groupBy } from '../../hierarchy/units.js';
+import type { LoggedCall } from '../call.js';
 import { withEarlierCall } from '../fields/measures.js';
 import { endsInToolCall } from '../fields/transcript.js';
-import type { Link, LinkedRow } from './link.js';
 
-/** A row as a chat that ends with the agent's turn. */
-export interface LoggedChat {
-  readonly row: LinkedRow;
-  readonly link: Link;
-  /** The number of its record. */
-  readonly number: number;
-  /** Without what the partner said after the last turn. */
-  readonly messages: Message[];
-  /** The row that this one goes on from, and how many of this one's messages repeat that row's. */
-  parent?: LoggedChat;
-  repeated: number;
-  /** Says that a later call finishes this one's turn, and stands for both. */
-  isStep?: boolean;
+/** The call that another goes on from, and how many messages of the other's history repeat it. */
+export interface Continuation {
+  readonly parent: LoggedCall;
+  readonly repeated: number;
+  /** Says that it adds exactly one turn to a call that nothing else has gone on from, as each row of a growing log does. */
+  readonly isNext?: boolean;
 }
+
+/** How many calls with the same reply are looked through for one whose prompt was worded otherwise. */
+const MOST_ALIKE = 50;
 
 /**
  * A place in a tree of texts, in which equal beginnings of chats meet. Most places have one way on, which needs no map.
  * Space around a text does not count, since applications trim a reply before they send it back as history.
  */
-class Place {
-  /** The chats that end here, and how many of them another chat has gone on from. */
-  chats: LoggedChat[] | undefined;
+class Branch {
+  /** The calls that end here, and how many of them another call has gone on from. */
+  calls: LoggedCall[] | undefined;
   taken = 0;
   private firstText: string | undefined;
-  private first: Place | undefined;
-  private others: Map<string, Place> | undefined;
+  private first: Branch | undefined;
+  private others: Map<string, Branch> | undefined;
 
-  find(given: string): Place | undefined {
+  find(given: string): Branch | undefined {
     const text = given.trim();
     return text === this.firstText ? this.first : this.others?.get(text);
   }
 
-  after(given: string): Place {
+  after(given: string): Branch {
     const text = given.trim();
-    let place = this.find(text);
-    if (place) return place;
-    place = new Place();
-    if (this.first) (this.others ??= new Map()).set(text, place);
-    else [this.firstText, this.first] = [text, place];
-    return place;
+    let branch = this.find(text);
+    if (branch) return branch;
+    branch = new Branch();
+    if (this.first) (this.others ??= new Map()).set(text, branch);
+    else [this.firstText, this.first] = [text, branch];
+    return branch;
   }
 
-  add(chat: LoggedChat): void {
-    if (this.chats) this.chats.push(chat);
-    else this.chats = [chat];
+  /** Only the calls of one agent and one session meet. */
+  startOf({ system = '', agent = '', dialog, session = '' }: LoggedCall): Branch {
+    return this.after(system)
+      .after(agent)
+      .after(dialog ?? session);
+  }
+
+  along(messages: readonly Message[]): Branch {
+    return messages.reduce<Branch>((branch, { text }) => branch.after(text), this);
+  }
+
+  add(call: LoggedCall): void {
+    if (this.calls) this.calls.push(call);
+    else this.calls = [call];
   }
 }
 
-/** Only the rows of one agent and one session meet. */
-function startOf(root: Place, { row, link }: LoggedChat): Place {
-  return root
-    .after(row.system ?? '')
-    .after(row.agent ?? '')
-    .after(row.dialog ?? link.session ?? '');
+const toolCallsOf = ({ reply }: LoggedCall): readonly ToolCall[] => reply.call?.toolCalls ?? [];
+
+/** Whether a call is a test or has been judged, and so is a turn whatever other calls say. */
+export function isJudged({ reply, dialogRatings }: LoggedCall): boolean {
+  return Boolean(reply.references?.length || reply.ratings || reply.call?.expect || dialogRatings);
 }
 
-function walk(start: Place, messages: readonly Message[]): Place {
-  return messages.reduce((place, { text }) => place.after(text), start);
+function waitsForTool(call: LoggedCall): boolean {
+  return !isJudged(call) && endsInToolCall(call.reply) && toolCallsOf(call).at(-1)?.result === undefined;
 }
 
-const turnOf = ({ messages }: LoggedChat): Message => messages[messages.length - 1];
-
-function waitsForTool(chat: LoggedChat): boolean {
-  const turn = turnOf(chat);
-  const isRated = Boolean(turn.references?.length || turn.ratings || chat.row.dialogRatings);
-  return !isRated && endsInToolCall(turn) && turn.call?.toolCalls?.at(-1)?.result === undefined;
-}
-
-/** Marks each call that only asked for a tool, where a later call has the tool's result. That one gets its tokens and time. */
-export function foldToolSteps(chats: readonly LoggedChat[]): void {
-  const callsOf = (chat: LoggedChat): NonNullable<NonNullable<Message['call']>['toolCalls']> =>
-    turnOf(chat).call?.toolCalls ?? [];
-  const root = new Place();
-  const withTools = chats.filter((chat) => callsOf(chat).length > 0);
-  for (const chat of withTools.sort((a, b) => callsOf(a).length - callsOf(b).length)) {
-    let place = walk(startOf(root, chat), chat.messages.slice(0, -1));
-    let latest: Place | undefined;
-    for (const { name, result } of callsOf(chat)) {
-      place = place.after(name);
-      if (result !== undefined && place.taken < (place.chats?.length ?? 0)) latest = place;
+/** Finds the calls that only asked for a tool, where a later call has the tool's result. That one gets their tokens and time. */
+export function findSteps(calls: readonly LoggedCall[]): Set<LoggedCall> {
+  const [root, steps] = [new Branch(), new Set<LoggedCall>()];
+  const withTools = calls.filter((call) => toolCallsOf(call).length > 0);
+  for (const call of withTools.sort((a, b) => toolCallsOf(a).length - toolCallsOf(b).length)) {
+    // A provider gives each call an id. Any other row with an id of its own is a case of its own.
+    const isOwnCase =
+      call.joins !== 'always' &&
+      (call.dialog ?? call.session) === undefined &&
+      call.place.file.options.join !== 'history';
+    let branch = root
+      .startOf(call)
+      .after(isOwnCase ? (call.id ?? '') : '')
+      .along(call.history);
+    let latest: Branch | undefined;
+    for (const { name, result } of toolCallsOf(call)) {
+      branch = branch.after(name);
+      if (result !== undefined && branch.taken < (branch.calls?.length ?? 0)) latest = branch;
     }
-    if (latest?.chats) fold(latest.chats[latest.taken++], chat);
-    if (waitsForTool(chat)) place.add(chat);
+    if (latest?.calls) fold(latest.calls[latest.taken++], call, steps);
+    if (waitsForTool(call)) branch.add(call);
   }
+  return steps;
 }
 
-function fold(step: LoggedChat, chat: LoggedChat): void {
-  step.isStep = true;
-  turnOf(chat).meta = withEarlierCall(turnOf(chat).meta, turnOf(step).meta);
+function fold(step: LoggedCall, { reply }: LoggedCall, steps: Set<LoggedCall>): void {
+  steps.add(step);
+  reply.meta = withEarlierCall(reply.meta, step.reply.meta);
 }
 
-/** Follows the ids by which calls name the call before them, as OpenAI's Responses do. */
-export function followIds(chats: readonly LoggedChat[]): void {
-  if (chats.every(({ link }) => link.previous === undefined)) return;
-  const byId = new Map(chats.map((chat) => [chat.row.id, chat]));
-  for (const chat of chats) {
-    const before = chat.link.previous === undefined ? undefined : byId.get(chat.link.previous);
-    if (!before || before === chat || before.row.system !== chat.row.system) continue;
-    const isSameTurn = chat.messages.length === 1 && !before.isStep && waitsForTool(before);
-    chat.parent = isSameTurn ? before.parent : before;
+/** Follows the ids by which calls name the call before them, as OpenAI's Responses do. Adds the steps that it finds. */
+export function followIds(calls: readonly LoggedCall[], steps: Set<LoggedCall>): Map<LoggedCall, Continuation> {
+  const found = new Map<LoggedCall, Continuation>();
+  if (calls.every(({ previous }) => previous === undefined)) return found;
+  const byId = new Map(calls.map((call) => [call.id, call]));
+  for (const call of calls) {
+    const before = call.previous === undefined ? undefined : byId.get(call.previous);
+    if (!before || before === call || before.system !== call.system) continue;
+    const isSameTurn = call.history.length === 0 && !steps.has(before) && waitsForTool(before);
+    const parent = isSameTurn ? found.get(before)?.parent : before;
+    if (parent) found.set(call, { parent, repeated: 0 });
     if (!isSameTurn) continue;
-    const [earlier, turn] = [turnOf(before), turnOf(chat)];
-    fold(before, chat);
-    chat.messages.unshift(...before.messages.slice(0, -1));
-    turn.text = `${earlier.text} ${turn.text}`.trim();
-    const { error, ...call } = turn.call ?? {};
-    const toolCalls = [...(earlier.call?.toolCalls ?? []), ...(call.toolCalls ?? [])];
-    turn.call = { ...call, toolCalls, ...(error !== undefined && !turn.text && { error }) };
+    fold(before, call, steps);
+    const [{ text, call: joined }] = joinAgentMessages([before.reply, call.reply]);
+    Object.assign(call.reply, { text, call: joined });
+    call.history = before.history;
+  }
+  return found;
+}
+
+/** Adds to `found` each call whose history holds another call and its reply. */
+export function findParents(calls: readonly LoggedCall[], found: Map<LoggedCall, Continuation>): void {
+  const later = calls.filter((call) => !found.has(call) && call.history.some(({ speaker }) => speaker === 'agent'));
+  if (later.length === 0) return;
+  const root = new Branch();
+  for (const call of calls) root.startOf(call).along(call.history).after(call.reply.text).add(call);
+  let byReply: Map<string, LoggedCall[]> | undefined;
+  const keyOf = ({ dialog, session = '' }: LoggedCall, { text }: Message): string =>
+    `${dialog ?? session}\0${text.trim()}`;
+  const taken = new Set<LoggedCall>();
+  for (const call of later) {
+    const { history } = call;
+    const end = history.findLastIndex(({ speaker }) => speaker === 'agent') + 1;
+    let [ending, repeated]: [Branch | undefined, number] = [undefined, 0];
+    let branch: Branch | undefined = root.startOf(call);
+    for (let count = 1; branch && count <= end; count++) {
+      branch = branch.find(history[count - 1].text);
+      if (branch?.calls && history[count - 1].speaker === 'agent') [ending, repeated] = [branch, count];
+    }
+    let candidates = ending?.calls;
+    let parent = ending?.calls?.[Math.min(ending.taken, ending.calls.length - 1)];
+    if (repeated < end) {
+      byReply ??= groupBy(calls, (each) => keyOf(each, each.reply));
+      const alike = byReply.get(keyOf(call, history[end - 1])) ?? [];
+      const matches = alike.length > MOST_ALIKE ? [] : alike.filter((each) => leadsTo(each, call, end));
+      if (matches.length === 1) [candidates, parent, repeated, ending] = [matches, matches[0], end, undefined];
+    }
+    if (!parent) continue;
+    if (ending) ending.taken++;
+    found.set(call, {
+      parent,
+      repeated,
+      isNext: repeated === end && !taken.has(parent) && (call.id === undefined || candidates?.length === 1),
+    });
+    taken.add(parent);
   }
 }
 
 /**
- * Gives each chat whose history holds all of another chat that one as its parent. Gives the chats that go on from a
- * parent by exactly one turn, and that no other chat could be mistaken for: these are the signs of a growing log.
+ * Whether a call's history, up to the reply before `end`, ends as an earlier call does. An application may have dropped the
+ * beginning, or kept a bare question where it sent a template. Within a session it may also have changed the model.
  */
-export function findParents(chats: readonly LoggedChat[]): LoggedChat[] {
-  if (!chats.some((chat) => lastAgentBefore(chat, chat.messages.length - 1) >= 0)) return [];
-  const [wholeChats, lastExchanges] = [new Place(), new Place()];
-  for (const chat of chats) {
-    walk(startOf(wholeChats, chat), chat.messages).add(chat);
-    // An application that sends only the latest messages has dropped the beginning.
-    if (chat.messages.length > 2) walk(startOf(lastExchanges, chat), chat.messages.slice(-2)).add(chat);
-  }
-  return chats.filter((chat) => {
-    const { messages, row } = chat;
-    const previousTurn = lastAgentBefore(chat, messages.length - 1);
-    if (chat.parent || previousTurn < 0) return false;
-    let found: Place | undefined;
-    let place: Place | undefined = startOf(wholeChats, chat);
-    for (let count = 1; place && count <= previousTurn + 1; count++) {
-      place = place.find(messages[count - 1].text);
-      if (place?.chats && messages[count - 1].speaker === 'agent') [found, chat.repeated] = [place, count];
-    }
-    if (chat.repeated <= previousTurn && previousTurn > 0) {
-      const window = startOf(lastExchanges, chat)
-        .find(messages[previousTurn - 1].text)
-        ?.find(messages[previousTurn].text);
-      if (window?.chats?.length === 1 && endsWith(window.chats[0], chat, previousTurn + 1))
-        [found, chat.repeated] = [window, previousTurn + 1];
-    }
-    if (!found?.chats) return false;
-    const isFirstChild = found.taken < found.chats.length;
-    chat.parent = found.chats[isFirstChild ? found.taken++ : found.taken - 1];
-    return isFirstChild && chat.repeated === previousTurn + 1 && (row.id === undefined || found.chats.length === 1);
+function leadsTo(earlier: LoggedCall, later: LoggedCall, end: number): boolean {
+  const isSession = (later.dialog ?? later.session) !== undefined;
+  const start = earlier.history.length + 1 - end;
+  if (earlier === later || earlier.agent !== later.agent || start < 0 || (end < 2 && start > 0)) return false;
+  if (earlier.system !== later.system && (later.session === undefined || !later.closing)) return false;
+  return earlier.history.slice(start).every(({ speaker, text }, place) => {
+    const [sent, kept] = [text.trim(), later.history[place].text.trim()];
+    return sent === kept || (speaker === 'partner' && (isSession || (kept !== '' && sent.includes(kept))));
   });
-}
-
-function lastAgentBefore({ messages }: LoggedChat, end: number): number {
-  let place = end - 1;
-  while (place >= 0 && messages[place].speaker !== 'agent') place--;
-  return place;
-}
-
-/** Whether one chat ends with the first messages of another. */
-function endsWith(earlier: LoggedChat, later: LoggedChat, count: number): boolean {
-  const start = earlier.messages.length - count;
-  const matches = ({ text }: Message, place: number): boolean => text.trim() === later.messages[place].text.trim();
-  return earlier !== later && start > 0 && earlier.messages.slice(start).every(matches);
 }

@@ -3,13 +3,14 @@ import { decoded, isObject, type Json, objectsIn } from '../fields/literals.js';
 import { valueAt } from '../fields/paths.js';
 import { usualSpeaker } from '../fields/speakers.js';
 import { inUsualForm, messagesIn } from './message-forms.js';
-import { partOf } from './parts.js';
 
 /** One answer of a model, as messages. */
 export interface Choice {
   readonly messages: readonly Json[];
-  /** Why the call failed, should the messages say nothing. */
+  /** Why the call failed. */
   readonly error?: string;
+  /** Why the answer ended, in the provider's words. */
+  readonly finishReason?: unknown;
 }
 
 /** What a provider sent back, out of its wrapping. */
@@ -25,30 +26,26 @@ export interface Reply {
 /** A text is searched for a wrapping only if it has one of these names. A model's own JSON is its speech. */
 const ENCODED_WRAPPING =
   /^\s*[{[][^]*?["'](choices|candidates|promptFeedback|role|generations|object|kwargs|response_metadata|error|status_code)["']\s*:/;
-const ENCODED_PARTS = /^\s*\[\s*\{[^]*?["']type["']\s*:\s*["'](text|output_text|tool_use)["']/;
-const MEDIA_TYPE = /image|audio|video|file|document/;
-const CUT_SHORT = /length|max_|filter|safety|recitation|refusal|block|prohibited|malformed|error/i;
+const ENCODED_PARTS = /^\s*[{[][^]*?["']type["']\s*:\s*["'](text|output_text|tool_use|function|function_call)["']/;
+/** A list of other things that have a type, such as products, is not a message's content. */
+const PART_TYPE = /text|refusal|thinking|reasoning|tool|function|image|audio|video|file|document/;
 
 /** Each finds the choices in one provider's object, and nothing in any other. */
-const WRAPPINGS: readonly ((body: Json) => Choice[] | undefined)[] = [
+const WRAPPINGS: readonly ((body: Json, outer: Json) => Choice[] | undefined)[] = [
   function chatCompletion(body) {
     const choices = objectsIn(body.choices);
     const isChoice = (choice: Json): boolean =>
       isObject(choice.message) || ('text' in choice && 'finish_reason' in choice);
     if (choices.length > 0 ? !choices.every(isChoice) : body.object !== 'chat.completion') return undefined;
-    return choices.map((choice) => answer(choice.message ?? { content: choice.text }, choice));
+    const error = errorOf(body.error);
+    return choices.map((choice) => ({ ...answer(choice.message ?? { content: choice.text }, choice), error }));
   },
   function responses(body) {
     if (body.object !== 'response') return undefined;
-    const error = errorOf(body.error) ?? errorOf(valueAt(body, 'incomplete_details.reason'));
-    return [
-      {
-        messages: objectsIn(body.output)
-          .map(inUsualForm)
-          .filter(({ role }) => role),
-        error,
-      },
-    ];
+    const messages = objectsIn(body.output).map(inUsualForm);
+    const error = errorOf(body.error) ?? failedStatus(body.status);
+    const finishReason = valueAt(body, 'incomplete_details.reason');
+    return [{ messages: messages.filter(({ role }) => role), error, finishReason }];
   },
   function gemini(body) {
     const candidates = objectsIn(body.candidates);
@@ -63,11 +60,13 @@ const WRAPPINGS: readonly ((body: Json) => Choice[] | undefined)[] = [
     if (!generations.every((each) => 'text' in each || 'message' in each)) return undefined;
     return generations.map((each) => answer(messagesIn([each.message])?.[0] ?? { content: each.text }, each));
   },
-  function singleMessage(body) {
+  function singleMessage(body, outer) {
     const [message] = messagesIn([body]) ?? [];
     const speaks = message && ['content', 'tool_calls', 'function_call'].some((name) => name in message);
     if (!speaks || usualSpeaker(message.role) !== 'agent') return undefined;
-    return [answer(body.type === 'message' ? { content: decoded(message.content) } : message, body)];
+    return [
+      answer(body.type === 'message' ? { content: decoded(message.content) } : message, { ...outer, ...message }),
+    ];
   },
 ];
 
@@ -77,11 +76,13 @@ export function replyIn(given: unknown): Reply | undefined {
   const value = decoded(given);
   if (Array.isArray(value)) return replyInList(value);
   if (!isObject(value)) return undefined;
+  if (/^(function|tool_use)$/.test(String(value.type)) && valueAt(value, 'function.arguments | input'))
+    return replyInList([value]);
   // The HTTP response of a batch, Anthropic's batch result, and the objects of Ollama and Bedrock hold the real one.
   const inner = [value, decoded(value.body), value.message, valueAt(value, 'output.message')].filter(isObject);
   for (const body of inner) {
     for (const wrapping of WRAPPINGS) {
-      const choices = wrapping(body);
+      const choices = wrapping(body, value);
       if (!choices) continue;
       const details = body === value ? body : { ...value, ...body };
       return { choices: choices.length > 0 ? choices : [{ messages: [], error: errorOf(body.error) }], body: details };
@@ -95,14 +96,12 @@ export function replyIn(given: unknown): Reply | undefined {
 function replyInList(list: readonly unknown[]): Reply | undefined {
   const isPart = (item: unknown): boolean => isObject(item) && typeof item.type === 'string';
   const messages = messagesIn(list);
-  // A list of other things that have a type, such as products, would be read as a blank reply.
-  const isKnown = (part: Json): boolean => partOf(part).kind !== 'other' || MEDIA_TYPE.test(String(part.type));
   if (!messages) {
-    const isContent = list.every(isPart) && objectsIn(list).some(isKnown);
+    const isContent = list.every(isPart) && objectsIn(list).some(({ type }) => PART_TYPE.test(String(type)));
     return isContent ? { choices: [answer({ content: list }, {})] } : undefined;
   }
   const isToolResult = (message: Json): boolean =>
-    objectsIn(message.content).some(({ type }) => type === 'tool_result');
+    objectsIn(message.content).some(({ type }) => /^tool_(result|call_response)$/.test(String(type)));
   const start = messages.findLastIndex((each) => usualSpeaker(each.role) === 'partner' && !isToolResult(each)) + 1;
   const own = messages.slice(start);
   if (!own.some(({ role }) => usualSpeaker(role) === 'agent')) return undefined;
@@ -119,13 +118,15 @@ function errorIn(value: Json, wasText: boolean): string | undefined {
 }
 
 function answer(message: unknown, holder: Json): Choice {
-  const reason = valueAt(holder, 'finish_reason | stop_reason | generation_info.finish_reason');
-  const error = typeof reason === 'string' && CUT_SHORT.test(reason) ? `the reply was stopped (${reason})` : undefined;
-  return { messages: [{ ...(message as Json), role: 'assistant' }], error };
+  const finishReason = valueAt(holder, 'finish_reason | stop_reason | done_reason | generation_info.finish_reason');
+  return { messages: [{ ...(message as Json), role: 'assistant' }], finishReason };
 }
 
 export function modelOf({ body }: Reply): unknown {
-  return valueAt(body, 'model | model_version | llm_output.model_name | response_metadata.model_name');
+  return valueAt(
+    body,
+    'model | model_id | model_version | llm_output.model_name | response_metadata.model_name | response_metadata.model',
+  );
 }
 
 export function usageOf({ body }: Reply): unknown {

@@ -35,7 +35,7 @@ export function requestIn(given: unknown, depth = 0): Request | undefined {
     valueAt(given, 'messages | contents | input | prompt | prompts | body | json | params'),
     depth + 1,
   );
-  return inner && { instructions: valueAt(given, INSTRUCTIONS), model: given.model, ...inner };
+  return inner && { instructions: valueAt(given, INSTRUCTIONS), model: valueAt(given, 'model | model_id'), ...inner };
 }
 
 function asked(content: unknown): Request {

@@ -1,28 +1,27 @@
 import { InputError } from '../../errors.js';
 import type { Corpus, Turn } from '../../hierarchy/levels.js';
-import type { Said, TurnRow } from '../../hierarchy/rows.js';
+import type { Said } from '../../hierarchy/rows.js';
 import type { Observer } from '../../observer.js';
+import type { LoggedCall } from '../call.js';
 import { readRecords } from '../containers/records.js';
-import { instructionsOf } from '../fields/call-fields.js';
 import { isObject, type Json } from '../fields/literals.js';
-import { MessageReader } from '../fields/messages.js';
 import { quoted } from '../fields/names.js';
 import { valueAt } from '../fields/paths.js';
 import { alternating } from '../fields/speakers.js';
-import { idOf, nameOf, splitItems, textOf } from '../fields/values.js';
-import type { LinkedRow } from '../joining/link.js';
+import { idOf, splitItems, textOf } from '../fields/values.js';
+import { sentIn } from '../formats/exchange.js';
+import { type InputFile, inputFile } from '../input-file.js';
 import { located } from '../located.js';
 import { FileNotes } from '../notes.js';
 import type { ReadOptions } from '../options.js';
-import { requestIn } from '../providers/requests.js';
 import { inParallel, linked } from './references.js';
 
 /** Gives a reply what was sent for it. */
-type Completion = (row: TurnRow & LinkedRow) => void;
+type Completion = (call: LoggedCall) => void;
 
 /** The file of `--contexts`. Requests are joined to each row by id; lines of text go with the turns in order. */
 export interface Contexts {
-  completeRow?(row: LinkedRow): void;
+  complete?(call: LoggedCall): void;
   /** Takes the corpus once all rows are read. */
   finish(corpus: Corpus): void;
 }
@@ -46,7 +45,7 @@ export async function readContexts(given: string, options: ReadOptions, observer
   }
 
   const notes = new FileNotes(path, observer);
-  const reader = new MessageReader(options, notes);
+  const file = inputFile({ path, format, cells: false }, options, notes);
   const requests = new Map<string, Completion>();
   for (const { line, fields } of records) {
     notes.line = line;
@@ -55,19 +54,19 @@ export async function readContexts(given: string, options: ReadOptions, observer
       if (id === undefined)
         throw new InputError('this request has no "custom_id", "question_id" or "id" to join it by');
       if (requests.has(id)) throw new InputError(`the id ${quoted([id])} is here twice: remove one`);
-      requests.set(id, Array.isArray(fields.turns) ? questionsOf(fields, fields.turns) : requestOf(fields, reader));
+      requests.set(id, Array.isArray(fields.turns) ? questionsOf(fields, fields.turns) : requestOf(fields, file));
     });
   }
   notes.flush();
   const unanswered = new Set(requests.keys());
   return {
-    completeRow(row) {
-      const id = row.id ?? row.dialog;
-      if (id === undefined || 'messages' in row)
+    complete(call) {
+      const id = call.id ?? call.dialog;
+      if (id === undefined || call.closing)
         throw new InputError(`only a reply with an "id" can be joined to the requests in ${path}`);
       const complete = requests.get(id);
       if (!complete) throw new InputError(`${path} has no request with the id ${quoted([id])}`);
-      complete(row);
+      complete(call);
       unanswered.delete(id);
     },
     finish() {
@@ -85,7 +84,7 @@ export async function applyContexts(
   observer: Observer,
 ): Promise<void> {
   const contexts = await readContexts(file, options, observer);
-  if (contexts.completeRow) {
+  if (contexts.complete) {
     throw new InputError('a leaderboard takes one context per line, or a "context" in each row of --references', {
       file,
     });
@@ -93,35 +92,35 @@ export async function applyContexts(
   contexts.finish(corpus);
 }
 
-function requestOf(fields: Json, reader: MessageReader): Completion {
-  const request = requestIn(fields) ?? requestIn(valueAt(fields, 'request | question | context'));
-  if (!request)
+function requestOf(fields: Json, file: InputFile): Completion {
+  const sent =
+    sentIn(fields, 'messages', file) ?? sentIn(valueAt(fields, 'request | question | context'), 'messages', file);
+  if (!sent)
     throw new InputError(
       `this row holds no request (found ${quoted(Object.keys(fields))}): add "messages" or "prompt"`,
     );
-  const { messages, instructions: inMessages } = reader.chat(request.messages, 'messages');
-  const [instructions, model] = [instructionsOf(request.instructions) ?? inMessages, nameOf(request.model)];
-  return (row) => {
-    row.context = messages.map(({ speaker, text }) => ({ speaker, text }));
-    row.system ??= model;
-    if (row.link) row.link.requested = model;
-    if (instructions !== undefined) row.call = { ...row.call, instructions };
+  const { messages, instructions, model } = sent;
+  return (call) => {
+    call.history = messages.map(({ speaker, text }) => ({ speaker, text }));
+    call.system ??= model;
+    call.requested = model;
+    if (instructions !== undefined) call.reply.call = { ...call.reply.call, instructions };
   };
 }
 
 /** A turn's context is the questions so far, with the earlier replies between them. */
 function questionsOf({ reference, category }: Json, turns: unknown[]): Completion {
   const questions = turns.map((turn) => textOf(isObject(turn) ? turn.content : turn, 'turns'));
-  return (row) => {
-    const { turn = 1, context: replies = [] } = row;
+  return (call) => {
+    const { turn = 1, history: replies, reply } = call;
     if (turn > questions.length)
       throw new InputError(`this is reply ${turn}, but its question has ${questions.length} turns`);
     const asked = questions.slice(0, turn).map((text): Said => ({ speaker: 'partner', text }));
-    row.context = asked.flatMap((question, place) =>
+    call.history = asked.flatMap((question, place) =>
       place < turn - 1 && replies[place] ? [question, replies[place]] : [question],
     );
     const gold: unknown = [reference].flat()[turn - 1];
-    if (gold && typeof gold === 'string') row.references = [gold];
-    if (category !== undefined) row.meta = { category, ...row.meta };
+    if (gold && typeof gold === 'string') reply.references = [gold];
+    if (category !== undefined) reply.meta = { category, ...reply.meta };
   };
 }

@@ -11,7 +11,8 @@ import { FileNotes } from '../notes.js';
 import type { ReadOptions } from '../options.js';
 import { type RecordFile, readRecords } from '../containers/records.js';
 import { inParallel } from './references.js';
-import { RowReader } from '../layouts/row-reader.js';
+import { RowFields } from '../formats/rows/row-fields.js';
+import { inputFile } from '../input-file.js';
 import { idOf, numberOf, turnNumberOf } from '../fields/values.js';
 
 const KEY_ROLES: Role[] = ['system', 'agent', 'dialog', 'turn', 'id', 'ratings', 'dialog_ratings'];
@@ -30,12 +31,12 @@ export async function applyRatings(
   const file = await readRecords(path, { encoding, columns: namedColumns(options) }, observer);
   const notes = new FileNotes(file.path, observer);
   const map = mapFor(file.records, options.map);
-  const reader = new RowReader({ ...file, options: { map, ratingColumns, dialogRatingColumns }, notes }, {}, KEY_ROLES);
+  const reader = new RowFields(inputFile(file, { map, ratingColumns, dialogRatingColumns }, notes), {}, KEY_ROLES);
   if (file.format === 'text') {
     const name = stemOf(path);
     const lines = file.records.map(({ line, fields }) => {
       notes.line = line;
-      return located({ file: file.path, line }, () => reader.values.raters(fields.text, name));
+      return located({ file: file.path, line }, () => reader.file.values.raters(fields.text, name));
     });
     inParallel(corpus, lines, file.path, (turn, raters) => addRatings(turn, { [name]: raters }));
   } else {
@@ -44,7 +45,7 @@ export async function applyRatings(
   notes.flush();
 }
 
-function joinRatings(corpus: Corpus, file: RecordFile, reader: RowReader, notes: FileNotes): void {
+function joinRatings(corpus: Corpus, file: RecordFile, reader: RowFields, notes: FileNotes): void {
   const targets = new Targets(corpus);
   const numeric = located({ file: file.path }, () => numericColumns(file, reader));
   if (numeric.size > 0) notes.once(`read as ratings: ${quoted(numeric)} (--rating-columns chooses others)`);
@@ -59,11 +60,11 @@ function joinRatings(corpus: Corpus, file: RecordFile, reader: RowReader, notes:
         ...groups.ratings,
         ...groups.meta.filter(([, column]) => numeric.has(column)),
       ];
-      const ratings = reader.values.ratings(fields, of.ratings, each);
-      const dialogRatings = reader.values.ratings(fields, of.dialog_ratings, groups.dialog_ratings);
+      const ratings = reader.file.values.ratings(fields, of.ratings, each);
+      const dialogRatings = reader.file.values.ratings(fields, of.dialog_ratings, groups.dialog_ratings);
       if (ratings ?? dialogRatings) rated++;
       const [system, agent, dialog, id] = (['system', 'agent', 'dialog', 'id'] as const).map((role) =>
-        reader.id(fields, columns, role),
+        idOf(fields[of[role] ?? ''], role),
       );
       const turn = of.turn === undefined ? undefined : turnNumberOf(fields[of.turn], of.turn);
       const target = targets.find({ system, agent, dialog, turn, id });
@@ -87,7 +88,7 @@ function joinRatings(corpus: Corpus, file: RecordFile, reader: RowReader, notes:
 }
 
 /** Where no column is marked as a rating, the columns of numbers are the ratings. */
-function numericColumns({ records }: RecordFile, reader: RowReader): Set<string> {
+function numericColumns({ records }: RecordFile, reader: RowFields): Set<string> {
   const numeric = new Set<string>();
   for (const { fields } of records) {
     const columns = reader.columns(fields);

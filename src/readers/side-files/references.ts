@@ -10,8 +10,9 @@ import { plainName, quoted } from '../fields/names.js';
 import { FileNotes } from '../notes.js';
 import type { ReadOptions } from '../options.js';
 import { readRecords, type RecordFile } from '../containers/records.js';
-import { RowReader } from '../layouts/row-reader.js';
-import { BLANK_REFERENCES, splitItems, textOf, turnNumberOf } from '../fields/values.js';
+import { RowFields } from '../formats/rows/row-fields.js';
+import { inputFile } from '../input-file.js';
+import { BLANK_REFERENCES, splitItems, textOf } from '../fields/values.js';
 
 export interface Reference {
   /** The row's `id`; for a row named by `dialog` and `turn`, both in words; in a file without ids, its number. */
@@ -64,18 +65,14 @@ function rowsOf(
 ): References {
   const notes = new FileNotes(file.path, observer);
   const options = { map: file.format === 'text' ? [] : mapFor(file.records, map) };
-  const reader = new RowReader({ ...file, options, notes }, {}, ['id', 'dialog', 'turn', 'reference', 'context']);
+  const reader = new RowFields(inputFile(file, options, notes), {}, ['id', 'dialog', 'turn', 'reference', 'context']);
   const rows = new Map<string, Reference>();
   let parallel: boolean | undefined;
   for (const { line, fields } of file.records) {
     notes.line = line;
     located({ file: file.path, line }, () => {
-      const columns = reader.columns(fields);
-      const { turn } = columns.of;
-      const dialog = reader.id(fields, columns, 'dialog');
-      const number = turn === undefined ? undefined : turnNumberOf(fields[turn], turn);
-      const key =
-        reader.id(fields, columns, 'id') ?? (dialog && number !== undefined ? turnKey(dialog, number) : dialog);
+      const { id: own, dialog, turn, references = [], sent, meta } = reader.whole(fields);
+      const key = own ?? (dialog && turn !== undefined ? turnKey(dialog, turn) : dialog);
       parallel ??= key === undefined;
       if (parallel !== (key === undefined))
         throw new InputError('some rows have an "id" and some do not: give each one');
@@ -90,17 +87,16 @@ function rowsOf(
         rows.set(id, { id, line, references, context: undefined, meta: undefined });
         return;
       }
-      const references = (withReferences ? reader.references(fields, columns) : undefined) ?? [];
       if (withReferences && references.length === 0)
         throw new InputError(`"reference" is missing or empty (found ${quoted(Object.keys(fields))})`);
       rows.set(id, {
         id,
         line,
         dialog,
-        turn: number,
-        references,
-        context: reader.exchange.sent(fields, columns).messages,
-        meta: reader.meta(fields, columns),
+        turn,
+        references: withReferences ? references : [],
+        context: sent?.messages,
+        meta,
       });
     });
   }

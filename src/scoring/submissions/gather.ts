@@ -9,7 +9,7 @@ import type { Observer } from '../../observer.js';
 import { callOf } from '../../readers/fields/call-fields.js';
 import { quoted } from '../../readers/fields/names.js';
 import { expandPaths, sourceNames, stemOf } from '../../readers/io/files.js';
-import { FileNotes } from '../../readers/notes.js';
+import { located } from '../../readers/located.js';
 import { type Input, readCorpus, type ReadOptions } from '../../readers/read.js';
 import { applyContexts } from '../../readers/side-files/contexts.js';
 import { applyRatings } from '../../readers/side-files/ratings.js';
@@ -195,7 +195,7 @@ function assemble(
   observer: Observer,
 ): Omit<SharedTask, 'submissions'> {
   const dialogs = dialogsOf([...teams.values()], gold, observer);
-  const calls = callsOf(gold, observer);
+  const calls = callsOf(gold);
   const builder = new CorpusBuilder();
   const blanks = new Map<string, Set<string | undefined>>();
   for (const [system, { source, rows }] of teams) {
@@ -235,15 +235,15 @@ function assemble(
 }
 
 /** The instructions, knowledge and expectations that rows of the references state. Tool calls are a team's own acts. */
-function callsOf({ path, rows }: References, observer: Observer): Map<Reference, Call> {
-  const notes = new FileNotes(path, observer);
+function callsOf({ path, rows }: References): Map<Reference, Call> {
   const calls = new Map<Reference, Call>();
   for (const reference of rows.values()) {
-    notes.line = reference.line;
-    const call = callOf((role) => (role === 'tool_calls' ? undefined : reference.meta?.[role]), notes);
+    const { line, meta } = reference;
+    const call = located({ file: path, line }, () =>
+      callOf((role) => (role === 'tool_calls' ? undefined : meta?.[role])),
+    );
     if (call) calls.set(reference, call);
   }
-  notes.flush();
   return calls;
 }
 
