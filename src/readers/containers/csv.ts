@@ -2,7 +2,7 @@ import type { CsvError, Options } from 'csv-parse';
 import { InputError } from '../../errors.js';
 import { LIMITS, recordTooLong } from '../limits.js';
 import { plainName } from '../fields/names.js';
-import { countLineBreaks, type Text } from '../io/text.js';
+import { countLineBreaks, linesOf, type Text } from '../io/text.js';
 import type { Batch, TextContainer, ContainerInput } from './container.js';
 import { findHeader, Grid, type GridRow, HEADER_SEARCH_ROWS, headerScore } from './grid.js';
 
@@ -122,7 +122,9 @@ async function* readTable(text: Text, input: ContainerInput, dialect: Dialect, q
 
   const grid = new Grid(input, isEmpathetic ? 1 : 0);
   let failure: Error | null | undefined;
-  for await (const chunk of text.chunks) {
+  // The parser gets whole lines, since it would fill the memory with the cells of one that is over the limit.
+  for await (const { lines } of linesOf(text, file)) {
+    const chunk = lines.map((each) => `${each}\n`).join('');
     unfinished += chunk.length;
     failure = unfinished > LIMITS.record ? recordTooLong({ file, line }) : await feed(chunk);
     if (failure) break;
