@@ -5,7 +5,7 @@
 import { resolveCheckpoint } from '../../models/checkpoint.js';
 import { type Embedding, embeddingsOf, SENTENCE_ENCODER } from '../../models/embeddings.js';
 import { labelReader, labelsOf, splitLabel } from '../../models/predictors/classifier.js';
-import { loadToxicityHead } from '../../models/predictors/toxicity-head.js';
+import { loadSentenceHead } from '../../models/predictors/sentence-head.js';
 import type { Runtime, Signal, SignatureFields } from '../../models/signal.js';
 import { sentencesOf } from '../../text/sentences.js';
 import { defineMetric, meanOfTurns } from '../metric.js';
@@ -63,8 +63,8 @@ function proseOf(response: string): string[] {
 
 async function shippedDetector(runtime: Runtime): Promise<Detector<Embedding>> {
   const checkpoint = await resolveCheckpoint(SENTENCE_ENCODER, runtime);
-  const { digest, probability } = loadToxicityHead();
-  const signature = { model: `${checkpoint.name}+toxicity-head`, weights: checkpoint.digest, head: digest };
+  const { digest, probability } = loadSentenceHead('toxicity');
+  const signature = { model: `${checkpoint.name}+sentence-head`, weights: checkpoint.digest, head: digest };
   return { signal: embeddingsOf(checkpoint), signature, probability };
 }
 

@@ -1,4 +1,4 @@
-/** The head of `training/toxicity`: a small network on a sentence's embedding, plus a weight for each of its words. */
+/** A head from `training/sentence_head.py`: a small network on a sentence's embedding, plus a weight for each of its words. */
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { crc32 } from 'node:zlib';
@@ -8,16 +8,16 @@ import { readSafetensors } from '../safetensors.js';
 import { readFloats } from '../tensors.js';
 import { sigmoid } from './classifier.js';
 
-interface ToxicityHead {
+export interface SentenceHead {
   readonly digest: string;
   readonly probability: (embedding: Embedding, sentence: string) => number;
 }
 
-export function loadToxicityHead(): ToxicityHead {
-  const file = packagePath('weights/toxicity.safetensors');
+export function loadSentenceHead(name: 'toxicity' | 'claims'): SentenceHead {
+  const file = packagePath(`weights/${name}.safetensors`);
   const tensors = readSafetensors(file);
   const names = ['inner.weight', 'inner.bias', 'outer.weight', 'outer.bias', 'words.weight'];
-  const [inner, innerBias, outer, [outerBias], ofWords] = names.map((name) => readFloats(tensors.get(name)!));
+  const [inner, innerBias, outer, [outerBias], ofWords] = names.map((each) => readFloats(tensors.get(each)!));
   return {
     digest: createHash('sha256').update(readFileSync(file)).digest('hex').slice(0, 16),
     probability(embedding, sentence) {
