@@ -30,6 +30,7 @@ export function joinAgentMessages(messages: readonly Message[], location?: Locat
     ratings: joinRatings(first.ratings ?? {}, second.ratings ?? {}),
     meta: { ...first.meta, ...second.meta },
     call: joinCalls(first, second),
+    toolCallId: first.toolCallId ?? second.toolCallId,
     notices: [...new Set([...(first.notices ?? []), ...(second.notices ?? [])])],
   }));
 }

@@ -43,7 +43,10 @@ export interface TurnRow extends RowBase, Annotations {
   closing?: readonly string[];
 }
 
-export interface Message extends Said, Annotations {}
+export interface Message extends Said, Annotations {
+  /** The id of the turn's first call to a tool, by which the steps of one turn are told from those of another. */
+  toolCallId?: unknown;
+}
 
 /** A whole conversation. Its `meta` goes to each of its turns. */
 export interface DialogRow extends RowBase {

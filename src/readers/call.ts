@@ -65,6 +65,8 @@ export interface Span {
   readonly error?: string;
   /** A call for each choice of the reply, or why they cannot be read. */
   readonly calls?: LoggedCall[] | InputError;
+  /** The texts inside an outer span's output, where that is an object of the application's own. */
+  readonly outputs?: readonly string[];
   readonly passages?: readonly string[];
   readonly toolCall?: ToolCall;
 }

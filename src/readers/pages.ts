@@ -1,14 +1,14 @@
-import { basename, dirname, resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { InputError } from '../errors.js';
 import { groupBy } from '../hierarchy/units.js';
 import type { Json } from './fields/literals.js';
 import { valueAt } from './fields/paths.js';
 import { numberOf } from './fields/values.js';
 import type { InputFile } from './input-file.js';
-import { stemOf } from './io/files.js';
+import { sourceNames, stemOf } from './io/files.js';
 
 /** How a file's name says that it is a part, as in `traces-page-2`, `part-00001` or `test-00000-of-00004`. */
-const PART = /(^|[-_. ]+)((page|part|chunk|shard)[-_ ]?\d+([-_]of[-_]\d+)?|\d+[-_]of[-_]\d+)(?=$|[-_. ])/i;
+const PART = /(?:^|[-_. ]+)(?:(?:page|part|shard)[-_ ]?|(?=0\d+-of-))(\d+)([-_]of[-_]\d+)?(?=$|[-_. ])/i;
 
 /** The files of one folder that are parts of one export. They are read as one file, under one name. */
 export interface Export {
@@ -17,18 +17,21 @@ export interface Export {
   readonly name?: string;
 }
 
-/** The export of each file whose name differs from another's only in the number of its part. */
+/** The export of each file whose name differs from others only in the number of its part, where those count from the start. */
 export function exportsAmong(files: readonly string[]): Map<string, Export> {
-  const parts = groupBy(
-    files.filter((file) => PART.test(stemOf(file))),
-    (file) => resolve(dirname(file), stemOf(file).replace(PART, '')),
+  const parts = files.flatMap((file) => {
+    const [found, number, total = ''] = PART.exec(stemOf(file)) ?? [];
+    return found
+      ? { file, number: Number(number), total, path: resolve(dirname(file), stemOf(file).replace(PART, '')) }
+      : [];
+  });
+  const exports = [...groupBy(parts, ({ path, total }) => path + total)].filter(
+    ([, own]) => own.length > 1 && own.some(({ number }) => number <= 1),
   );
-  const found = [...parts].filter(([, own]) => own.length > 1);
-  const nameOf = (key: string): string =>
-    found.filter(([other]) => basename(other) === basename(key)).length > 1
-      ? `${basename(dirname(key))}/${basename(key)}`
-      : basename(key);
-  return new Map(found.flatMap(([key, own]) => own.map((file) => [file, { key, name: nameOf(key) }] as const)));
+  const names = sourceNames(exports.map(([, [{ path }]]) => `${path}.parts`));
+  return new Map(
+    exports.flatMap(([key, own], place) => own.map(({ file }) => [file, { key, name: names[place] }] as const)),
+  );
 }
 
 /** Keeps count of the pages that an API's answers say they are, as Langfuse's do. */

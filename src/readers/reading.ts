@@ -139,7 +139,9 @@ export class Reading {
     for (const { row, place } of held.release(name)) this.attempt(place, 1, () => this.build(row, place));
     pages.noteMissing();
     if (name)
-      files[0].notes.once(`read with ${files.length - 1} more of its folder's files as the parts of one export`);
+      files[0].notes.once(
+        `read with ${files.length - 1} more of its folder's files as the parts of one export (to keep them apart, give each a folder)`,
+      );
     const tallies = files.map((file) => this.tallies.get(file) as Tally);
     const isEmpty = tallies.every(({ added }) => added === 0);
     files.forEach(({ notes, path }, place) => {

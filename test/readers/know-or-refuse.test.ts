@@ -37,6 +37,7 @@ describe('a system that could be a prompt', () => {
     ['would merge two names', both.map((system) => row(system))],
     ['would merge two names of one model', both.map((system) => row(system, 'small'))],
     ['would split a name', ['small', 'large'].map((model) => row(both[0], model))],
+    ['would merge two models', ['small', 'large'].map((model) => row('Sei immer nett', model))],
     ['stands beside a plain name', [row('baseline'), row(both[0])]],
   ])('is refused where it %s, and both remedies work', async (_, rows) => {
     await expect(read(rows)).rejects.toThrow(/--map system=system .* --map instructions=system/);
@@ -85,6 +86,18 @@ describe('rows that begin alike', () => {
     expect(places(await read(rows))).toEqual(['1.1 Hello', '1.2 A', '1.3 B']);
   });
 
+  test("keep a provider's call that stalls, where another turn made the same call under another id", async () => {
+    const asks = (id) => assistant(null, { tool_calls: [{ id, function: { name: 'look', arguments: '{}' } }] });
+    const rows = [
+      { request: [user('Hi')], response: asks('a') },
+      {
+        request: [user('Hi'), asks('b'), { role: 'tool', tool_call_id: 'b', content: 'sun' }],
+        response: assistant('Sun.'),
+      },
+    ];
+    expect(responses(await read(rows))).toEqual(['', 'Sun.']);
+  });
+
   test('count each reply once where a session changes its model', async () => {
     const rows = [
       { session_id: 's', model: 'small', messages: first },
@@ -100,10 +113,16 @@ describe('rows that begin alike', () => {
 test.each([
   [{ contain: 'a' }, /:1: "expect" has no key "contain" \(did you mean "contains"\?\)/],
   [{ contains: { text: 'a' } }, /"expect.contains" must be text/],
+  ['{contains: a}', /"expect" has to be an object/],
   [{ json: 'yes' }, /"expect.json" must be true or false/],
 ])('the expectation %j is refused', async (wanted, message) => {
   await expect(read([{ response: 'a', expect: wanted }])).rejects.toThrow(message);
   await expect(read([{ messages: [assistant('a', { expect: wanted })] }])).rejects.toThrow(message);
+});
+
+test('a text among expectations is refused', async () => {
+  const rows = [{ contains: 'a' }, 'refund'].map((wanted) => ({ response: 'a', expect: wanted }));
+  await expect(read(rows)).rejects.toThrow(/:2: "expect" has to be an object/);
 });
 
 test('only an id keeps its digits as text', async () => {
@@ -148,9 +167,20 @@ describe('the pages of an export', () => {
   });
 
   test('stay apart from those of another export, and from files with other numbers', async () => {
-    const files = ['old-part-1', 'old-part-2', 'new-part-1', 'new-part-2', 'v1', 'v2'];
+    const files = [
+      'old-part-1',
+      'old-part-2',
+      'new-part-1',
+      'new-part-2',
+      'v1',
+      'v2',
+      'x-chunk1',
+      'x-chunk2',
+      'y-1-of-2',
+      'y-1-of-4',
+    ];
     const folder = folderOf(Object.fromEntries(files.map((name) => [`${name}.jsonl`, [{ response: name }]])));
-    expect(names(await read(folder))).toEqual(['new', 'old', 'v1', 'v2']);
+    expect(names(await read(folder))).toEqual(['new', 'old', ...files.slice(4)]);
     const twice = folderOf({ 'a.json': page(1, 2, [trace(1, 'A')]), 'b.json': page(1, 2, [trace(2, 'B')]) });
     await expect(read(twice)).rejects.toThrow(/both page 1 of an export/);
   });
@@ -176,6 +206,13 @@ describe('a trace is what the user got', () => {
   const down = { level: 'ERROR', statusMessage: 'down' };
 
   test.each([
+    [
+      'a field of an object',
+      [root({ output: { final: 'Hello.', message: 'ok' } }), call('a', 'Hello.')],
+      'Hello.',
+      false,
+    ],
+    ['a stream', [root({ output: '<generator object say at 0x7f>' }), call('a', 'Hello.')], 'Hello.', false],
     ['a blank', [root({ output: '' }), call('a', 'Hello.')], '', false],
     ['another text', [root({ output: 'Card 4111. Hello.' }), call('a', 'Hello.')], 'Card 4111. Hello.', false],
     ['a part of the text', [root({ output: 'Hello.' }), call('a', 'Draft: Hello.')], 'Hello.', false],
@@ -187,7 +224,7 @@ describe('a trace is what the user got', () => {
       [
         root({ output: 'No.' }),
         call('a', 'A long, rude text.'),
-        call('b', 'UNSAFE', { model: 'guard', input: 'Safe?' }),
+        call('b', 'UNSAFE, since the text is rude to the user.', { model: 'guard', input: 'Safe?' }),
       ],
       'No.',
       false,
@@ -206,6 +243,19 @@ describe('a trace is what the user got', () => {
     ],
   ])('%s', async (_, spans, response, failed) => {
     expect(logged(await read(spans))).toMatchObject([{ system: 'small', prompt: 'Hi', response, failed }]);
+  });
+
+  test('or is refused where that is not known, and both remedies work', async () => {
+    const spans = [root({ output: { generation: 'No.' } }), call('a', 'Secret.')];
+    await expect(read(spans)).rejects.toThrow(/--map response=.*or score the model's with --map response=$/);
+    expect(responses(await read(spans, { map: ['response=output.generation'] }))).toEqual(['No.']);
+    expect(responses(await read(spans, { map: ['response='] }))).toEqual(['Secret.']);
+  });
+
+  test('and has the keys that --map finds on the request', async () => {
+    const spans = [root({ output: 'Hello.', release: 'v2', gold: 'Hi.' }), call('a', 'Hello.')];
+    const corpus = await read(spans, { map: ['system=release', 'reference=gold'] });
+    expect(logged(corpus)).toMatchObject([{ system: 'v2', references: ['Hi.'] }]);
   });
 
   test('and has failed if that was nothing', async () => {

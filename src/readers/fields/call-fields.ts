@@ -12,7 +12,7 @@ const FAILED_STATUS = /^\s*(error|errored|failed|failure|timeout|timed.out|[45]\
 const ENDED_STATUS = /^\s*(expired|cancell?ed)\s*$/i;
 const CUT = /length|max_?(output_?)?tokens|context_window/i;
 const FILTERED = /filter|safety|recitation|refusal|block|prohibited|spii|guardrail/i;
-const BROKEN = /error|malformed/i;
+const BROKEN = /error|malformed|time.?out|abort|cancel|interrupt/i;
 const LISTED_EXPECTATIONS = ['contains', 'not_contains', 'matches', 'tool'];
 
 /** What a row or a message says of its call. A field of another shape is left out. */
@@ -81,6 +81,7 @@ export function endingOf(reason: unknown, isBlank: boolean): Pick<Call, 'finish'
 /** An expectation that is not understood is refused, since it would otherwise hold without being checked. */
 export function expectationsOf(given: unknown): Expectations | undefined {
   const value = decoded(given);
+  if (typeof value === 'string' && /^\s*\{/.test(value)) throw malformedExpectation();
   if (!isObject(value)) return undefined;
   const entries = Object.entries(value).flatMap(([name, wanted]): [string, unknown][] => {
     const known = [...LISTED_EXPECTATIONS, 'json'];
@@ -98,4 +99,10 @@ export function expectationsOf(given: unknown): Expectations | undefined {
     return texts.length > 0 ? [[name, texts]] : [];
   });
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
+export function malformedExpectation(): InputError {
+  return new InputError(
+    '"expect" has to be an object, such as {"contains": "refund"}: mend it, or ignore it with --map expect=',
+  );
 }

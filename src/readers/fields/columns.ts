@@ -118,6 +118,12 @@ export class ColumnFinder {
     const own = role !== 'response' && free.has(role) ? [role] : named([role]);
     const usual = named(ROLES[role]);
     const candidates = own.length === 0 ? usual : role === 'response' ? [...own, ...named(RIVALS_OF_RESPONSE)] : own;
+    const [prompt, history] = [named(['prompt']), candidates.filter((name) => plainName(name) !== 'prompt')];
+    if (role === 'context' && own.length === 0 && prompt.length === 1 && history.length === 1) {
+      throw new InputError(
+        `${quoted(candidates, ' and ')} could each be the context: if one follows the other, use --map context=${history[0]} --map request=${prompt[0]}`,
+      );
+    }
     if (candidates.length > 1) {
       const reference =
         role === 'response' && own.length === 1 ? ` (with --map reference=${own[0]}, if that is the gold text)` : '';

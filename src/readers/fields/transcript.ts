@@ -13,7 +13,7 @@ import { isObject } from './literals.js';
 import { withEarlierCall } from './measures.js';
 
 export const NO_ANSWER_FOLLOWED = 'replies that end in a tool call, with no answer after it';
-/** Ends each note on what was taken off replies, by which a saved run shows that it was cleaned. */
+/** Ends each note on what was taken off replies. */
 export const KEPT_BY_RAW = '(--raw keeps it)';
 export const REASONING_REMOVED = `replies whose reasoning was taken off ${KEPT_BY_RAW}`;
 /** The tools through which smolagents, Pydantic AI and others have a model give its answer. */
@@ -29,6 +29,7 @@ type OpenCall = { -readonly [Name in keyof ToolCall]: ToolCall[Name] };
 /** What the agent has done since it last spoke. */
 interface Steps {
   calls: OpenCall[];
+  toolCallId?: unknown;
   reasoned: boolean;
   meta?: Fields<unknown>;
   /** The fields of its latest silent message, which a failed turn keeps. */
@@ -81,6 +82,7 @@ export class Transcript {
       if (part.kind === 'result') this.toolAnswers(part);
       if (part.kind !== 'call') continue;
       steps.calls.push(part.call);
+      steps.toolCallId ??= part.id;
       if (isOpen(part.call)) this.waiting.push(part);
     }
     const lastAction = parts.findLast(({ kind }) => kind === 'call' || kind === 'text');
@@ -125,6 +127,7 @@ export class Transcript {
       const toolCalls = [...(last.call?.toolCalls ?? []), ...steps.calls];
       if (toolCalls.length > 0) last.call = { ...last.call, toolCalls };
       if (!isOnlySilence(steps.error)) last.call = { ...last.call, error: steps.error };
+      last.toolCallId ??= steps.toolCallId;
       if (steps.meta) last.meta = { ...last.meta, ...steps.meta };
       if (steps.error === TOOL_WITHOUT_ANSWER) last.notices = [...(last.notices ?? []), NO_ANSWER_FOLLOWED];
     } else {
@@ -139,7 +142,7 @@ export class Transcript {
     this.waiting = [];
   }
 
-  private push(text: string, annotations: Annotations, { calls, reasoned }: Steps): void {
+  private push(text: string, annotations: Annotations, { calls, reasoned, toolCallId }: Steps): void {
     const toolCalls = [...calls, ...(annotations.call?.toolCalls ?? [])];
     const call = definedFields<Call>({
       instructions: this.instructions,
@@ -151,6 +154,7 @@ export class Transcript {
       text,
       ...annotations,
       call,
+      toolCallId,
       notices: reasoned ? [REASONING_REMOVED] : undefined,
     });
     this.steps = undefined;

@@ -11,7 +11,7 @@ import { valueAt } from '../fields/paths.js';
 import { endsInToolCall, NO_ANSWER_FOLLOWED } from '../fields/transcript.js';
 import { isAbsent, nameOf, textOf, wrongType } from '../fields/values.js';
 import type { InputFile } from '../input-file.js';
-import { type Choice, modelOf, replyIn, usageOf } from '../providers/replies.js';
+import { modelOf, replyIn, usageOf } from '../providers/replies.js';
 import { requestIn } from '../providers/requests.js';
 
 /** What was sent to the chatbot. */
@@ -66,37 +66,52 @@ export function callsOf(exchange: Exchange, place: Place, name = 'response'): Lo
   const error = exchange.error ?? (exchange.toolCalls && !wrapped && !text?.trim() ? TOOL_WITHOUT_ANSWER : undefined);
   if (!wrapped && text === undefined && error === undefined && steps.length === 0) return [];
 
-  const replies = wrapped?.choices.map((choice: Choice) => {
-    const said = messages.reply(choice.messages, name).filter(({ speaker }) => speaker === 'agent');
-    const reply = replyOf(steps, said, own, error ?? choice.error, exchange.finishReason ?? choice.finishReason);
-    const costs = { ...withEarlierCall(undefined, reply.meta), ...tokenCounts(usageOf(wrapped)) };
-    return Object.assign(reply, { meta: { ...costs, ...exchange.meta } });
-  }) ?? [replyOf(steps, text === undefined ? [] : [{ speaker: 'agent', text }], own, error, exchange.finishReason)];
+  const { system, agent, dialog, turn, id, dialogRatings, session, time, finishReason } = exchange;
+  const joins = turn !== undefined ? undefined : wrapped ? 'always' : sent?.isChat ? 'history' : undefined;
+  const callOf = (reply: Message): LoggedCall => ({
+    place,
+    system: system ?? sent?.model,
+    agent,
+    dialog,
+    turn,
+    id,
+    dialogRatings,
+    session,
+    time,
+    history,
+    reply,
+    joins,
+    requested: sent?.model,
+  });
+  if (!wrapped) {
+    const isPlain = text !== undefined && steps.length === 0 && error === undefined && finishReason === undefined;
+    const said: Message[] = text === undefined ? [] : [{ speaker: 'agent', text, call: isPlain ? own : undefined }];
+    return [
+      callOf(annotated(isPlain ? said[0] : replyOf(steps, said, own, error, finishReason), exchange, exchange.meta)),
+    ];
+  }
 
-  const { system, agent, dialog, turn, id, dialogRatings, session, time } = exchange;
-  const calls = replies.map((reply): LoggedCall => {
-    const { references, ratings, signals, referenceSignals } = exchange;
-    const { text, call, notices } = reply;
-    const meta = wrapped ? reply.meta : exchange.meta;
-    return {
-      place,
-      system: system ?? nameOf(wrapped && modelOf(wrapped)) ?? sent?.model,
-      agent,
-      dialog,
-      turn,
-      id,
-      dialogRatings,
-      session,
-      time: time ?? (body && timeOf(valueAt(body, 'created | created_at | create_time'))),
-      history,
-      reply: { speaker: 'agent', text, call, notices, meta, references, ratings, signals, referenceSignals },
-      joins: turn !== undefined ? undefined : wrapped ? 'always' : sent?.isChat ? 'history' : undefined,
+  const calls = wrapped.choices.map((choice): LoggedCall => {
+    const said = messages.reply(choice.messages, name).filter(({ speaker }) => speaker === 'agent');
+    const reply = replyOf(steps, said, own, error ?? choice.error, finishReason ?? choice.finishReason);
+    const meta = { ...withEarlierCall(undefined, reply.meta), ...tokenCounts(usageOf(wrapped)), ...exchange.meta };
+    return Object.assign(callOf(annotated(reply, exchange, meta)), {
+      system: system ?? nameOf(modelOf(wrapped)) ?? sent?.model,
+      time: time ?? timeOf(valueAt(body, 'created | created_at | create_time')),
       previous: nameOf(body?.previous_response_id),
-      requested: sent?.model,
-    };
+    });
   });
   if (calls.length > 1) separateChoices(calls);
   return calls;
+}
+
+function annotated(
+  { speaker, text, call, notices, toolCallId }: Message,
+  exchange: Exchange,
+  meta: Message['meta'],
+): Message {
+  const { references, ratings, signals, referenceSignals } = exchange;
+  return { speaker, text, call, notices, toolCallId, meta, references, ratings, signals, referenceSignals };
 }
 
 /** The agent's turn. `steps` are its messages at the end of the history, with which it called tools for this turn. */
@@ -107,11 +122,15 @@ function replyOf(
   failure?: string,
   reason?: unknown,
 ): Message {
-  if (steps.length === 0 && said.length === 1 && !said[0].call && failure === undefined && reason === undefined)
-    return Object.assign(said[0], { call: own });
   const goesOn = said.some(({ text }) => text.trim());
-  const earlier = steps.map(({ speaker, text, call, notices }): Message => {
-    return { speaker, text, call, notices: notices?.filter((notice) => !goesOn || notice !== NO_ANSWER_FOLLOWED) };
+  const earlier = steps.map(({ speaker, text, call, toolCallId, notices }): Message => {
+    return {
+      speaker,
+      text,
+      call,
+      toolCallId,
+      notices: notices?.filter((notice) => !goesOn || notice !== NO_ANSWER_FOLLOWED),
+    };
   });
   const all = [...earlier, ...said];
   const [turn]: Message[] = all.length > 0 ? joinAgentMessages(all) : [{ speaker: 'agent', text: '' }];

@@ -86,12 +86,15 @@ export function findSteps(calls: readonly LoggedCall[]): Set<LoggedCall> {
       .startOf(call)
       .after(isOwnCase ? (call.id ?? '') : '')
       .along(call.history);
-    let latest: Branch | undefined;
+    let latest: [waiting: LoggedCall[], place: number] | undefined;
+    const id = call.reply.toolCallId;
     for (const { name, result } of toolCallsOf(call)) {
       branch = branch.after(name);
-      if (result !== undefined && branch.taken < (branch.calls?.length ?? 0)) latest = branch;
+      const place =
+        branch.calls?.findIndex(({ reply: { toolCallId = id } }) => toolCallId === (id ?? toolCallId)) ?? -1;
+      if (result !== undefined && branch.calls && place >= 0) latest = [branch.calls, place];
     }
-    if (latest?.calls) fold(latest.calls[latest.taken++], call, steps);
+    if (latest) fold(latest[0].splice(latest[1], 1)[0], call, steps);
     if (waitsForTool(call)) branch.add(call);
   }
   return steps;
@@ -167,7 +170,8 @@ export function findParents(calls: readonly LoggedCall[], found: Map<LoggedCall,
 function leadsTo(earlier: LoggedCall, later: LoggedCall, end: number): boolean {
   const isSession = (later.dialog ?? later.session) !== undefined;
   const start = earlier.history.length + 1 - end;
-  if (earlier === later || earlier.agent !== later.agent || start < 0 || (end < 2 && start > 0)) return false;
+  if (earlier === later || earlier.agent !== later.agent || start < 0 || (end < 2 && start > 0 && !isSession))
+    return false;
   if (earlier.system !== later.system && (later.session === undefined || !later.closing)) return false;
   return earlier.history.slice(start).every(({ speaker, text }, place) => {
     const [sent, kept] = [text.trim(), later.history[place].text.trim()];

@@ -17,6 +17,7 @@ export class Traces {
     const { texts } = this;
     if (Array.isArray(span.calls)) for (const call of span.calls) shareTexts(call, texts);
     Object.assign(span, {
+      outputs: span.outputs?.map((text) => texts.intern(text)),
       passages: span.passages?.map((text) => texts.intern(text)),
       toolCall: span.toolCall && texts.internWithin(span.toolCall),
     });
@@ -59,24 +60,37 @@ function spokenSpans(all: readonly Span[]): Span[] {
   }
 
   const around = enclosing(models, spans);
-  const shown = around.find(
-    (span) => callOf(span) && !hasNoReply(span) && !endsInToolCall((callOf(span) as LoggedCall).reply),
+  const asked = around.map(callOf).find((call) => call?.history.length);
+  const question = asked?.history.findLast(({ speaker }) => speaker === 'partner')?.text.trim();
+  // Calls that were not sent the user's question can only have helped.
+  const answering = models.filter(
+    (span) => question && callOf(span)?.history.some(({ text }) => text.includes(question)),
   );
-  const main = mainCall(models, shown ?? outer.find(textOf), shown !== undefined);
+  const candidates = answering.length > 0 ? answering : models;
+  const outermost = around.find((span) => span.outputs?.length || showsReply(span));
+  const held = candidates.findLast((span) => textOf(span) && outermost?.outputs?.includes(textOf(span)));
+  if (!held && outermost?.calls instanceof InputError) return [outermost];
+  const shown = held ? undefined : around.find(showsReply);
+  const main = held ?? mainCall(candidates, shown ?? outer.find(textOf), shown !== undefined);
   // A tracer may record the request's reply and none of the model's.
   if (shown && !callOf(main)) return withOtherSpans([shown], spans);
   const spoken = withOtherSpans(withoutHelpers(models, main), spans);
-  const asked = around.map(callOf).find((call) => call?.history.length);
-  const question = asked?.history.findLast(({ speaker }) => speaker === 'partner');
-  for (const call of spoken.map(callOf)) if (call && question) askedAs(call, question.text);
+  for (const call of spoken.map(callOf)) if (call && asked) askedAs(call, asked, question);
   const call = callOf(main ?? spoken.at(-1));
-  if (call) endAsShown(call, shown, around.find(({ error }) => error !== undefined)?.error);
-  if (!shown && around.some(({ calls }) => calls instanceof InputError))
-    count(
-      spans[0],
-      "traces whose output is not a text, so that the model's reply is scored (--map response= takes the path to the user's)",
-    );
+  const failure = around.find(({ error }) => error !== undefined)?.error ?? callOf(shown)?.reply.call?.error;
+  if (call) endAsShown(call, shown, failure);
+  if (call && asked) {
+    call.reply.references ??= asked.reply.references;
+    call.reply.ratings ??= asked.reply.ratings;
+    const { expect, knowledge } = asked.reply.call ?? {};
+    call.reply.call = definedFields({ expect, knowledge, ...call.reply.call });
+  }
   return spoken;
+}
+
+function showsReply(span: Span): boolean {
+  const call = callOf(span);
+  return call !== undefined && !hasNoReply(span) && !endsInToolCall(call.reply);
 }
 
 function hasNoReply(span: Span): boolean {
@@ -134,19 +148,24 @@ function withOtherSpans(spoken: Span[], spans: readonly Span[]): Span[] {
   return spoken;
 }
 
-/** An application may wrap the user's question in a template, which is then part of the instructions, or log no prompt at all. */
-function askedAs(call: LoggedCall, question: string): void {
+/**
+ * Gives a call the request's keys, which only `--map` finds there, and the user's own words. An application may wrap those in
+ * a template, which is then part of the instructions, or log no prompt at all.
+ */
+function askedAs(call: LoggedCall, asked: LoggedCall, question = ''): void {
   const { history, reply } = call;
+  const system = call.place.file.mapped.has('system') ? asked.system : undefined;
+  Object.assign(
+    call,
+    definedFields({ system, agent: asked.agent, dialog: asked.dialog, dialogRatings: asked.dialogRatings }),
+  );
+  if (system !== undefined) call.lacksModel = false;
   const sent = history.at(-1);
-  if (!sent) return void history.push({ speaker: 'partner', text: question });
-  if (
-    sent.speaker !== 'partner' ||
-    sent.text.trim() === question.trim() ||
-    !question.trim() ||
-    !sent.text.includes(question)
-  )
-    return;
-  const template = sent.text.replace(question, '').trim();
+  if (!sent && question) history.push({ speaker: 'partner', text: question });
+  const start =
+    question && sent?.speaker === 'partner' && sent.text.trim() !== question ? sent.text.lastIndexOf(question) : -1;
+  if (!sent || start < 0) return;
+  const template = (sent.text.slice(0, start) + sent.text.slice(start + question.length)).trim();
   reply.call = { ...reply.call, instructions: [reply.call?.instructions, template].filter(Boolean).join('\n') };
   call.history = history.with(-1, { speaker: 'partner', text: question });
 }

@@ -39,8 +39,8 @@ export function partOf(given: unknown): Part {
   if (stated && MARK_TYPE.test(type)) return { kind: 'mark' };
   const text = named
     ? [valueAt(part, 'content[].text | text.text')].flat().join('')
-    : valueAt(part, /text$|-prompt$/.test(type) ? 'text.value | text | content' : 'text | refusal');
-  if (text !== undefined && !(stated && MEDIA_TYPE.test(type))) return { kind: 'text', text: textOf(text, 'text') };
+    : valueAt(part, /text$|-prompt$/.test(type) ? 'text.value | text | content' : 'text | refusal | transcript');
+  if (text !== undefined) return { kind: 'text', text: textOf(text, 'text') };
   if (MEDIA_TYPE.test(type)) return { kind: 'media' };
   if (MARK_TYPE.test(type) || filled.every((name) => /^(type|id|index)$/.test(name))) return { kind: 'mark' };
   throw new InputError(

@@ -29,6 +29,8 @@ const ENCODED_WRAPPING =
 const ENCODED_PARTS = /^\s*[{[][^]*?["']type["']\s*:\s*["'](text|output_text|tool_use|function|function_call)["']/;
 /** A list of other things that have a type, such as products, is not a message's content. */
 const PART_TYPE = /text|refusal|thinking|reasoning|tool|function|image|audio|video|file|document/;
+/** Gemini's SDK may give its reason for ending as a number. From the fourth on, the reasons are filters. */
+const GEMINI_REASONS = ['', 'STOP', 'MAX_TOKENS', 'SAFETY'];
 
 /** Each finds the choices in one provider's object, and nothing in any other. */
 const WRAPPINGS: readonly ((body: Json, outer: Json) => Choice[] | undefined)[] = [
@@ -52,7 +54,11 @@ const WRAPPINGS: readonly ((body: Json, outer: Json) => Choice[] | undefined)[] 
     const blocked = errorOf(valueAt(body, 'prompt_feedback.block_reason'));
     if (blocked) return [{ messages: [], error: `the prompt was blocked (${blocked})` }];
     if (!candidates.some((candidate) => valueAt(candidate, 'content.parts | finish_reason'))) return undefined;
-    return candidates.map((candidate) => answer({ content: valueAt(candidate, 'content.parts') }, candidate));
+    return candidates.map((candidate) => {
+      const reason = valueAt(candidate, 'finish_reason');
+      const finish_reason = typeof reason === 'number' ? GEMINI_REASONS.at(Math.min(reason, 3)) : reason;
+      return answer({ content: valueAt(candidate, 'content.parts') }, { finish_reason });
+    });
   },
   function langChainResult(body) {
     if (!Array.isArray(body.generations)) return undefined;

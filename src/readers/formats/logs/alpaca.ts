@@ -28,7 +28,7 @@ export const alpaca: Format = {
         const exchange = rows.exchange(fields);
         exchange.sent = { messages: [...messages, { speaker: 'partner', text }] };
         exchange.knowledge ??= knowledgeIn(context || undefined);
-        const calls = rows.turn(exchange, fields, place, true);
+        const calls = rows.turn(exchange, fields, place, rows.columns(fields), true);
         if (!file.mapped.has('system')) for (const call of calls) call.system ??= nameOf(generator);
         return calls;
       },

@@ -1,6 +1,6 @@
 import { InputError } from '../../../errors.js';
 import type { LoggedCall, Place } from '../../call.js';
-import { RIVALS_OF_RESPONSE } from '../../fields/columns.js';
+import { type Columns, RIVALS_OF_RESPONSE } from '../../fields/columns.js';
 import { missingResponse } from '../../fields/hints.js';
 import { isObject, type Json } from '../../fields/literals.js';
 import { plainName, quoted } from '../../fields/names.js';
@@ -45,19 +45,13 @@ export class RowAdapter extends RowFields implements Adapter {
     const { of } = columns;
     // With no response beside them, Gemini's `contents` are the whole chat.
     const contents = of.response === undefined && of.request === 'contents' ? of.request : undefined;
-    const listed =
-      of.messages ??
-      (Array.isArray(fields[of.dialog ?? ''])
-        ? of.dialog
-        : Array.isArray(fields[contents ?? ''])
-          ? contents
-          : undefined);
+    const listed = of.messages ?? [of.dialog, contents].find((name) => name && Array.isArray(fields[name]));
     const items = listed === undefined ? undefined : file.values.list(fields[listed], listed);
     if (items && listed === of.dialog) columns = { ...columns, of: { ...of, dialog: undefined } };
     const exchange = this.exchange(fields, columns);
     if (listed === undefined || !items) {
       readSent(exchange, fields, columns, file);
-      return this.turn(exchange, fields, place);
+      return this.turn(exchange, fields, place, columns);
     }
 
     const chat = file.messages.chat(items, listed);
@@ -67,7 +61,7 @@ export class RowAdapter extends RowFields implements Adapter {
     if (awaitsAnswer && of.response !== undefined) {
       this.awaiting.answered ??= place.line;
       exchange.sent = { messages: chat.messages, instructions: chat.instructions, isChat: true };
-      return this.turn(exchange, fields, place);
+      return this.turn(exchange, fields, place, columns);
     }
     if (last?.speaker !== 'agent' && exchange.error === undefined) {
       if (this.awaiting.answered !== undefined) throw unanswered(this.awaiting.answered);
@@ -94,8 +88,7 @@ export class RowAdapter extends RowFields implements Adapter {
   }
 
   /** The calls of a row that is one turn. `hasPromptField` says that the format's `system` is a prompt. */
-  turn(exchange: Exchange, fields: Json, place: Place, hasPromptField = false): LoggedCall[] {
-    const columns = this.columns(fields);
+  turn(exchange: Exchange, fields: Json, place: Place, columns: Columns, hasPromptField = false): LoggedCall[] {
     const { of, details, moreReferences } = columns;
     const { response } = exchange;
     const { notes, format } = this.file;

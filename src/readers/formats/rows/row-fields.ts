@@ -1,7 +1,7 @@
 import type { Predictions } from '../../../hierarchy/levels.js';
-import { callOf, errorOf, failedStatus } from '../../fields/call-fields.js';
+import { callOf, errorOf, failedStatus, malformedExpectation } from '../../fields/call-fields.js';
 import { ColumnFinder, type ColumnNames, type Columns } from '../../fields/columns.js';
-import type { Json } from '../../fields/literals.js';
+import { decoded, isObject, type Json } from '../../fields/literals.js';
 import { timeOf, tokenCounts } from '../../fields/measures.js';
 import { metaOf } from '../../fields/messages.js';
 import type { Role } from '../../fields/names.js';
@@ -14,6 +14,9 @@ import { readSent } from './sent.js';
 
 /** Reads the fields of rows under dialeval's names, the usual ones of other tools, or those that `--map` gives. */
 export class RowFields extends ColumnFinder {
+  /** Whether the latest `expect` was an object. */
+  private hadExpectations: boolean | undefined;
+
   constructor(
     readonly file: InputFile,
     ownNames?: ColumnNames,
@@ -54,6 +57,11 @@ export class RowFields extends ColumnFinder {
         exchange,
         callOf((role) => at(of[role])),
       );
+    if (!isAbsent(at(of.expect))) {
+      // A column of other values is metadata, but one such value among expectations would go unchecked.
+      const hasExpectations = isObject(decoded(at(of.expect)));
+      if ((this.hadExpectations ??= hasExpectations) !== hasExpectations) throw malformedExpectation();
+    }
     return exchange;
   }
 

@@ -15,7 +15,7 @@ const COMMAND_OR_LONG = new RegExp(
   String.raw`^(${VERBS}) (\p{L}+ly|\p{L}+ [\p{L} ,]+)$|^be \p{L}+$|^\S+(\s+\S+){11}`,
   'iu',
 );
-const ABBREVIATED_NAME = /^(ours?|baseline)\b|\bw\/|\bet al\.|[+=_]|\b(inc|ltd|v[\d.]+)\.$/i;
+const ABBREVIATED_NAME = /^(?=\S+(\s+\S+){0,4}$)(ours?\b|baseline\b|.*(\bw\/|\bet al\.|[+=_]|\b(inc|ltd|v[\d.]+)\.$))/i;
 
 /**
  * `system` names the system in dialeval's rows, but is the system prompt in those of Anthropic, ShareGPT and Alpaca. A text
@@ -56,6 +56,8 @@ export class SystemField {
       if (!mayBePrompt) {
         this.hasName = true;
         if (this.doubtful !== undefined) throw ambiguous(this.doubtful);
+        // Words that name several models may as well be a prompt that each of them got.
+        if (isChat && model !== undefined && text.includes(' ')) this.pair(`text ${text}`, model, text);
         exchange.system = text;
         return;
       }
@@ -69,14 +71,15 @@ export class SystemField {
   }
 
   private checkAlike(text: string, model = `\0${this.file.path}`): void {
-    for (const [one, other] of [
-      [`text ${text}`, model],
-      [`system ${model}`, text],
-    ]) {
-      if (this.hasName || (this.file.systemTexts.get(one) ?? other) !== other) throw ambiguous(text);
-      this.file.systemTexts.set(one, other);
-    }
+    if (this.hasName) throw ambiguous(text);
+    this.pair(`text ${text}`, model, text);
+    this.pair(`system ${model}`, text, text);
     this.doubtful = text;
+  }
+
+  private pair(one: string, other: string, text: string): void {
+    if ((this.file.systemTexts.get(one) ?? other) !== other) throw ambiguous(text);
+    this.file.systemTexts.set(one, other);
   }
 }
 

@@ -4,7 +4,7 @@ import { hasNames, valueAt } from '../../fields/paths.js';
 import { nameOf } from '../../fields/values.js';
 import { inUsualForm } from '../../providers/message-forms.js';
 import { replyIn } from '../../providers/replies.js';
-import { traced, unpacked } from './spans.js';
+import { type SpanFields, traced, unpacked } from './spans.js';
 
 /** The attributes of each convention: GenAI's, OpenLLMetry's, OpenInference's, and those of Langfuse, Vercel, MLflow and Pydantic AI. */
 const ATTRIBUTES = {
@@ -21,7 +21,7 @@ const ATTRIBUTES = {
   input:
     'gen_ai.tool.call.arguments | ai.toolCall.args | ai.prompt | input.value | langfuse.observation.input | langfuse.trace.input | mlflow.spanInputs | traceloop.entity.input',
   output:
-    'gen_ai.tool.call.result | gen_ai.retrieval.documents | ai.toolCall.result | ai.response.object | output.value | langfuse.observation.output | langfuse.trace.output | mlflow.spanOutputs | traceloop.entity.output | final_result',
+    'gen_ai.tool.call.result | gen_ai.retrieval.documents | ai.toolCall.result | ai.response.object | output.value | langfuse.observation.output | mlflow.spanOutputs | traceloop.entity.output | final_result',
   finishReason: 'ai.response.finishReason | llm.finish_reason | gen_ai.response.finish_reasons[0]',
   inputTokens:
     'gen_ai.usage.input_tokens | gen_ai.usage.prompt_tokens | llm.token_count.prompt | ai.usage.inputTokens | ai.usage.promptTokens',
@@ -46,9 +46,11 @@ const READ =
 export const opentelemetry = traced(
   {
     name: 'opentelemetry',
-    recordsIn: (document) =>
-      valueAt(valueAt(document, 'resource_spans | batches'), '[].scope_spans[].spans') ??
-      (document.info && valueAt(document, 'data.spans')),
+    recordsIn(document) {
+      const otlp = valueAt(valueAt(document, 'resource_spans | batches'), '[].scope_spans[].spans');
+      const spans = otlp ?? (document.info && valueAt(document, 'data.spans'));
+      return spans && objectsIn(spans).map((span) => ({ ...span, attributes: plain(span.attributes) }));
+    },
     recognises: (fields) =>
       hasNames(fields, 'span_id', 'start_time_unix_nano') ||
       (hasNames(fields, 'attributes') && valueAt(fields, 'context.span_id | span_id') !== undefined),
@@ -74,7 +76,7 @@ export const opentelemetry = traced(
       own('status.message | status.description') ||
       valueAt(attributes, 'exception.message | langfuse.observation.status_message');
     const output = at('output');
-    return {
+    const span: SpanFields = {
       kind,
       trace: own('trace_id | context.trace_id'),
       id: own('span_id | context.span_id'),
@@ -102,6 +104,10 @@ export const opentelemetry = traced(
       cost: at('cost'),
       meta: log.meta(attributes, READ),
     };
+    // Langfuse lets any span say what the user sent and got.
+    const [input, got] = ['input', 'output'].map((name) => attributes[`langfuse.trace.${name}`]);
+    if (got === undefined) return span;
+    return [span, { kind: 'outer', trace: span.trace, id: span.trace, start: span.start, input, output: got }];
   },
 );
 

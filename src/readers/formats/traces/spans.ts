@@ -29,41 +29,55 @@ const MODEL_OUTPUT = 'output | outputs | messages | completion | content';
 const OUTER_OUTPUT = `${MODEL_OUTPUT} | answer | response | reply | result | message | text`;
 /** What tracers write in place of a text that they hide. */
 const HIDDEN = /^(__REDACTED__|<?\[?(redacted|masked)\]?>?|<fully masked due to failed mask function>)$/i;
+/** What Python prints of a stream that a traced function returns. */
+const UNREAD_STREAM = /^<[\w. <>]+ (object .*)?at 0x[\da-f]+>$/;
+const NO_SPEECH = /status|state|type|id$/i;
 const NO_OUTPUT =
   'this call to a model has neither an output nor an error: have the tracer record the messages, or leave the call out with --skip-invalid';
 
 /** A format for a tracing tool, whose records are spans. */
-export function traced(form: LogForm, spanOf: (fields: Json, log: Log, document?: Json) => SpanFields): Format {
+export function traced(
+  form: LogForm,
+  read: (fields: Json, log: Log, document?: Json) => SpanFields | SpanFields[],
+): Format {
   return logFormat(form, (log) => ({
-    take(fields, place, document) {
-      const given = spanOf(fields, log, document);
-      const { kind, output } = given;
-      const [id, parent, session] = [given.id, given.parent, given.session].map(nameOf);
-      // Elsewhere a number in `error` may be a measurement. Here it is a status code.
-      const error = isAbsent(given.error)
-        ? undefined
-        : (errorOf(given.error) ?? `status ${nameOf(given.error) ?? 'unknown'}`);
-      const span: Span = {
-        place,
-        kind,
-        trace: nameOf(given.trace) ?? `${place.file.path}:${place.number}`,
-        id,
-        parent,
-        session,
-        error,
-        time: timeOf(given.start),
-        scores: given.scores && definedFields(given.scores),
-        calls:
-          kind === 'model' || kind === 'outer'
-            ? attempt(place, () => callsIn(given, error, fields, place, log))
-            : undefined,
-        passages:
-          kind === 'retriever' ? knowledgeIn(valueAt(output, 'documents | output') ?? unpacked(output)) : undefined,
-        toolCall: kind === 'tool' ? toolCallOf(given, error) : undefined,
-      };
-      return [span];
-    },
+    take: (fields, place, document) =>
+      [read(fields, log, document)].flat().map((given) => spanOf(given, fields, place, log)),
   }));
+}
+
+function spanOf(given: SpanFields, fields: Json, place: Place, log: Log): Span {
+  const { kind, output } = given;
+  const [id, parent, session] = [given.id, given.parent, given.session].map(nameOf);
+  // Elsewhere a number in `error` may be a measurement. Here it is a status code.
+  const error = isAbsent(given.error)
+    ? undefined
+    : (errorOf(given.error) ?? `status ${nameOf(given.error) ?? 'unknown'}`);
+  const own = kind === 'outer' && !log.file.mapped.has('response') ? unpacked(output) : undefined;
+  return {
+    place,
+    kind,
+    trace: nameOf(given.trace) ?? `${place.file.path}:${place.number}`,
+    id,
+    parent,
+    session,
+    error,
+    time: timeOf(given.start),
+    scores: given.scores && definedFields(given.scores),
+    calls:
+      kind === 'model' || kind === 'outer'
+        ? attempt(place, () => callsIn(given, error, fields, place, log))
+        : undefined,
+    outputs: typeof own === 'object' && !replyIn(own) ? textsIn(own) : undefined,
+    passages: kind === 'retriever' ? knowledgeIn(valueAt(output, 'documents | output') ?? unpacked(output)) : undefined,
+    toolCall: kind === 'tool' ? toolCallOf(given, error) : undefined,
+  };
+}
+
+function textsIn(value: unknown): string[] {
+  if (typeof value === 'string') return [value.trim()];
+  const entries = Object.entries(typeof value === 'object' && value ? value : {});
+  return entries.flatMap(([name, inner]) => (NO_SPEECH.test(name) ? [] : textsIn(inner)));
 }
 
 /** A span that cannot be read matters only if it turns out to be a turn. */
@@ -108,9 +122,11 @@ function callsIn(span: SpanFields, error: string | undefined, fields: Json, plac
     exchange.error = NO_REPLY;
   }
   if (!isAbsent(response) && typeof response !== 'string' && !replyIn(response)) {
-    const field = ['output', 'outputs'].find((name) => name in fields);
-    const path = (field && responseWithin(fields[field], field)) ?? 'PATH';
-    throw new InputError(`the output of this trace is not a text: name the reply in it with --map response=${path}`);
+    const field = ['output', 'outputs', 'attributes.output.value'].find((name) => valueAt(fields, name) !== undefined);
+    const path = (field && responseWithin(valueAt(fields, field), field)) ?? `${field ?? 'output'}.NAME`;
+    throw new InputError(
+      `the output of this trace is not a text: name the reply in it with --map response=${path}, or score the model's with --map response=`,
+    );
   }
   const calls = callsOf(exchange, place);
   if (HIDDEN.test(calls[0].reply.text.trim()))
@@ -128,6 +144,7 @@ function sentIn(given: unknown, log: Log): Sent | undefined {
 /** An object of a model's own making is its speech. An application's is left for the user's `--map`. */
 function responseIn(given: unknown, kind: Span['kind']): unknown {
   const output = unpacked(given);
+  if (typeof output === 'string' && UNREAD_STREAM.test(output)) return undefined;
   if (isAbsent(output) || typeof output === 'string' || replyIn(output)) return output;
   if (kind === 'model' && isObject(output) && Array.isArray(output.tool_calls) && 'content' in output)
     return { ...output, role: 'assistant' };
