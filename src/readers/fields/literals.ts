@@ -65,10 +65,14 @@ function parseJson5(text: string, reason: string): unknown {
   try {
     // The library prints a warning for each of these two characters that is not escaped.
     const escaped = text.replaceAll('\u2028', '\\u2028').replaceAll('\u2029', '\\u2029');
-    return loadDependency<typeof JSON5>('json5').parse(escaped);
+    return loadDependency<typeof JSON5>('json5').parse(escaped, finiteOrNull);
   } catch {
     throw new InputError(`not valid JSON (${reason.replace(/\s+/g, ' ')}): look for a missing quote, comma or bracket`);
   }
+}
+
+function finiteOrNull(_: string, value: unknown): unknown {
+  return typeof value === 'number' && !Number.isFinite(value) ? null : value;
 }
 
 /** A double cannot tell 9007199254740993 from its neighbour, nor 1.10 from 1.1. */
