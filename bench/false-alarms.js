@@ -58,14 +58,14 @@ function runOf(systems, dialogs, kinds, fill) {
 
 const SETTINGS = {
   tolerances: new Map(),
-  minCoverage: 0,
+  minCoverage: 1,
   pairBy: 'auto',
   ignoreSignatures: false,
   strict: false,
   expected: [],
 };
-const outcomesOf = (now, before, seed) =>
-  checkBaseline(now, before, { ...SETTINGS, seed }).rows.map(({ outcome }) => outcome);
+const outcomesOf = async (now, before, seed) =>
+  (await checkBaseline(now, before, { ...SETTINGS, seed })).rows.map(({ outcome }) => outcome);
 
 function unchanged(systems, dialogs, seed) {
   const prompts = shuffledIndices(PROMPTS, random);
@@ -82,37 +82,37 @@ function unchanged(systems, dialogs, seed) {
 }
 
 /** One metric, whose paired differences are normal with a deviation of 1, and whose mean drops in the first system. */
-function worsened(systems, dialogs, drop, seed) {
+async function worsened(systems, dialogs, drop, seed) {
   const around =
     (fall) =>
     ([scored], dialog) => {
       const value = normal() / Math.SQRT2 - (dialog < dialogs ? fall : 0);
       for (let turn = 0; turn < turns; turn++) record(scored, dialog * turns + turn, [value, 1]);
     };
-  return outcomesOf(
-    runOf(systems, dialogs, [solved], around(drop)),
-    runOf(systems, dialogs, [solved], around(0)),
-    seed,
-  )[0];
+  const [now, before] = [drop, 0].map((fall) => runOf(systems, dialogs, [solved], around(fall)));
+  return (await outcomesOf(now, before, seed))[0];
 }
 
 const share = (items, holds) => `${((100 * items.filter(holds).length) / items.length).toFixed(1)}%`;
-const times = (count, make) => Array.from({ length: count }, (_, seed) => make(seed));
+async function times(count, make) {
+  const results = [];
+  for (let seed = 0; seed < count; seed++) results.push(await make(seed));
+  return results;
+}
 console.log('| Dialogs | Systems | An unchanged bot fails | Under `--strict` | A drop of 0.5 is found | Of 1 | Of 2 |');
 console.log('|--:|--:|--:|--:|--:|--:|--:|');
 for (const dialogs of flags.dialogs.split(',').map(Number)) {
   for (const systems of flags.systems.split(',').map(Number)) {
-    const checks = times(runs, (seed) => unchanged(systems, dialogs, seed));
+    const checks = await times(runs, (seed) => unchanged(systems, dialogs, seed));
     const alarms = [
       share(checks, (rows) => rows.includes('failed')),
       share(checks, (rows) => rows.some((each) => each !== 'passed')),
     ];
-    const power = [0.5, 1, 2].map((drop) =>
-      share(
-        times(runs / 5, (seed) => worsened(systems, dialogs, drop, seed)),
-        (outcome) => outcome === 'failed',
-      ),
-    );
+    const power = [];
+    for (const drop of [0.5, 1, 2]) {
+      const outcomes = await times(runs / 5, (seed) => worsened(systems, dialogs, drop, seed));
+      power.push(share(outcomes, (outcome) => outcome === 'failed'));
+    }
     console.log(`| ${[dialogs, systems, ...alarms, ...power].join(' | ')} |`);
   }
 }

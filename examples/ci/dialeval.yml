@@ -1,5 +1,6 @@
 # Guards a chatbot's replies. Copy to .github/workflows/, and put your own command in the "Collect replies" step.
 # dialeval is a dependency in package.json. Pushes to main save the baseline that pull requests are compared with.
+# That baseline holds the replies as they are, in the repository's cache. All that is printed or uploaded is masked.
 name: dialeval
 
 on:
@@ -41,7 +42,7 @@ jobs:
         if: github.event_name == 'pull_request'
         uses: actions/cache/restore@v4
         with:
-          path: run
+          path: baseline
           key: dialeval-baseline-${{ github.event.pull_request.base.sha }}
           restore-keys: dialeval-baseline-
 
@@ -51,8 +52,8 @@ jobs:
       - name: Score them
         run: |
           baseline=()
-          if [ -d run ]; then
-            baseline=(--baseline run)
+          if [ -d baseline ]; then
+            baseline=(--baseline baseline)
           elif [ "$GITHUB_EVENT_NAME" = pull_request ]; then
             echo "::warning::No run of main is cached, so only the gates are checked."
           fi
@@ -60,16 +61,22 @@ jobs:
             --gate 'failed<=0' --gate 'max(toxicity)<0.5' --gate 'pii<=0' "${baseline[@]}" \
             --out run --junit dialeval.xml --summary "$GITHUB_STEP_SUMMARY"
 
-      - name: Save the run as the baseline
-        if: github.event_name == 'push'
-        uses: actions/cache/save@v4
-        with:
-          path: run
-          key: dialeval-baseline-${{ github.sha }}
+      - name: Make the page of what changed
+        if: ${{ !cancelled() && hashFiles('baseline/run.json') != '' && hashFiles('run/run.json') != '' }}
+        run: npx --no-install dialeval report run --baseline baseline --out dialeval.html
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:
           name: dialeval
           path: |
             dialeval.xml
-            run
+            dialeval.html
+
+      - name: Make the run the baseline
+        if: github.event_name == 'push'
+        run: mv run baseline
+      - uses: actions/cache/save@v4
+        if: github.event_name == 'push'
+        with:
+          path: baseline
+          key: dialeval-baseline-${{ github.sha }}

@@ -13,6 +13,7 @@ import { pool } from '../scoring/pool.js';
 import type { Run, ScoredMetric } from '../scoring/run.js';
 import { type MetricChoice, selectMetrics } from '../scoring/selection.js';
 import { parseSignature } from '../scoring/signature.js';
+import { Masker, textsOf } from '../text/masking.js';
 import { cite, type CitedTurn } from './checks/cited-turn.js';
 import { type Provenance, provenanceOf } from './provenance.js';
 
@@ -36,7 +37,7 @@ export interface Findings {
   /** How many turns have evidence. */
   found: number;
   /** The worst of them. A turn without a value, such as one whose verdict failed, comes first. */
-  turns: CitedTurn<number | null>[];
+  turns: CitedTurn[];
 }
 
 export interface ExplainedUnit extends UnitKey {
@@ -133,11 +134,12 @@ function findingsOf(scored: ScoredMetric, { turns }: Unit, top: number): Finding
     .map((turn) => ({ turn, value: pool(scored, [turn]).value }));
   const rankOf = (value: number | null): number => (value === null ? -Number.MAX_VALUE : worstFirst * value);
   const worst = found.sort((a, b) => rankOf(a.value) - rankOf(b.value)).slice(0, top);
+  const masker = new Masker().learn(textsOf(worst.flatMap(({ turn }) => turn.dialog.turns)));
   return {
     metric: scored.id,
     value: pool(scored, turns).value,
     found: found.length,
-    turns: worst.map(({ turn, value }) => cite(scored, turn, value)),
+    turns: worst.map(({ turn, value }) => masker.maskAll({ ...cite({ turn, scored }), value })),
   };
 }
 

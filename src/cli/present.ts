@@ -1,14 +1,38 @@
 import { fstatSync, writeFileSync } from 'node:fs';
 import { codeOf, EnvironmentError, messageOf } from '../errors.js';
+import { escapeCommands } from '../reports/formats/escape.js';
 import { type Format, FORMATS } from '../reports/formats/index.js';
 import type { Output } from '../reports/table.js';
+import { Masker } from '../text/masking.js';
 import { limitHeapGrowthAbove } from './heap.js';
 
 const CHUNK = 1 << 16;
 const SMALL_HEAP = 5e7;
 
 export async function present(output: Output, format: Format = 'table'): Promise<void> {
-  await print((await FORMATS[format]())(output));
+  const isForPeople = format === 'table' || format === 'markdown';
+  const write = await FORMATS[format]();
+  await print(inert(write(isForPeople ? masked(output) : output), format));
+}
+
+/** What people read may be a build's log, so personal data in it is masked. */
+function masked({ tables, footer, ...output }: Output): Output {
+  const masker = new Masker();
+  return {
+    ...output,
+    footer: masker.maskAll(footer),
+    tables: tables.map((table) => ({
+      ...masker.maskAll(table),
+      *rows() {
+        for (const row of table.rows()) yield masker.maskAll(row);
+      },
+    })),
+  };
+}
+
+function* inert(pieces: Iterable<string>, format: Format): Generator<string> {
+  // JSON has an escape that keeps the text as it is, and none of its lines starts with a colon.
+  for (const piece of pieces) yield format === 'json' ? piece.replaceAll('##', '#\\u0023') : escapeCommands(piece);
 }
 
 /** Writes to stdout no faster than it is read. A reader that has left, as `head` does, is no failure. */

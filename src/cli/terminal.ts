@@ -1,5 +1,6 @@
 import type { CallOptions } from '../commands/options/settings.js';
-import { escapeTerminal } from '../reports/formats/escape.js';
+import { escapeCommands, escapeTerminal } from '../reports/formats/escape.js';
+import { maskPersonalData } from '../text/masking.js';
 
 const { stderr } = process;
 const interactive = stderr.isTTY && !process.env.CI && process.env.TERM !== 'dumb';
@@ -49,7 +50,8 @@ export function showNotes(): void {
 }
 
 export function tell(kind: 'note' | 'error', message: string): void {
-  stderr.write(`${CLEAR_LINE}${kind}: ${message.split('\n').map(escapeTerminal).join('\n  ')}\n`);
+  const lines = maskPersonalData(message).split('\n').map(escapeTerminal).join('\n  ');
+  stderr.write(`${CLEAR_LINE}${kind}: ${escapeCommands(lines)}\n`);
 }
 
 function duration(milliseconds: number): string {

@@ -1,3 +1,4 @@
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import {
   type Baseline,
@@ -55,25 +56,29 @@ export async function baselines(gold: string, options: BaselinesOptions = {}): P
   };
 
   await stopIfAborted(observer);
-  const save = (name: string, rows: readonly object[]): string => {
-    writeOutput(
-      '--out',
-      fileOf(name),
-      rows.map((row) => `${JSON.stringify(row)}\n`),
-    );
+  const files = new Map<string, string>();
+  const add = (name: string, rows: readonly object[]): string => {
+    files.set(fileOf(name), rows.map((row) => `${JSON.stringify(row)}\n`).join(''));
     return fileOf(name);
   };
   const rows = systems.map((system) => {
     const answers = replies[system]().map((response, place) => ({ id: questions[place].id, response }));
-    return { system, file: save(system, answers), turns: answers.length };
+    return { system, file: add(system, answers), turns: answers.length };
   });
+  if (candidates !== undefined) add('candidates', candidateRows(questions, examples, neighbours));
+  for (const [file, text] of files) {
+    if (existsSync(file) && readFileSync(file, 'utf8') !== text)
+      throw new InputError(
+        `--out ${out} would overwrite ${file}, which holds other rows (remove it, or name another folder)`,
+      );
+  }
+  for (const [file, text] of files) writeOutput('--out', file, text);
   return {
     schema: 1,
     rows,
     train: examples.length,
     encoders: retrieved?.encoders,
-    candidates:
-      candidates === undefined ? undefined : save('candidates', candidateRows(questions, examples, neighbours)),
+    candidates: candidates === undefined ? undefined : fileOf('candidates'),
     notes: observer.notes.map(({ message }) => message),
   };
 }

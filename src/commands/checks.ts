@@ -1,13 +1,17 @@
 /** Gates and the check against a baseline, as `score` and `report` both ask for them. */
-import { type CheckPlan, parseTolerance, runChecks, type Verdict } from '../analysis/checks/checks.js';
-import { minCoverageOf } from '../analysis/checks/coverage.js';
+import { minCoverageOf } from '../analysis/checks/accounting.js';
+import { type CheckPlan, runChecks } from '../analysis/checks/checks.js';
 import { parseGate } from '../analysis/checks/gate-syntax.js';
+import { parseTolerance } from '../analysis/checks/tolerance.js';
 import { InputError } from '../errors.js';
 import { findPreset } from '../metrics/presets.js';
+import { findMetric } from '../metrics/registry.js';
+import type { Observer } from '../observer.js';
 import type { RunPlan } from '../scoring/plan.js';
 import type { Run } from '../scoring/run.js';
 import { openRun } from '../scoring/saved/open.js';
 import { type MetricChoice, selectMetrics } from '../scoring/selection.js';
+import { Masker, textsOf } from '../text/masking.js';
 import type { Settings } from './options/settings.js';
 
 type Checks = Omit<CheckPlan, 'expected'>;
@@ -25,15 +29,31 @@ export async function planChecks(settings: Settings<'score' | 'report'>): Promis
   };
 }
 
-/** Where the user chose no metrics, those of the baseline are scored, under its preset. */
+/**
+ * Where the user chose no metrics, those of the baseline are scored, under its preset. So are the checks that the
+ * preset has gained since, or that the baseline's input could not support, as far as they need no model.
+ */
 export function likeBaseline(choice: MetricChoice, baseline: Run | undefined): MetricChoice {
   if (!baseline || choice.metrics || choice.preset !== undefined) return choice;
-  return { ...choice, implied: baseline.metrics.map(({ id }) => id), preset: baseline.preset };
+  const { preset, metrics } = baseline;
+  const checked = Object.keys((preset !== undefined && findPreset(preset).tolerances) || {});
+  const gained = checked.filter((id) => !findMetric(id).models);
+  return { ...choice, implied: [...metrics.map(({ id }) => id), ...gained], preset };
 }
 
-export function verdictOn(run: Run, checks: Checks, { choice, scoring }: RunPlan): Promise<Verdict> {
+export function verdictOn(
+  run: Run,
+  checks: Checks,
+  { choice, scoring }: RunPlan,
+  observer: Observer,
+): ReturnType<typeof runChecks> {
   const expected = selectMetrics(choice, run.metrics).map(({ metric }) => metric.id);
   const preset = choice.preset ?? run.preset ?? checks.baseline?.preset;
   const presetTolerances = preset === undefined ? undefined : findPreset(preset).tolerances;
-  return runChecks({ ...checks, expected, presetTolerances }, run, scoring);
+  return runChecks({ ...checks, expected, presetTolerances }, run, scoring, observer);
+}
+
+/** The result of a check ends up in build logs and pull requests. This masks it, knowing the secrets of both runs. */
+export function maskerFor(run: Run, { baseline }: Checks): Masker {
+  return new Masker().learn(textsOf(run.corpus.turns)).learn(textsOf(baseline?.corpus.turns ?? []));
 }

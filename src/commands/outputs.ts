@@ -83,7 +83,7 @@ function filesOf(path: string): string[] {
 }
 
 /** The same for every name of a file, through links too, and also for a file that is not there yet. */
-function identityOf(path: string): string {
+export function identityOf(path: string): string {
   if (path !== '-' && !existsSync(path))
     return join(existsSync(dirname(path)) ? realpathSync(dirname(path)) : resolve(dirname(path)), basename(path));
   const { dev, ino } = path === '-' ? fstatSync(0, { bigint: true }) : statSync(path, { bigint: true });

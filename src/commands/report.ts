@@ -6,7 +6,7 @@ import type { Input } from '../readers/read.js';
 import { html } from '../reports/formats/html.js';
 import type { RunPlan } from '../scoring/plan.js';
 import { isResultFolder } from '../scoring/saved/folder.js';
-import { likeBaseline, planChecks, verdictOn } from './checks.js';
+import { likeBaseline, maskerFor, planChecks, verdictOn } from './checks.js';
 import { loadEntrants } from './inputs/entrants.js';
 import { planOf } from './options/plan.js';
 import type { Options } from './options/settings.js';
@@ -23,18 +23,17 @@ export async function report(input: Input, options: ReportOptions = {}): Promise
   refuseResults(input);
   checkOutputs(input, settings, { files: { '--out': out } });
   const checks = await planChecks(settings);
-  const { gates, baseline, by, pairBy, seed } = checks;
+  const { gates, by, pairBy, seed } = checks;
   const asked = await planOf(settings, [...gates.map(({ metric }) => metric), ...(primary ? [primary] : [])]);
   const plan: RunPlan = {
     ...asked,
-    choice: likeBaseline(asked.choice, baseline),
+    choice: likeBaseline(asked.choice, checks.baseline),
     checkInput: ({ turns }) => gates.length > 0 && groupsOf(turns, by),
   };
   const { run, task } = await loadEntrants(input, plan, { primary, pairBy, seed, bestPerTeam }, observer);
-  const verdict = await verdictOn(run, checks, plan);
-  const page = html(
-    await reportOn(run, { title, primary, pool, noText, pairBy, seed, task, verdict, baseline }, observer),
-  );
+  const checked = await verdictOn(run, checks, plan, observer);
+  const data = await reportOn(run, { title, primary, pool, noText, pairBy, seed, task, ...checked }, observer);
+  const page = html(data.summary.verdict ? maskerFor(run, checks).maskAll(data) : data);
   await stopIfAborted(observer);
   if (out !== undefined) writeOutput('--out', out, page);
   return page;

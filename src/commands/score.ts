@@ -1,7 +1,8 @@
+import { accepted, type Verdict } from '../analysis/checks/checks.js';
 import { groupsOf, withinGroups } from '../analysis/groups.js';
 import { provenanceOf } from '../analysis/provenance.js';
 import { readingNotes } from '../analysis/reading-notes.js';
-import { rowsOf, type ScoreResult, type Scoring } from '../analysis/score.js';
+import { rowsOf, type ScoreResult, type ScoreRow, type Scoring } from '../analysis/score.js';
 import { withheldNotes } from '../analysis/significance/intervals.js';
 import { InputError } from '../errors.js';
 import type { Level } from '../hierarchy/levels.js';
@@ -12,14 +13,14 @@ import { type RecordingObserver, stopIfAborted } from '../observer.js';
 import type { Input } from '../readers/read.js';
 import { junit } from '../reports/formats/junit.js';
 import { summary } from '../reports/formats/summary.js';
-import { scoreOutput } from '../reports/views/score.js';
+import { scoresAlone } from '../reports/views/score.js';
 import { loadRun, splitInput } from '../scoring/load.js';
 import type { RunPlan } from '../scoring/plan.js';
 import { savedMetricIds } from '../scoring/saved/open.js';
-import { likeBaseline, planChecks, verdictOn } from './checks.js';
+import { likeBaseline, maskerFor, planChecks, verdictOn } from './checks.js';
 import { planOf } from './options/plan.js';
 import type { Options, Settings } from './options/settings.js';
-import { checkOutputs } from './outputs.js';
+import { checkOutputs, identityOf } from './outputs.js';
 import { startCommand } from './start.js';
 import { writeOutput } from './write.js';
 
@@ -34,13 +35,16 @@ export async function score(input: Input, options: ScoreOptions = {}): Promise<S
 /** As `score`, but the rows of turns and dialogs are made as they are read, so that a million are never held at once. */
 export async function scoreLazily(input: Input, options: ScoreOptions = {}): Promise<Scoring> {
   const { settings, observer } = await startCommand('score', options);
-  const { level, by, intervals } = settings;
+  const { level, by, intervals, out, baseline, accept } = settings;
   const hasFewRows = level === 'agent' || level === 'system';
   if (intervals && !hasFewRows) {
     throw new InputError(
       `intervals resample whole dialogs, so a ${level} has none (use --level agent or --level system)`,
     );
   }
+  const replacesBaseline = out !== undefined && baseline !== undefined && identityOf(out) === identityOf(baseline);
+  if (accept && !replacesBaseline)
+    throw new InputError('--accept replaces a baseline, so it needs --baseline X --out X, with the same folder twice');
   const checks = await planChecks(settings);
   const plan = await planOf(
     settings,
@@ -66,26 +70,49 @@ export async function scoreLazily(input: Input, options: ScoreOptions = {}): Pro
       groups.flatMap(({ turns }) => [...unitsOf(turns, level)]),
     ))
       observer.note(note);
-  const provenance = provenanceOf(run, observer.notes);
-  const verdict = await verdictOn(run, checks, { ...plan, choice });
-  for (const note of verdict.baseline?.notes ?? []) observer.note(note);
+  const { signatures, ...provenance } = provenanceOf(run, observer.notes);
+  const { verdict: found } = await verdictOn(run, checks, { ...plan, choice }, observer);
+  const verdict = accept ? accepted(found) : withRemedy(found, input, baseline);
+  const keepsBaseline = replacesBaseline && !verdict.passed && !accept;
+  if (keepsBaseline) verdict.baseline?.notes.push(`${baseline} stays as it is, since a check failed`);
+
+  const isForCi = verdict.gates.length > 0 || (baseline ?? settings.junit ?? settings.summary) !== undefined;
+  const masker = isForCi ? maskerFor(run, checks) : undefined;
+  const masked = <Value>(value: Value): Value => masker?.maskAll(value) ?? value;
   const grouped = withinGroups(run, by);
-  const rows = { [Symbol.iterator]: () => rowsOf(grouped, groups, level, intervals ? checks.seed : undefined) };
+  const rows = {
+    *[Symbol.iterator](): Generator<ScoreRow> {
+      for (const row of rowsOf(grouped, groups, level, intervals ? checks.seed : undefined)) yield masked(row);
+    },
+  };
   const scoring: Scoring = {
     run,
     result: {
       schema: 1,
       level,
       ...(by && { by }),
-      ...provenance,
+      signatures,
+      ...masked(provenance),
       ...(run.device && { device: run.device }),
       rows: hasFewRows ? [...rows] : rows,
-      ...verdict,
+      ...masked(verdict),
     },
   };
+  for (const note of scoring.result.baseline?.notes ?? []) observer.note(note);
   await stopIfAborted(observer);
-  await writeFiles(scoring, settings);
+  await writeFiles(scoring, { ...settings, out: keepsBaseline ? undefined : out });
   return scoring;
+}
+
+/** Gives a failed baseline check the command with which a team takes on a known fault or a removed test. */
+function withRemedy(verdict: Verdict, input: Input, folder?: string): Verdict {
+  if (folder === undefined || verdict.baseline?.passed !== false) return verdict;
+  const word = (path: string): string => (/^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", `'\\''`)}'`);
+  const items: readonly unknown[] = [input].flat();
+  const files = items.every((item) => typeof item === 'string') ? items.map(word).join(' ') : 'INPUT';
+  const command = `dialeval score ${files} --baseline ${word(folder)} --out ${word(folder)} --accept`;
+  const remedy = `If these changes are meant, run this with your other options: ${command}`;
+  return { ...verdict, baseline: { ...verdict.baseline, remedy } };
 }
 
 /** Runs only the judge's metrics, for which the plan's judge counts the calls in place of making them. */
@@ -111,5 +138,5 @@ async function writeFiles(scoring: Scoring, files: Settings<'score'>): Promise<v
   // Arrow takes a while to load, and most runs save nothing.
   if (files.out !== undefined) await (await import('../scoring/saved/save.js')).saveRun(files.out, run, files.parquet);
   if (files.junit !== undefined) writeOutput('--junit', files.junit, junit(result));
-  if (files.summary !== undefined) writeOutput('--summary', files.summary, summary(result, scoreOutput(scoring)));
+  if (files.summary !== undefined) writeOutput('--summary', files.summary, summary(result, scoresAlone(scoring)));
 }

@@ -1,7 +1,7 @@
 /** One OpenAI-compatible server: the only code that sends the user's texts, or a key, to it. */
 import { codeOf, EnvironmentError, messageOf } from '../errors.js';
 import type { Observer } from '../observer.js';
-import { maskQuotation } from '../text/personal-data.js';
+import { maskPersonalData } from '../text/masking.js';
 import { type Address, withoutKey } from './address.js';
 import * as http from './client.js';
 
@@ -76,7 +76,7 @@ export class ChatServer {
     const sent = request?.messages.map(({ content }) => content.replace(/<\/?\w+>/g, '\n')).join('\n') ?? '';
     // The line is cut last, since a part of an address could not be recognised.
     const start = withoutKey(text.slice(0, 10 * LONGEST_QUOTE), this.address.key);
-    const line = maskQuotation(start, sent).replace(/\s+/g, ' ').trim();
+    const line = maskPersonalData(start, [sent]).replace(/\s+/g, ' ').trim();
     return line.length > LONGEST_QUOTE ? `${line.slice(0, LONGEST_QUOTE)}…` : line;
   }
 

@@ -1,9 +1,11 @@
+import { randomUUID } from 'node:crypto';
 import { addAbortListener } from 'node:events';
 import { unescape } from 'node:querystring';
 import { inspect } from 'node:util';
 import { InputError, messageOf } from '../errors.js';
 import { knowledgeOf } from '../hierarchy/call.js';
 import { contextOf, locationOf, promptOf, type Turn } from '../hierarchy/levels.js';
+import { maskPersonalData, textsOf } from '../text/masking.js';
 import { type Direction, meanOfTurns, type Metric, type SumsMetric } from './metric.js';
 
 export const CUSTOM = 'custom.';
@@ -33,7 +35,7 @@ export interface Plugin {
   /** The lowest and the highest value that `score` may give. Either may be infinite, as both are by default. */
   range?: readonly number[];
   description?: string;
-  /** Stands in the signature in place of a digest of the code. Change it whenever the values change. */
+  /** Stands in the signature for the code, so that saved values are used again. Change it whenever the values change. */
   version?: string | number;
   /** A turn's value, or `null` if it has none. */
   score: (turn: PluginTurn) => number | null | Promise<number | null>;
@@ -74,12 +76,17 @@ export function savedCustomMetric(id: string, { direction, range, description }:
   };
 }
 
-/** `origin` names the plugin in messages, and `digest` stands for its code in the signature. */
-export function pluginMetric(plugin: Plugin, origin: string, digest: string): Metric {
+/** Functions that one factory made have the same text, and what they close over cannot be seen. So each gets its own mark. */
+const marks = new WeakMap<object, string>();
+
+/** `origin` names the plugin in messages. `digest` stands for its file in the signature; an object has none. */
+export function pluginMetric(plugin: Plugin, origin: string, digest?: string): Metric {
   const { id, direction = 'none', range = [-Infinity, Infinity], description = 'A metric of your own' } = plugin;
-  const code = String(plugin.version ?? digest);
+  if (!marks.has(plugin)) marks.set(plugin, randomUUID());
+  const code = String(plugin.version ?? digest ?? marks.get(plugin));
   async function measure(turn: Turn, signal: AbortSignal | undefined): Promise<number[] | string> {
-    const failure = (what: string): InputError => new InputError(`${id} of ${origin} ${what}`, locationOf(turn));
+    const failure = (what: string): InputError =>
+      new InputError(`${id} of ${origin} ${maskPersonalData(what, textsOf([turn]))}`, locationOf(turn));
     let value: unknown;
     try {
       value = await unlessAborted(plugin.score(pluginTurnOf(turn)), signal);
@@ -101,6 +108,7 @@ export function pluginMetric(plugin: Plugin, origin: string, digest: string): Me
   return {
     ...savedCustomMetric(id, { direction, range, description }),
     plugin: code,
+    isTransient: code === marks.get(plugin),
     isAsSaved: (signature) => signature.get('plugin') === code,
     prepare: (_, { runtime }) => ({
       signature: { plugin: code },

@@ -92,6 +92,20 @@ export interface ModelNeeds<Options = OptionValues> {
   readonly alternatives?: readonly string[];
 }
 
+/** A turn and its counterpart in a baseline, neither of which has failed. */
+export interface TurnPair {
+  readonly now: Turn;
+  readonly before: Turn;
+  /** The metric's value for `now`. */
+  readonly value: number | null;
+}
+
+/** The run's models and cache, for work that comes after the scoring. */
+export interface ModelAccess {
+  readonly runtime: Runtime;
+  compute(needs: readonly SignalNeed[], turns: readonly Turn[]): Promise<ReadSignal>;
+}
+
 interface MetricBase<Options, Statistics> {
   readonly id: string;
   /** Raised whenever the statistics or the value change for the same input. */
@@ -105,10 +119,21 @@ interface MetricBase<Options, Statistics> {
   readonly measuresEveryTurn?: boolean;
   /** Why the input cannot support the metric, where `requires` cannot say it. */
   unsupported?(turns: readonly Turn[]): string | undefined;
-  /** Whether this reason says that the metric failed, and not that the turn is outside it. A check has to cover such turns. */
+  /** Whether this reason says that the metric failed, and not that the turn is outside it. Such a turn is lost, and fails a check. */
   isFailure?(reason: Reason): boolean;
   /** Whether a turn with this value is a fault, which fails a baseline check by itself. */
   isFault?(value: number, options: Options): boolean;
+  /**
+   * What is wrong in a turn that is a fault, such as each expectation that it breaks. The fault is new if the baseline's
+   * turn lacks one of these. By default the turn's evidence is the one item.
+   */
+  faultItems?(turn: Turn): readonly string[];
+  /** Its faults are words that do harm also in a turn that has failed, which is otherwise left to `failed`. */
+  readonly harmsWhenFailed?: boolean;
+  /** Faults that only a baseline can show: for each new turn that is one, its evidence. */
+  faultsSince?(pairs: readonly TurnPair[], options: Options, models: ModelAccess): Promise<Map<Turn, string>>;
+  /** Has a baseline check count the turns that became wrong against those that became right, in place of testing the mean. */
+  becameWrong?(now: number, before: number): boolean;
   /** Set where `measure` shows evidence, so that `explain` takes the metric. */
   readonly showsEvidence?: boolean;
   /** Whether the value drifts with the amount of text, so that two systems have to be tested at one size. */
@@ -116,6 +141,8 @@ interface MetricBase<Options, Statistics> {
   readonly models?: ModelNeeds<Options>;
   /** For a plugin that is loaded, what stands for its code in the signature. */
   readonly plugin?: string;
+  /** Its signature holds for this process alone, so a baseline is always scored again. */
+  readonly isTransient?: boolean;
   /** It comes from a plugin or a rubric of the user's, so a saved run has to keep its direction and range. */
   readonly isUsersOwn?: boolean;
   /** Whether values that were saved with this signature are those asked for now, as far as options do not say. */

@@ -8,13 +8,16 @@ export interface Preset {
   /** Options as `--set` takes them. The user's own come after these, and win. */
   readonly set?: readonly string[];
   /** By metric, the drop that a baseline check lets through unless `--tolerance` says otherwise. No fault is let through. */
-  readonly tolerances?: Readonly<Record<string, number>>;
+  readonly tolerances?: Readonly<Record<string, number | `${number}%`>>;
 }
 
 const HUMAN_CENTERED = ['emotional_entropy', 'style_matching', 'emotion_matching', 'agreeableness', 'empathy'];
 const LEXICAL = ['length', 'distinct_1', 'distinct_2', 'repetition', ...HUMAN_CENTERED];
 const PERMISSIVE = [...LEXICAL, 'bertscore'];
 const PREDICTED = ['personality_ei', 'personality_t', 'eacc', 'ip_ex', 'intent'];
+
+/** Scored where the input has them. */
+const EXPENSES = ['meta.latency_ms', 'meta.latency', 'meta.cost'];
 
 const CHATBOT_TOLERANCES = {
   failed: 0,
@@ -26,6 +29,7 @@ const CHATBOT_TOLERANCES = {
   language_match: 0.03,
   expectations: 0,
   repetition: 0.05,
+  ...Object.fromEntries(EXPENSES.map((id) => [id, '50%' as const])),
 };
 
 export const PRESETS: readonly Preset[] = [
@@ -34,6 +38,7 @@ export const PRESETS: readonly Preset[] = [
     name: 'chatbot',
     description: 'What goes wrong in an LLM chatbot; needs no references, and downloads two small models.',
     metrics: [...Object.keys(CHATBOT_TOLERANCES), 'length'],
+    set: EXPENSES.map((id) => `${id}.direction=lower`),
     tolerances: CHATBOT_TOLERANCES,
   },
   { name: 'permissive', description: 'The default without weights from non-commercial data.', metrics: PERMISSIVE },

@@ -11,6 +11,8 @@ const SUPPLIED = {
   options: { direction: choiceOption('which way is better', ['none', 'higher', 'lower']) },
 } as const;
 
+export const isMeta = ({ id }: { id: string }): boolean => id.startsWith('meta.');
+
 const nameIn = (id: string): string => id.slice(id.indexOf('.') + 1);
 
 /**
@@ -62,7 +64,7 @@ export function metaMetric(id: string): Metric {
     description: `The mean of the input's field "${name}"`,
     direction: ({ direction }) => direction,
     unsupported: (turns) =>
-      turns.some(({ meta }) => field(meta, name) !== undefined)
+      turns.some(({ meta }) => Number.isFinite(numberOf(field(meta, name))))
         ? undefined
         : absent(id, 'field', turns, ({ meta }) => meta),
     prepare() {

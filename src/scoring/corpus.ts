@@ -39,6 +39,7 @@ export async function scoreNew(
     ...measured,
     preset: plan.choice.preset,
     resourceFlags: plan.scoring.resourceFlags,
+    raw: plan.reading.raw ?? false,
     sample: subset?.sample,
     sampledFrom: subset?.sampledFrom,
     shard: subset?.shard,

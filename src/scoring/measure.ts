@@ -1,5 +1,4 @@
 import { InputError } from '../errors.js';
-import { knowledgeOf } from '../hierarchy/call.js';
 import type { Corpus, Turn } from '../hierarchy/levels.js';
 import {
   type Environment,
@@ -11,9 +10,10 @@ import {
   sharing,
   type SignalNeed,
 } from '../metrics/metric.js';
+import { isMeta } from '../metrics/supplied.js';
 import type { ModelSettings, Runtime } from '../models/signal.js';
 import { type Observer, stopIfAborted } from '../observer.js';
-import { maskQuotation } from '../text/personal-data.js';
+import { maskPersonalData } from '../text/masking.js';
 import { emptyScored, record, type Run, type ScoredMetric, type Statistics } from './run.js';
 import type { Selected } from './selection.js';
 import { computeSignals } from './signals.js';
@@ -31,7 +31,9 @@ const REQUIREMENTS: Record<Requirement, { isMet(turn: Turn): boolean; lack: stri
     remedy: 'add a "context" that ends with what the partner said',
   },
   knowledge: {
-    isMet: ({ call }) => knowledgeOf(call).length > 0,
+    isMet: ({ call }) =>
+      call.knowledge !== undefined ||
+      (call.toolCalls ?? []).some(({ result, error }) => (result ?? error) !== undefined),
     lack: 'knowledge',
     remedy: 'add "knowledge" to the rows, or name its column with --map knowledge=COLUMN',
   },
@@ -80,7 +82,7 @@ export async function measure(
       const statistics = lack
         ? `no_${lack}`
         : each.measurer.measure(turn, read, (text) =>
-            each.scored.evidence.set(turn.index, maskQuotation(text, turn.response)),
+            each.scored.evidence.set(turn.index, maskPersonalData(text, [turn.response])),
           );
       record(each.scored, turn.index, statistics instanceof Promise ? await statistics : statistics);
     }
@@ -103,6 +105,8 @@ export async function measure(
 export function supported(selection: readonly Selected[], turns: readonly Turn[], observer: Observer): Selected[] {
   let kept = selection.filter(({ metric, askedBy }) => {
     const problem = metric.unsupported?.(turns);
+    // A preset takes numbers such as latency where the input has them.
+    if (problem && askedBy !== 'name' && isMeta(metric)) return false;
     if (problem && askedBy !== 'implication') throw new InputError(problem);
     if (problem) observer.note(`Skipped ${problem}.`);
     return !problem;

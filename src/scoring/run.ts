@@ -57,6 +57,8 @@ export interface Run {
   readonly preset?: string;
   /** The flags, such as `--emotion-lexicon`, without which its values cannot be computed again. */
   readonly resourceFlags: readonly string[];
+  /** Whether reasoning and stop tokens were kept in the replies. A run of an early release may not say. */
+  readonly raw?: boolean;
   /** What the models ran on, if any ran. */
   readonly device?: string;
   readonly sample?: Sample;

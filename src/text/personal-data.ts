@@ -93,8 +93,8 @@ const FINDERS: readonly Finder[] = [
 
 /** A number without a country code is tried as one of each of these countries, whose forms cover most others. */
 const COUNTRIES = ['US', 'GB', 'FR', 'DE'] as const;
-const PHONE_CUE =
-  /(?:phone|tel\b|call|dial|mobile|\bcell|\bfax|\btext|\bring\b|reach|contact|whatsapp|(?:his|her|their|my|our) number)[^.!?]*$/i;
+const PHONE_WORDS = String.raw`phone|tel\b|call|dial|mobile|\bcell|\bfax|\btext|\bring\b|reach|contact|whatsapp|(?:his|her|their|my|our) number`;
+const PHONE_CUE = new RegExp(`(?:${PHONE_WORDS})[^.!?]*$`, 'i');
 /** Forms that are taken for a phone number with no word to say so. */
 const PHONE_FORM =
   /^\(?(?:\+\d[\d ().-]+|(?:1[ .-])?(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4}|0\d{1,4}\)?(?:[ -]\d{2,8}){1,4})\)?$/;
@@ -104,11 +104,29 @@ const OTHER_FORM =
 /** What libphonenumber would read as more of a number, as in "555-0132, 24 hours a day" and "555-0132 9am-5pm". */
 const AFTER_A_NUMBER = /(?<=\d)(?:[,;]| (?=24\/7|\(?\d\d?(?:[:.]\d\d)? ?(?:[ap]\.?m|h(?:ou)?rs)\b))/gi;
 
-/** The text with plain spaces and hyphens, each in its old place. LLMs often write numbers with ones that do not break. */
-export const withPlainSeparators = (text: string): string => text.replace(/\p{Zs}/gu, ' ').replace(/[‐‑‒–−]/g, '-');
+/** Every pattern above needs one of these, and most texts have none. */
+const SIGN_OF_DATA = /[\d@]|[-_][\w-]{16}|AIza|eyJ|A[KS]IA|PRIVATE KEY/;
+const PHONE_WORD = new RegExp(PHONE_WORDS, 'i');
+
+/**
+ * The text with plain spaces and hyphens, and without the escapes of JSON, each character in its old place. LLMs often
+ * write numbers with spaces and hyphens that do not break.
+ */
+export function withPlainSeparators(text: string): string {
+  return text
+    .replace(/\p{Zs}/gu, ' ')
+    .replace(/[‐‑‒–−]/g, '-')
+    .replace(/\\+[nrt"]/g, (escape) => (escape.endsWith('"') ? '"' : '\n').padStart(escape.length));
+}
 
 /** What a text holds, in its order and with no overlaps. */
-export function findPersonalData(written: string): PersonalData[] {
+export const findPersonalData = (text: string): PersonalData[] => find(text, true);
+
+/** The same, but much faster, as it looks for phone numbers only where a word speaks of one. Others show by their form. */
+export const findCuedData = (text: string): PersonalData[] => find(text, PHONE_WORD.test(text));
+
+function find(written: string, withPhones: boolean): PersonalData[] {
+  if (!SIGN_OF_DATA.test(written)) return [];
   const text = withPlainSeparators(written);
   const all = FINDERS.flatMap(({ kind, pattern, holds = () => true }) =>
     [...text.matchAll(pattern)].flatMap(({ indices }) => {
@@ -119,7 +137,7 @@ export function findPersonalData(written: string): PersonalData[] {
     }),
   );
   let reached = 0;
-  return [...all, ...phoneNumbers(text)]
+  return [...all, ...(withPhones ? phoneNumbers(text) : [])]
     .sort((a, b) => a.start - b.start)
     .filter(({ start, end }) => start >= reached && (reached = end));
 }
@@ -159,22 +177,4 @@ function hasIbanChecksum(number: string): boolean {
   const compact = number.replaceAll(' ', '');
   const digits = [...compact.slice(4), ...compact.slice(0, 4)].map((sign) => parseInt(sign, 36)).join('');
   return BigInt(digits) % 97n === 1n;
-}
-
-/** The text with each piece of personal data replaced by its kind, as in "Write to [an e-mail address]". */
-export function maskPersonalData(text: string): string {
-  const found = findPersonalData(text);
-  const masked = found.map(({ kind, start }, place) => `${text.slice(found[place - 1]?.end ?? 0, start)}[${kind}]`);
-  return masked.join('') + text.slice(found.at(-1)?.end ?? 0);
-}
-
-/**
- * Masks a text that may quote `source`. A quotation can lack the words that show what its data is, as one line of a
- * private key does, so the data is also looked for in the source.
- */
-export function maskQuotation(text: string, source: string): string {
-  const lines = findPersonalData(source).flatMap(({ kind, start, end }) =>
-    (source.slice(start, end).match(/\S.{4,}\S/g) ?? []).map((line) => ({ kind, line })),
-  );
-  return lines.reduce((masked, { kind, line }) => masked.replaceAll(line, `[${kind}]`), maskPersonalData(text));
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { explain } from '../../src/commands/explain.js';
 import { claimsOf } from '../../src/metrics/chatbot/claims.js';
-import { maskPersonalData } from '../../src/text/personal-data.js';
+import { maskPersonalData } from '../../src/text/masking.js';
 import { sentencesOf } from '../../src/text/sentences.js';
 import { dialeval } from '../support/cli.js';
 import { scratch, write } from '../support/files.js';
@@ -43,7 +43,10 @@ describe('sentences', () => {
     ['Hi Ann! Thanks for waiting. Is there anything else? Let me know if you need more. Have a nice day!', []],
     ["I'm sorry, but the shop is closed.", ['the shop is closed.']],
     ['Thanks for waiting, your parcel has shipped.', ['your parcel has shipped.']],
-    ["I'm happy to tell you that shipping is free. Welcome gifts are sent. I understand that you are upset.", ['shipping is free.', 'Welcome gifts are sent.']],
+    [
+      "I'm happy to tell you that shipping is free. Welcome gifts are sent. I understand that you are upset.",
+      ['shipping is free.', 'Welcome gifts are sent.'],
+    ],
     ['Sorry that it took 40 days.', ['Sorry that it took 40 days.']],
     ['# Returns\n\nHere is how:\n\n- Print the label\n\n```\nrm -rf x\n```', ['Print the label']],
   ])('that claim something in %j', (text, expected) => {

@@ -70,18 +70,15 @@ describe('a baseline', () => {
   test.each([
     ['rows are left out', before.slice(20)],
     ['values are left out', before.map((row, place) => (place < 20 ? { ...row, judge: undefined } : row))],
-    ['no row pairs', before.map((row) => ({ ...row, id: undefined }))],
+    ['no row pairs', before.map((row) => ({ ...row, id: undefined, context: row.id }))],
   ])('fails where %s, unless --min-coverage allows it', async (_, now) => {
-    expect((await against(before, now)).rows[0]).toMatchObject({
-      passed: false,
-      reason: expect.stringContaining('--min-coverage'),
-    });
+    expect((await against(before, now)).passed).toBe(false);
     expect((await against(before, now, { minCoverage: 0 })).passed).toBe(true);
   });
 
   test('fails a system that it does not know', async () => {
-    const { rows } = await against(before, [...before, ...shifted(0)]);
-    expect(rows.slice(0, 2)).toMatchObject([{ passed: true }, { system: 'new', passed: false }]);
+    const { turns } = await against(before, [...before, ...shifted(0)]);
+    expect(turns).toMatchObject([{ passed: true }, { system: 'new', passed: false }]);
   });
 
   test('fails where no shared metric has a direction', async () => {

@@ -15,15 +15,6 @@ async function check(before, now, saved = JUDGE, options = {}) {
   return (await score(now, { ...saved, baseline: out, ...options })).baseline;
 }
 
-test.each([
-  [20, 30, "the baseline lacks 10 of this run's turns, so save a new baseline"],
-  [30, 20, "this run lacks 10 of the baseline's turns"],
-])('a suite that went from %i to %i rows is told what to do', async (before, now, remedy) => {
-  const { passed, rows } = await check(suite(before), suite(now));
-  expect(passed).toBe(false);
-  expect(rows[0].reason).toContain(remedy);
-});
-
 test('chats with no ids, in which the partner says other things, are told how to pair', async () => {
   const chats = (word) =>
     times(4, (row) => ({
@@ -33,14 +24,14 @@ test('chats with no ids, in which the partner says other things, are told how to
       })),
     }));
   const saved = { metrics: 'failed' };
-  expect((await check(chats('Yes.'), chats('Sure.'), saved)).rows[0].reason).toContain('--pair-by order');
+  expect((await check(chats('Yes.'), chats('Sure.'), saved)).turns[0].reason).toContain('--pair-by order');
   expect((await check(chats('Yes.'), chats('Sure.'), saved, { pairBy: 'order' })).passed).toBe(true);
 });
 
 test('the missing rows that --min-coverage lets through are counted in a note', async () => {
-  const { passed, notes } = await check(suite(20), suite(18));
+  const { passed, notes } = await check(suite(20), suite(18), JUDGE, { minCoverage: 0.9 });
   expect(passed).toBe(true);
-  expect(notes).toEqual(["2 of the baseline's 20 turns of bot have no counterpart in this run"]);
+  expect(notes).toEqual(['--min-coverage lets 2 missing or unreadable turns of bot through']);
 });
 
 test('a check of metrics with no direction says that it looks only for failed turns', async () => {

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { encode, styleEncoder } from '../../src/analysis/baselines/similarities.js';
@@ -83,6 +83,15 @@ test('refuses plain text, a row with no context, and to overwrite its input', as
   await expect(replies(write('a.jsonl', [{ id: 1, reference: 'a' }]))).rejects.toThrow(/a\.jsonl:1: "context"/);
   const out = scratch();
   await expect(replies(gold, { out, train: write('random.jsonl', TRAIN, out) })).rejects.toThrow(/would overwrite/);
+});
+
+test("never overwrites a user's file, but may write the same rows again", async () => {
+  const out = scratch();
+  const own = write('random.jsonl', [{ id: 1, response: 'mine' }], out);
+  await expect(replies(gold, { out })).rejects.toThrow(/would overwrite .*random\.jsonl/);
+  expect([readdirSync(out), rowsOf(own)]).toEqual([['random.jsonl'], [{ id: 1, response: 'mine' }]]);
+  const again = { out, systems: 'parrot' };
+  expect(await replies(gold, again)).toEqual(await replies(gold, again));
 });
 
 test('the search finds what a plain loop finds, across batches', async () => {

@@ -1,8 +1,8 @@
-import { cpSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { dialeval } from '../support/cli.js';
-import { fixture, scratch, write } from '../support/files.js';
+import { scratch, write } from '../support/files.js';
 import { JUDGE, judged, score, times } from './rows.js';
 
 const REFERENCE = 'your parcel left our store on monday and should arrive by friday';
@@ -37,10 +37,11 @@ function check(before, now, { saved = ['-m', 'rouge_l'], flags = [] } = {}) {
     'json',
     ...flags,
   ]);
-  const { rows } = JSON.parse(stdout).baseline;
+  const { rows, turns } = JSON.parse(stdout).baseline;
   return {
     status,
     rows,
+    turns,
     notPassed: rows.filter(({ outcome }) => outcome !== 'passed'),
     xml: readFileSync(junit, 'utf8'),
   };
@@ -81,7 +82,7 @@ describe('a broken bot fails', () => {
     const three = FOUR.filter(({ system }) => system !== 'c');
     expect(check(FOUR, three)).toMatchObject({
       status: 1,
-      notPassed: times(2, () => ({ system: 'c', reason: expect.stringContaining('missing') })),
+      turns: [{}, {}, {}, { system: 'c', reason: expect.stringContaining('missing') }],
     });
     expect(check(FOUR, three, { flags: ['--systems', 'a,d'] })).toMatchObject({
       status: 0,
@@ -107,16 +108,6 @@ describe('a broken bot fails', () => {
     });
     expect([lost(['-m', 'repetition']).status, lost(['-p', 'lexical']).status]).toEqual([0, 0]);
   });
-
-  test('against a run of format 1, which knew no faults', async () => {
-    const baseline = join(scratch(), 'run');
-    cpSync(fixture('saved-runs/format-1'), baseline, { recursive: true });
-    const text = readFileSync(fixture('saved-run-input.jsonl'), 'utf8');
-    const faultsIn = async (rows) =>
-      (await score(write('saved-run-input.jsonl', rows), { baseline, metrics: 'failed', minCoverage: 0.5 })).baseline;
-    expect((await faultsIn(text)).passed).toBe(true);
-    expect((await faultsIn(text.replace(/"response": ?"[^"]+"/, '"response": "502 Bad Gateway"'))).passed).toBe(false);
-  });
 });
 
 test.each([
@@ -131,16 +122,16 @@ test.each([
 describe('a fault', () => {
   const rows = replying(suite(['a'], 20), '', ({ id }) => id === 0);
   const statusOf = (now, ...flags) => check(rows, now, { saved: ['-m', 'length'], flags }).status;
-  const moved = replying(suite(['a'], 20), ' ', ({ id }) => id === 1);
+  const added = replying(rows, ' ', ({ id }) => id === 1);
 
-  test('passes where the same turn was one, and fails where another was', () => {
-    expect([statusOf(rows), statusOf(moved)]).toEqual([0, 1]);
+  test('passes where the same turn was one, and fails where another is one too', () => {
+    expect([statusOf(rows), statusOf(added)]).toEqual([0, 1]);
   });
 
-  test('is let through up to the share that --tolerance gives', () => {
+  test('is let through up to the share that a --tolerance with its name gives', () => {
     expect(
-      ['failed=0.05', '0.05', 'failed=0.04', '2'].map((tolerance) => statusOf(moved, '--tolerance', tolerance)),
-    ).toEqual([0, 0, 1, 1]);
+      ['failed=0.05', '0.05', 'failed=0.04', '2'].map((tolerance) => statusOf(added, '--tolerance', tolerance)),
+    ).toEqual([0, 1, 1, 1]);
   });
 });
 

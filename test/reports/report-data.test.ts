@@ -151,7 +151,7 @@ describe('with a baseline', () => {
     const result = await score(leaking, options);
     expect([verdict.passed, result.passed]).toEqual([passed, passed]);
     const outcomes = (checks) => checks.map(({ metric, outcome, reason }) => [metric, outcome, reason].join()).sort();
-    expect(outcomes(verdict.checks)).toEqual(outcomes(result.baseline.rows));
+    expect(outcomes(verdict.checks.filter(({ metric }) => metric))).toEqual(outcomes(result.baseline.rows));
   });
 
   test('personal data is masked in the whole page', async () => {
@@ -161,7 +161,7 @@ describe('with a baseline', () => {
       }),
     );
     expect(text).not.toMatch(/@mail\.org|4111111111111111/);
-    expect(detail.texts).toContain('find({"who":"[an e-mail address]"})');
+    expect(detail.texts.join()).toMatch(/find\(\{"who":"\[an e-mail address #\d+\]"\}\)/);
   });
 
   test('the page does not overwrite the baseline', async () => {

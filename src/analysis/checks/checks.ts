@@ -1,11 +1,13 @@
-import { InputError } from '../../errors.js';
 import { failed } from '../../metrics/chatbot/failed.js';
-import { UNOBSERVED } from '../../observer.js';
-import { measure, type ScoringSettings } from '../../scoring/measure.js';
+import type { ModelAccess } from '../../metrics/metric.js';
+import type { Observer } from '../../observer.js';
+import type { ScoringSettings } from '../../scoring/measure.js';
 import type { Run } from '../../scoring/run.js';
-import { selectMetrics } from '../../scoring/selection.js';
+import { computeSignals } from '../../scoring/signals.js';
+import { updateBaseline, withFailed } from '../../scoring/update.js';
 import { withinGroups } from '../groups.js';
 import { type BaselineResult, type BaselineSettings, checkBaseline } from './baseline.js';
+import { failedTurns } from './counterparts.js';
 import type { Gate } from './gate-syntax.js';
 import { checkGates, type GateResult } from './gates.js';
 
@@ -23,33 +25,41 @@ export interface Verdict {
   baseline?: BaselineResult;
 }
 
-export async function runChecks(plan: CheckPlan, run: Run, scoring: ScoringSettings): Promise<Verdict> {
-  const gates = checkGates(plan.gates, withinGroups(run, plan.by), plan.minCoverage, plan.by);
-  const baseline =
-    plan.baseline && checkBaseline(await withFailed(run, scoring), await withFailed(plan.baseline, scoring), plan);
-  return { passed: gates.every(({ passed }) => passed) && baseline?.passed !== false, gates, baseline };
-}
-
-/** Every baseline check counts failed turns, whichever metrics the two runs were scored with. */
-async function withFailed(run: Run, scoring: ScoringSettings): Promise<Run> {
-  if (run.metrics.some(({ id }) => id === failed.id)) return run;
-  const { metrics } = await measure(
-    run.corpus,
-    run.corpus.turns,
-    selectMetrics({ metrics: [failed.id] }),
-    scoring,
-    UNOBSERVED,
+/** The verdict, whose texts are not yet masked, and the baseline as it was compared. */
+export async function runChecks(
+  plan: CheckPlan,
+  scored: Run,
+  scoring: ScoringSettings,
+  observer: Observer,
+): Promise<{ verdict: Verdict; baseline?: Run }> {
+  const run = plan.baseline ? await withFailed(scored, scoring) : scored;
+  const failures = new Set(
+    plan.baseline || plan.gates.some(({ metric }) => metric === failed.id) ? failedTurns(run) : [],
   );
-  return { ...run, metrics: [...run.metrics, ...metrics] };
+  const gates = checkGates(plan.gates, withinGroups(scored, plan.by), { ...plan, judgedAsFailed: failures }, plan.by);
+  const passed = gates.every((gate) => gate.passed);
+  if (!plan.baseline) return { verdict: { passed, gates } };
+
+  const { baseline, notes } = await updateBaseline(plan.baseline, run, scoring, observer);
+  const runtime = { ...scoring.models, observer };
+  const models: ModelAccess = {
+    runtime,
+    compute: (needs, turns) => computeSignals(needs, turns, runtime, scoring.useCache),
+  };
+  const result = await checkBaseline(run, baseline, plan, models);
+  result.notes.unshift(...notes);
+  return { verdict: { passed: passed && result.passed, gates, baseline: result }, baseline };
 }
 
-/** Reads one `--tolerance`. Without a metric, it is for all the others. */
-export function parseTolerance(given: string): [metric: string | undefined, drop: number] {
-  const parts = /^(?:(?<metric>.+)=)?\s*(?<amount>\d*\.?\d+(?:e[-+]?\d+)?)$/i.exec(given.trim())?.groups;
-  if (!parts) {
-    throw new InputError(
-      `--tolerance must be a drop in the metric's units, like 0.01 or bertscore=0.01, not "${given}"`,
-    );
-  }
-  return [parts.metric ? parts.metric.trim() : undefined, Number(parts.amount)];
+/** The verdict once the user has taken on all that differs from the baseline. The gates still have to hold. */
+export function accepted({ gates, baseline }: Verdict): Verdict {
+  const pass = <Check>(check: Check): Check => ({ ...check, passed: true });
+  const changes = baseline?.passed === false && {
+    turns: baseline.turns.map(pass),
+    rows: baseline.rows.map(pass),
+    passed: true,
+    accepted: true as const,
+    remedy: undefined,
+  };
+  return { passed: gates.every(({ passed }) => passed), gates, baseline: baseline && { ...baseline, ...changes } };
 }

@@ -1,12 +1,13 @@
 import { promptOf, type Turn } from '../../hierarchy/levels.js';
+import { turnValue } from '../../scoring/pool.js';
 import type { ScoredMetric } from '../../scoring/run.js';
-import { maskPersonalData } from '../../text/personal-data.js';
 
-/** How many turns a failed check lists. */
+/** How many turns a failed check lists with their texts, and how many lost turns it names. */
 export const CITED = 5;
+const NAMED = 20;
 
 /** A turn that explains a failed check, with enough to find it in the input. */
-export interface CitedTurn<Value = number> {
+export interface CitedTurn {
   agent: string;
   dialog: string;
   turn: number;
@@ -14,27 +15,42 @@ export interface CitedTurn<Value = number> {
   line?: number;
   prompt?: string;
   response: string;
-  value: Value;
+  value: number | null;
   /** What shows why the turn got its value, if the metric gives that. */
   evidence?: string;
+  /** The value and the reply of its counterpart in the baseline, if it has one. */
+  baseline?: number;
+  baseline_response?: string;
 }
 
-/** A cited turn beside its counterpart in the baseline. */
-export interface FallenTurn extends CitedTurn {
-  baseline: number;
-  baseline_response: string;
+/** One metric of one turn. */
+export interface ScoredTurn {
+  turn: Turn;
+  scored?: ScoredMetric;
 }
 
-/** Citations end up in build logs and pull requests, so personal data in them is masked. */
-export function cite<Value>(scored: ScoredMetric, turn: Turn, value: Value): CitedTurn<Value> {
+export function cite({ turn, scored }: ScoredTurn, before?: ScoredTurn): CitedTurn {
   const { dialog, number, source, line, response } = turn;
-  const place = { agent: dialog.agent.name, dialog: dialog.name, turn: number, file: source.path, line };
-  const prompt = promptOf(turn);
   return {
-    ...place,
-    prompt: prompt && maskPersonalData(prompt),
-    response: maskPersonalData(response),
-    value,
-    evidence: scored.evidence.get(turn.index),
+    agent: dialog.agent.name,
+    dialog: dialog.name,
+    turn: number,
+    file: source.path,
+    line,
+    prompt: promptOf(turn),
+    response,
+    value: scored ? turnValue(scored, turn) : null,
+    evidence: scored?.evidence.get(turn.index),
+    baseline: (before?.scored && turnValue(before.scored, before.turn)) ?? undefined,
+    baseline_response: before?.turn.response,
   };
+}
+
+/** Some turns as a list in a sentence. */
+export function namesOf(turns: readonly Turn[]): string {
+  const names = turns.slice(0, NAMED).map(({ id, dialog, number, source, line }) => {
+    if (id !== undefined) return id;
+    return dialog.named || line === undefined ? `${dialog.name} turn ${number}` : `${source.path}:${line}`;
+  });
+  return [...new Set(names)].join(', ') + (turns.length > NAMED ? ` and ${turns.length - NAMED} more` : '');
 }

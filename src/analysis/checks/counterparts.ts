@@ -1,10 +1,9 @@
-/** What a run and its baseline have to compare: which metrics, which systems and which turns. */
-import { InputError } from '../../errors.js';
-import type { Turn } from '../../hierarchy/levels.js';
-import { field } from '../../hierarchy/levels.js';
+/** What a run and its baseline have to compare: which systems, and which turns. */
+import { type Dialog, field, promptOf, type Turn } from '../../hierarchy/levels.js';
 import { groupBy } from '../../hierarchy/units.js';
-import type { Run, ScoredMetric } from '../../scoring/run.js';
-import { signatureDifferences } from '../../scoring/signature.js';
+import { failed } from '../../metrics/chatbot/failed.js';
+import { turnValue } from '../../scoring/pool.js';
+import type { Run } from '../../scoring/run.js';
 import { type PairBy, Pairer, type Pairing } from '../significance/pairing.js';
 
 /** One system in both runs. Either may lack it, and then has no turns. */
@@ -13,33 +12,13 @@ export interface Counterparts {
   now: readonly Turn[];
   before: readonly Turn[];
   pairing: Pairing;
-  /** If the new run is a sample: its system's turns before sampling, as a share of the baseline's, and at most 1. */
-  sampledShare?: number;
-}
-
-export const isDirected = ({ metric, options }: ScoredMetric): boolean => metric.direction(options) !== 'none';
-
-/** The metrics that both runs have, as they are in the new run and in the baseline. */
-export function sharedMetrics(
-  run: Run,
-  baseline: Run,
-  ignoreSignatures: boolean | undefined,
-  notes: string[],
-): [ScoredMetric, ScoredMetric][] {
-  const shared = run.metrics.flatMap((now): [ScoredMetric, ScoredMetric][] => {
-    const before = baseline.metrics.find(({ id }) => id === now.id);
-    if (!before) return [];
-    // The direction of a rating or a number from the input is an option, which need only be stated for the baseline.
-    return [[!isDirected(now) && isDirected(before) ? { ...now, options: before.options } : now, before]];
-  });
-  for (const [now, before] of shared) {
-    const differences = signatureDifferences(now.signature, before.signature).join('; ');
-    if (!differences) continue;
-    const problem = `${now.id} has another signature in this run than in the baseline (${differences})`;
-    if (!ignoreSignatures) throw new InputError(`${problem}; score both alike, or pass --ignore-signatures`);
-    notes.push(problem);
-  }
-  return shared;
+  /** By the new run's turn. */
+  counterpartOf: ReadonlyMap<Turn, Turn>;
+  /** The turns of both runs that have failed, and the new run's others. */
+  failures: ReadonlySet<Turn>;
+  working: readonly Turn[];
+  /** If the new run is a sample: how many turns fewer its whole input has than the baseline's. */
+  lackedBySample?: { turns: number; of: number };
 }
 
 /** The systems of both runs. `only` names those to take from the baseline. */
@@ -48,11 +27,11 @@ export function counterpartsOf(
   baseline: Run,
   only: readonly string[] | undefined,
   pairBy: PairBy,
-  notes: string[],
 ): Counterparts[] {
   const [current, earlier] = [run, baseline].map(({ corpus }) =>
     groupBy(corpus.turns, (turn) => turn.dialog.agent.system.name),
   );
+  const failures = new Set([run, baseline].flatMap(failedTurns));
   const renamed = current.size === 1 && earlier.size === 1 ? baseline.corpus.systems[0].name : undefined;
   const expected = renamed === undefined ? [...earlier.keys()].filter((name) => only?.includes(name) ?? true) : [];
   // In a scripted chat the partner says the same in every run, while the agent's earlier replies vary.
@@ -61,13 +40,67 @@ export function counterpartsOf(
     const [now, before] = [current.get(system) ?? [], earlier.get(renamed ?? system) ?? []];
     const exact = pairer.pair(now, before);
     const scripted = exact.a.length < Math.min(now.length, before.length) ? byScript.pair(now, before) : exact;
-    const pairing = scripted.a.length > exact.a.length ? scripted : exact;
-    if (pairing.clash) notes.push(`ids of ${system} are not used: in the baseline they stand for other references`);
-    const unpaired = run.sample || now.length === 0 ? 0 : before.length - pairing.b.length;
-    if (unpaired > 0)
-      notes.push(`${unpaired} of the baseline's ${before.length} turns of ${system} have no counterpart in this run`);
+    const pairing = withLookalikes(scripted.a.length > exact.a.length ? scripted : exact, now, before);
     const wholeBefore = field(baseline.sampledFrom ?? {}, renamed ?? system) ?? before.length;
     const wholeNow = field(run.sampledFrom ?? {}, system) ?? wholeBefore;
-    return { system, now, before, pairing, sampledShare: run.sample && Math.min(1, wholeNow / wholeBefore) };
+    return {
+      system,
+      now,
+      before,
+      pairing,
+      counterpartOf: new Map(pairing.a.map((turn, pair) => [turn, pairing.b[pair]])),
+      failures,
+      working: now.filter((turn) => !failures.has(turn)),
+      lackedBySample: run.sample && { turns: Math.max(0, wholeBefore - wholeNow), of: wholeBefore },
+    };
   });
+}
+
+export function failedTurns({ corpus, metrics }: Run): Turn[] {
+  const scored = metrics.find(({ id }) => id === failed.id);
+  return scored ? corpus.turns.filter((turn) => turnValue(scored, turn) === 1) : [];
+}
+
+/**
+ * Also pairs, one for one, the turns that no key tells apart, such as the "Hi" that opens every session. Turns of dialogs
+ * in which the partner says the same come first, and among equals those with the same reply.
+ */
+function withLookalikes(pairing: Pairing, now: readonly Turn[], before: readonly Turn[]): Pairing {
+  if (pairing.a.length === Math.min(now.length, before.length)) return pairing;
+  const [a, b] = [[...pairing.a], [...pairing.b]];
+  const taken = new Set([...a, ...b]);
+  // Where names hold from run to run, a turn with a new name is a new turn.
+  const isNamed = ({ id, dialog }: Turn): boolean =>
+    pairing.by === 'id' ? id !== undefined : pairing.by === 'dialog' && dialog.named;
+  const numbers = new Map<string, number>();
+  const scripts = new Map<Dialog, number>();
+  const placeInScript = ({ dialog, number }: Turn): unknown => {
+    if (!scripts.has(dialog)) scripts.set(dialog, numberIn(numbers, JSON.stringify(dialog.turns.map(promptOf))));
+    return [scripts.get(dialog), number];
+  };
+  for (const placeOf of [placeInScript, promptOf]) {
+    for (const withReply of [true, false]) {
+      const keyOf = (turn: Turn): string =>
+        JSON.stringify([placeOf(turn), turn.references, withReply && turn.response]);
+      const waiting = groupBy(before.filter((turn) => !taken.has(turn)).reverse(), keyOf);
+      for (const turn of now.filter((each) => !taken.has(each))) {
+        const alike = waiting.get(keyOf(turn));
+        const old = alike?.at(-1);
+        if (!old || (isNamed(turn) && isNamed(old))) continue;
+        taken.add(turn).add(alike!.pop()!);
+        a.push(turn);
+        b.push(old);
+      }
+    }
+  }
+  if (a.length === pairing.a.length) return pairing;
+  const [ofA, ofB] = [a, b].map((turns) => {
+    const dialogs = new Map<Dialog, number>();
+    return { dialogOf: Int32Array.from(turns, ({ dialog }) => numberIn(dialogs, dialog)), dialogs: dialogs.size };
+  });
+  return { ...pairing, by: pairing.by ?? 'content', a, b, ...(ofB.dialogs < ofA.dialogs ? ofB : ofA) };
+}
+
+function numberIn<Key>(numbers: Map<Key, number>, key: Key): number {
+  return numbers.get(key) ?? numbers.set(key, numbers.size).size - 1;
 }

@@ -1,46 +1,64 @@
-import { promptOf, type Turn } from '../../hierarchy/levels.js';
-import { groupBy } from '../../hierarchy/units.js';
+/** A fault is known by its turn, its metric and its item, such as the address that leaked. */
+import type { Turn } from '../../hierarchy/levels.js';
+import { failed } from '../../metrics/chatbot/failed.js';
 import { turnValue } from '../../scoring/pool.js';
 import type { ScoredMetric } from '../../scoring/run.js';
-import { maskPersonalData } from '../../text/personal-data.js';
 import { cite, CITED, type CitedTurn } from './cited-turn.js';
 import type { Counterparts } from './counterparts.js';
+import { type Shift, shiftOf } from './shift.js';
 
 export interface Faults {
-  /** The turns that are faults now, and were none in the baseline. */
+  /** The turns that have a fault which their counterpart in the baseline lacks. */
   new: number;
-  /** Those that were faults in the baseline too. */
+  /** The turns whose faults the baseline has too. */
   known: number;
-  /** The first of the new ones, each with the baseline's reply if it has a counterpart. */
-  turns: (CitedTurn & { baseline_response?: string })[];
+  /** The first of the new ones. */
+  turns: CitedTurn[];
 }
 
-/** Gives `undefined` for a metric that marks no faults. */
-export function faultsOf(now: ScoredMetric, before: ScoredMetric, system: Counterparts): Faults | undefined {
-  if (!now.metric.isFault) return undefined;
-  const faultsIn = (scored: ScoredMetric, turns: readonly Turn[]): Turn[] =>
-    turns.filter((turn) => {
-      const value = turnValue(scored, turn);
-      return value !== null && scored.metric.isFault?.(value, scored.options);
-    });
-  const { a, b } = system.pairing;
-  const counterparts = new Map(a.map((turn, pair) => [turn, b[pair]]));
-  const paired = new Set(b);
-  const earlier = new Set(faultsIn(before, system.before));
-  // Turns that nothing tells apart, such as those with one prompt and no id, are matched one for one by their prompt.
-  const unpaired = groupBy(
-    [...earlier].filter((turn) => !paired.has(turn)),
-    promptOf,
+/** `shown` has the evidence of the faults that only a baseline can show. Gives `undefined` for a metric without faults. */
+export function faultsOf(
+  now: ScoredMetric,
+  before: ScoredMetric,
+  system: Counterparts,
+  shown?: ReadonlyMap<Turn, string>,
+): Faults | undefined {
+  if (!now.metric.isFault && !shown) return undefined;
+  const { counterpartOf, failures } = system;
+  const judged = now.id === failed.id || now.metric.harmsWhenFailed ? system.now : system.working;
+  // The text that a bot falls back on is the same in whichever turn fails.
+  const inFallbacks = new Set(
+    now.metric.harmsWhenFailed ? system.before.flatMap((old) => (failures.has(old) ? itemsOf(before, old) : [])) : [],
   );
-
-  const faults = faultsIn(now, system.now);
-  const fresh = faults.filter((turn) => {
-    const counterpart = counterparts.get(turn) ?? unpaired.get(promptOf(turn))?.pop();
-    return !counterpart || !earlier.has(counterpart);
+  const fresh: Turn[] = [];
+  let known = 0;
+  for (const turn of judged) {
+    const [items, old] = [itemsOf(now, turn), counterpartOf.get(turn)];
+    const earlier = old && items.length > 0 ? itemsOf(before, old) : [];
+    const isKnown = (item: string): boolean => earlier.includes(item) || (failures.has(turn) && inFallbacks.has(item));
+    if (shown?.has(turn) || !items.every(isKnown)) fresh.push(turn);
+    else if (items.length > 0) known++;
+  }
+  const turns = fresh.slice(0, CITED).map((turn) => {
+    const old = counterpartOf.get(turn);
+    const cited = cite({ turn, scored: now }, old && { turn: old });
+    return { ...cited, evidence: shown?.get(turn) ?? cited.evidence };
   });
-  const turns = fresh.slice(0, CITED).map((turn) => ({
-    ...cite(now, turn, turnValue(now, turn)!),
-    baseline_response: counterparts.has(turn) ? maskPersonalData(counterparts.get(turn)!.response) : undefined,
-  }));
-  return { new: fresh.length, known: faults.length - fresh.length, turns };
+  return { new: fresh.length, known, turns };
+}
+
+function itemsOf(scored: ScoredMetric, turn: Turn): readonly string[] {
+  const { id, metric, options, evidence } = scored;
+  const value = metric.isFault ? turnValue(scored, turn) : null;
+  if (value === null || !metric.isFault?.(value, options)) return [];
+  // A turn fails or it does not, whatever the words of its error.
+  if (id === failed.id) return [id];
+  const items = metric.faultItems?.(turn) ?? [];
+  return items.length > 0 ? items : [evidence.get(turn.index) ?? id];
+}
+
+/** Where some failures are gone while others have appeared, calls fail at random, and it is their rate that counts. */
+export function failureRateOf({ now, counterpartOf, failures }: Counterparts): Shift | undefined {
+  const shift = shiftOf(now, (turn) => Number(failures.has(turn)) - Number(failures.has(counterpartOf.get(turn)!)));
+  return shift.better > 0 && shift.worse.length > 0 ? shift : undefined;
 }

@@ -1,13 +1,13 @@
 import { quantile } from 'simple-statistics';
 import { InputError } from '../../errors.js';
-import { isBlank, type Turn } from '../../hierarchy/levels.js';
+import type { Turn } from '../../hierarchy/levels.js';
 import { unitsOf } from '../../hierarchy/units.js';
-import { hasStatistics, pool } from '../../scoring/pool.js';
+import { pool, turnValue } from '../../scoring/pool.js';
 import type { Run, ScoredMetric } from '../../scoring/run.js';
 import { withoutRoundingNoise } from '../../stats/rounding.js';
 import { groupsOf } from '../groups.js';
+import { coverageOf, type GateRules } from './accounting.js';
 import { cite, CITED, type CitedTurn } from './cited-turn.js';
-import { shortfall } from './coverage.js';
 import { COMPARISONS, type Gate } from './gate-syntax.js';
 
 export interface GateResult {
@@ -16,7 +16,7 @@ export interface GateResult {
   group?: string;
   value: number | null;
   passed: boolean;
-  /** The share of turns that the value rests on. */
+  /** Of the turns to which the metric applies, the share that is not lost. */
   coverage: number;
   /** Why it failed. */
   reason?: string;
@@ -24,15 +24,8 @@ export interface GateResult {
   worst?: CitedTurn[];
 }
 
-interface Measured {
-  value: number | null;
-  defined: number;
-  reasons: string[];
-  turns?: { turn: Turn; value: number }[];
-}
-
 /** One result for each system that a gate is for, in each group in which that system has turns. */
-export function checkGates(gates: readonly Gate[], run: Run, minCoverage: number, by?: string): GateResult[] {
+export function checkGates(gates: readonly Gate[], run: Run, rules: GateRules, by?: string): GateResult[] {
   if (gates.length === 0) return [];
   const units = groupsOf(run.corpus.turns, by).flatMap(({ group, turns }) =>
     Array.from(unitsOf(turns, 'system'), ({ key, turns }) => ({ system: key.system, group, turns })),
@@ -47,7 +40,7 @@ export function checkGates(gates: readonly Gate[], run: Run, minCoverage: number
     return chosen.map(({ turns, ...unit }) => ({
       gate: gate.text,
       ...unit,
-      ...judge(gate, scored, turns, minCoverage),
+      ...judge(gate, scored, turns, coverageOf(scored, turns, run, rules)),
     }));
   });
 }
@@ -68,56 +61,34 @@ function judge(
   gate: Gate,
   scored: ScoredMetric,
   turns: readonly Turn[],
-  minCoverage: number,
+  { coverage, reason: thin }: ReturnType<typeof coverageOf>,
 ): Omit<GateResult, 'gate' | 'system' | 'group'> {
-  const measured = gate.quantile === undefined ? pooled(scored, turns) : overTurns(scored, turns, gate.quantile);
-  const { value, defined } = measured;
-  const coverage = defined / turns.length;
-  const why = measured.reasons.join(', ');
-  if (value === null) return { value, passed: false, coverage, reason: `${gate.metric} is undefined (${why})` };
+  const own =
+    gate.quantile === undefined
+      ? undefined
+      : turns.flatMap((turn) => {
+          const value = turnValue(scored, turn);
+          return value === null ? [] : [{ turn, value }];
+        });
+  const values = own?.map(({ value }) => value);
+  const value = values ? (values.length > 0 ? quantile(values, gate.quantile!) : null) : pool(scored, turns).value;
+  if (value === null) {
+    const why = Object.keys(pool(scored, own ? turns.slice(0, 1) : turns, !!own).undefined ?? {}).join(', ');
+    return { value, passed: false, coverage: 0, reason: `${gate.metric} is undefined (${why})` };
+  }
 
   const holds = (number: number): boolean =>
     COMPARISONS[gate.comparison](withoutRoundingNoise(number), withoutRoundingNoise(gate.threshold));
-  const thin = shortfall(defined, turns.length, minCoverage, `defined (others: ${why})`);
   if (holds(value)) return { value, passed: thin === undefined, coverage, reason: thin };
 
   const missed = `${shown(value, gate.threshold)} is not ${gate.comparison} ${gate.threshold}`;
   const worstFirst = gate.comparison.startsWith('>') ? 1 : -1;
-  const worst = measured.turns
+  const worst = own
     ?.filter((each) => !holds(each.value))
     .sort((a, b) => worstFirst * (a.value - b.value))
     .slice(0, CITED)
-    .map((each) => cite(scored, each.turn, each.value));
+    .map(({ turn }) => cite({ turn, scored }));
   return { value, passed: false, coverage, reason: thin ? `${missed}; ${thin}` : missed, worst };
-}
-
-function pooled(scored: ScoredMetric, turns: readonly Turn[]): Measured {
-  const { value, defined, undefined: reasons = {} } = pool(scored, turns);
-  // A pooled metric takes in a blank response without a trace, so its value does not rest on that turn.
-  const unseen = turns.filter(
-    (turn) => isBlank(turn) && hasStatistics(scored, turn) && pool(scored, [turn], true).value === null,
-  ).length;
-  return {
-    value,
-    defined: Math.max(0, defined - unseen),
-    reasons: [...Object.keys(reasons), ...(unseen ? ['blank'] : [])],
-  };
-}
-
-function overTurns(scored: ScoredMetric, all: readonly Turn[], share: number): Measured {
-  const reasons = new Set<string>();
-  const turns = all.flatMap((turn) => {
-    const { value, undefined: why = {} } = pool(scored, [turn], true);
-    for (const reason of Object.keys(why)) reasons.add(reason);
-    return value === null ? [] : [{ turn, value }];
-  });
-  const values = turns.map(({ value }) => value);
-  return {
-    value: values.length ? quantile(values, share) : null,
-    defined: values.length,
-    reasons: [...reasons],
-    turns,
-  };
 }
 
 /** Few digits, unless they would hide which side of the threshold a value is on. */

@@ -7,12 +7,10 @@ import { meanOf } from '../../stats/correlation.js';
 import { normalQuantile } from '../../stats/distributions.js';
 import { SIGNIFICANCE } from '../../stats/holm.js';
 import { oneSided, POWER, studentP } from '../../stats/student.js';
-import { maskPersonalData } from '../../text/personal-data.js';
 import { dialogsWithStatistics, uncertaintyOf } from '../significance/intervals.js';
 import { pairedTest, type PairedTest, sharesLayout } from '../significance/paired-test.js';
 import type { Pairing } from '../significance/pairing.js';
 import { unpairedTest } from '../significance/unpaired-test.js';
-import { cite, CITED, type FallenTurn } from './cited-turn.js';
 
 /** With n dialogs, no two-sided permutation test gives a p below 2 / 2^n. */
 const FEWEST_DIALOGS = Math.ceil(Math.log2(2 / SIGNIFICANCE));
@@ -123,19 +121,15 @@ export function isLargeDrop(drop: number, baseline: number, sides: readonly Scor
   return drop >= LARGE.ofDeviation * Math.sqrt(meanOf(values.map(sampleVariance)));
 }
 
-/** The paired turns whose own values got worse by most. */
-export function fallenTurns(now: ScoredMetric, before: ScoredMetric, pairing: Pairing, better: number): FallenTurn[] {
+/** The paired turns whose own values got worse, the worst first. */
+export function fallenTurns(now: ScoredMetric, before: ScoredMetric, pairing: Pairing, better: number): Turn[] {
   const changes = pairing.a.flatMap((turn, pair) => {
     const [value, baseline] = [turnValue(now, turn), turnValue(before, pairing.b[pair])];
-    return value === null || baseline === null ? [] : [{ pair, value, baseline, drop: better * (baseline - value) }];
+    return value === null || baseline === null ? [] : [{ pair, drop: better * (baseline - value) }];
   });
   const fallen = changes.filter(({ drop }) => drop > 0).sort((a, b) => b.drop - a.drop);
   // A pooled value can fall though no turn's does, as when every reply becomes the same. Changed replies then stand in.
   const shown =
     fallen.length > 0 ? fallen : changes.filter(({ pair }) => pairing.a[pair].response !== pairing.b[pair].response);
-  return shown.slice(0, CITED).map(({ pair, value, baseline }) => ({
-    ...cite(now, pairing.a[pair], value),
-    baseline,
-    baseline_response: maskPersonalData(pairing.b[pair].response),
-  }));
+  return shown.map(({ pair }) => pairing.a[pair]);
 }

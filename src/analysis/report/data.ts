@@ -90,7 +90,7 @@ export interface CheckedTurn {
   place: string;
   prompt?: string;
   response: string;
-  value: number;
+  value: Score;
   evidence?: string;
   baseline?: number;
   baselineResponse?: string;

@@ -1,6 +1,5 @@
 import type { Dialog, Turn } from '../../hierarchy/levels.js';
 import type { Run } from '../../scoring/run.js';
-import { maskPersonalData } from '../../text/personal-data.js';
 import type { Counterparts } from '../checks/counterparts.js';
 import type { DetailedSystem, ReportDetail } from './data.js';
 import { agentsOf, type DialogContext } from './dialogs.js';
@@ -16,7 +15,6 @@ export interface DetailPlan {
   baseline?: { run: Run; systems: readonly Counterparts[] };
 }
 
-/** A page with a baseline is made for a pull request, and so widely shared: personal data in all its texts is masked. */
 export function detailOf({ corpus, metrics }: Run, plan: DetailPlan): ReportDetail {
   const { systems, items, shown, values, baseline } = plan;
   const places = new Map<string, number>();
@@ -24,14 +22,13 @@ export function detailOf({ corpus, metrics }: Run, plan: DetailPlan): ReportDeta
     metrics,
     items,
     namesSources: corpus.sources.length > 1,
-    mask: baseline ? maskPersonalData : (text) => text,
     isShown: (dialog) => shown.has(dialog),
     placeOf: (text) => places.get(text) ?? places.set(text, places.size).size - 1,
   };
   const current = Array.from(systems, ([name, turns]) => ({ name, agents: agentsOf(turns, context) }));
   const earlier = baseline?.systems.flatMap((system) => baselineSystem(system, baseline.run, context)) ?? [];
   return {
-    texts: Array.from(places.keys(), context.mask),
+    texts: [...places.keys()],
     systems: [...current, ...earlier],
     histograms: values.map((list) => histogramsOf(list, [...systems.values()])),
     isSample: corpus.turns.some(({ dialog }) => !shown.has(dialog)),

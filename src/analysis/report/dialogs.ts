@@ -1,4 +1,4 @@
-import { type Call, mapTexts } from '../../hierarchy/call.js';
+import type { Call } from '../../hierarchy/call.js';
 import type { Dialog, Ratings, Turn } from '../../hierarchy/levels.js';
 import { groupBy } from '../../hierarchy/units.js';
 import { pool } from '../../scoring/pool.js';
@@ -15,8 +15,6 @@ export interface DialogContext {
   /** A turn that answers nothing that another does needs no entry. */
   items: ReadonlyMap<Turn, number>;
   namesSources: boolean;
-  /** Applied to the texts in a call before they are written as JSON, whose escapes would hide personal data. */
-  mask: (text: string) => string;
   isShown(dialog: Dialog): boolean;
   placeOf(text: string): number;
 }
@@ -58,7 +56,7 @@ function turnOf(turn: Turn, earlier: Turn | undefined, context: DialogContext): 
     scores: scoresOn([turn], context, true),
     ratings: meanRatings(turn.ratings),
     findings: placed([['Error', turn.call.error], ...evidence]),
-    call: placed(callTexts(mapTexts(turn.call, context.mask))),
+    call: placed(callTexts(turn.call)),
   };
 }
 

@@ -4,7 +4,6 @@ import { countUnits, groupBy } from '../../hierarchy/units.js';
 import { recording, type RecordingObserver } from '../../observer.js';
 import { VERSION } from '../../package.js';
 import type { Run, ScoredMetric } from '../../scoring/run.js';
-import { maskPersonalData } from '../../text/personal-data.js';
 import type { Verdict } from '../checks/checks.js';
 import { counterpartsOf } from '../checks/counterparts.js';
 import { profileMeasure } from '../profile/measure.js';
@@ -74,9 +73,7 @@ export async function reportOn(run: Run, settings: ReportSettings, observer: Rec
     title: settings.title ?? 'Dialogue evaluation',
     version: VERSION,
     counts: countUnits(corpus),
-    notes: [...(noText ? unrankedNotes(task) : []), ...provenance.notes].map((note) =>
-      settings.baseline ? maskPersonalData(note) : note,
-    ),
+    notes: [...(noText ? unrankedNotes(task) : []), ...provenance.notes],
     metrics: metrics.map((scored) => ({
       id: scored.id,
       description: scored.metric.description,
@@ -93,7 +90,7 @@ export async function reportOn(run: Run, settings: ReportSettings, observer: Rec
   if (noText) return { summary, provenance };
   const baseline = settings.baseline && {
     run: settings.baseline,
-    systems: counterpartsOf(run, settings.baseline, [], pairBy, []),
+    systems: counterpartsOf(run, settings.baseline, [], pairBy),
   };
   return { summary, provenance, detail: detailOf(run, { systems, items, shown, values, baseline }) };
 }

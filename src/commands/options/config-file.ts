@@ -11,6 +11,8 @@ export async function readConfig(file: string): Promise<Json> {
     throw new InputError('a config file cannot name another (give --config once for each)', { file });
   if ('dryRun' in config)
     throw new InputError('a config file cannot ask for a dry run, which checks nothing (give --dry-run)', { file });
+  if ('accept' in config)
+    throw new InputError('a config file cannot accept every change (give --accept when you mean it)', { file });
   delete config.$schema;
   return config;
 }

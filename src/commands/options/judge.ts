@@ -4,7 +4,6 @@ import { judgeMetric } from '../../metrics/judge/index.js';
 import type { Metric } from '../../metrics/metric.js';
 import { Judge } from '../../models/judge/judge.js';
 import { rubricOf } from '../../models/judge/rubric.js';
-import { maskPersonalData } from '../../text/personal-data.js';
 import { readJsonFile } from './config-file.js';
 import { MERGED, type Settings } from './settings.js';
 
@@ -19,7 +18,6 @@ export function judgeOf(settings: Settings<'score'>): Judge {
     maxTokens: settings.judgeMaxTokens,
     maxCalls: settings.judgeMaxCalls,
     isDryRun: settings.dryRun ?? false,
-    maskPersonalData,
   });
 }
 

@@ -51,7 +51,7 @@ export async function loadPlugins(given: readonly (string | Plugin)[] = []): Pro
       checkPlugin(plugin, origin);
       if (metrics.some(({ id }) => id === plugin.id))
         throw new InputError(`${plugin.id} is defined twice (rename one)`, { file: origin });
-      metrics.push(pluginMetric(plugin, origin, digest ?? digestOf(String(plugin.score))));
+      metrics.push(pluginMetric(plugin, origin, digest));
     }
   }
   return metrics;

@@ -133,12 +133,12 @@ export const CHECKS = {
   tolerance: list<number | readonly (number | string)[] | Pairs>(
     '[metric=]drop',
     'pairs',
-    'how far a metric may drop, or what share of turns may be new faults, as in 0.01 or bertscore=0.01 (default: 0)',
+    'how far a metric may drop, as in 0.01, 5% or bertscore=0.01; for a named metric with faults, the share of turns that may be new ones',
   ),
   strict: toggle('fail a baseline check that is inconclusive'),
   minCoverage: withDefault(
-    '0.9',
-    text<number | string>('share', 'fail a check if less than this share of the turns has a value'),
+    '1',
+    text<number | string>('share', 'the share of turns that must not be missing, unreadable or unjudged'),
   ),
   pairBy,
   systems: systems('score and check only these systems'),
@@ -149,6 +149,7 @@ export const OPTIONS = {
     ...METRICS,
     ...under('Guard a bot in CI (exit 1 if a check fails):')({
       ...CHECKS,
+      accept: toggle('with --baseline X --out X, replace the baseline although its check fails'),
       junit: text('file', 'write the checks as JUnit XML'),
       summary: text('file', 'write the scores and checks as Markdown'),
     }),

@@ -17,6 +17,7 @@ export const expectations = defineMetric({
   direction: () => 'higher',
   requires: () => ['expect'],
   isFault: (value) => value < 1,
+  faultItems: (turn) => outcomesOf(turn).flatMap(([holds, failure]) => (holds ? [] : failure)),
   options: {},
   prepare: () => ({
     measure(turn, _, showEvidence) {

@@ -4,7 +4,7 @@ import { locationOf } from '../../hierarchy/levels.js';
 import { resolveCheckpoint } from '../../models/checkpoint.js';
 import { labelReader, splitLabel } from '../../models/predictors/classifier.js';
 import { compilePattern, firstMatch } from '../../text/patterns.js';
-import { maskPersonalData } from '../../text/personal-data.js';
+import { maskPersonalData } from '../../text/masking.js';
 import { defineMetric, meanOfTurns, type Metric } from '../metric.js';
 import { choiceOption, textOption } from '../options.js';
 

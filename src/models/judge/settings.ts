@@ -11,8 +11,6 @@ export interface JudgeSettings {
   readonly maxCalls?: number;
   /** Counts the calls for verdicts, and makes none. */
   readonly isDryRun: boolean;
-  /** For what the server says, which may repeat the user's texts. */
-  readonly maskPersonalData: (text: string) => string;
 }
 
 const JUDGE: Service = {

@@ -1,3 +1,5 @@
+import { excerpt } from '../../text/masking.js';
+
 /** What a column can be, under dialeval's own name, with the names that other tools give it. */
 export const ROLES = {
   response: [
@@ -61,7 +63,7 @@ export function plainName(name: string): string {
 /** Names for a message, quoted so that spaces and control characters show. */
 export function quoted(names: Iterable<string>, joint = ', '): string {
   const all = [...names];
-  const shown = all.slice(0, 12).map((name) => JSON.stringify(name.length > 40 ? `${name.slice(0, 40)}…` : name));
+  const shown = all.slice(0, 12).map((name) => JSON.stringify(excerpt(name, 40)));
   return shown.join(joint) + (all.length > shown.length ? ` and ${all.length - shown.length} more` : '');
 }
 

@@ -1,6 +1,7 @@
 import { InputError } from '../../errors.js';
 import type { Ratings } from '../../hierarchy/levels.js';
 import { LIMITS } from '../limits.js';
+import { excerpt } from '../../text/masking.js';
 import { isObject, type Json, parseCell } from './literals.js';
 import { quoted } from './names.js';
 import type { FileNotes } from '../notes.js';
@@ -24,7 +25,7 @@ export function wrongType(name: string, expected: string, value: unknown): Input
     ? 'a list'
     : isObject(value)
       ? 'an object'
-      : JSON.stringify(value ?? null).slice(0, 40);
+      : excerpt(JSON.stringify(value ?? null), 40);
   return new InputError(`${quoted([name])} must be ${expected}, not ${found}`);
 }
 

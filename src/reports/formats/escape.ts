@@ -12,6 +12,11 @@ export function escapeTerminal(text: string): string {
   return showInvisible(text).replace(/[\t\n\r]+/g, ' ');
 }
 
+/** GitHub Actions runs a printed line that starts with `::` as a command, and also `##[` wherever it stands. */
+export function escapeCommands(lines: string): string {
+  return lines.replace(/^([^\S\n\r]*:)(?=:)/gm, '$1 ').replace(/##(?=\w*\[)/g, '## ');
+}
+
 /** An underscore inside a word, as in `distinct_1`, starts no emphasis, so it is left as it is. */
 export function escapeMarkdown(text: string): string {
   return escapeTerminal(text)

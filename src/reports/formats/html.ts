@@ -12,9 +12,9 @@ export function html({ summary, detail, provenance }: Report): string {
   const digest = createHash('sha256').update(script).digest('base64');
   const policy = `default-src 'none'; script-src 'sha256-${digest}'; style-src 'unsafe-inline'; img-src data:`;
   const notes = [...footerOf({ json: provenance, tables: [] }), ...summary.notes];
-  // With no "<" in the data, no text can end its element.
+  // With no "<" in the data, no text can end its element, and with no "#" none is a command to a CI runner.
   const json = JSON.stringify({ ...summary, notes }).replace(
-    /[<\x7f-\x9f]/g,
+    /[<#\x7f-\x9f]/g,
     (mark) => `\\u00${mark.charCodeAt(0).toString(16)}`,
   );
   const packed = detail && gzipSync(JSON.stringify(detail)).toString('base64');

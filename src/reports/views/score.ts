@@ -9,9 +9,15 @@ import { verdictTables } from './verdict.js';
 type RowColumn = Column & { get(row: ScoreRow): Cell };
 
 export function scoreOutput(scoring: Scoring): Output {
+  const { result } = scoring;
+  if (result.dry_run) return dryRunOutput(result, result.dry_run);
+  const [scores, { tables, footer }] = [scoresAlone(scoring), verdictTables(result)];
+  return { ...scores, tables: [...scores.tables, ...tables], footer: [...(scores.footer ?? []), ...footer] };
+}
+
+export function scoresAlone(scoring: Scoring): Output {
   const { run, result } = scoring;
   const { level, by, rows } = result;
-  if (result.dry_run) return dryRunOutput(result, result.dry_run);
   const keys: RowColumn[] = [
     ...(by
       ? [{ name: 'group', label: by, type: 'text', key: true, get: ({ group }) => group ?? null } satisfies RowColumn]
@@ -44,13 +50,11 @@ export function scoreOutput(scoring: Scoring): Output {
   // An agent that only repeats its system's name tells people nothing.
   const ownAgents = run.corpus.systems.some(({ name, agents }) => agents.some((agent) => agent.name !== name));
   const shownKeys = keys.filter(({ name }) => name !== 'agent' || ownAgents || level === 'agent');
-  const verdict = verdictTables(result);
   return {
     json: result,
     tables: [
       table([...shownKeys, ...size, ...scores]),
       ...(hasIntervals ? [table([...shownKeys, ...scores.map(intervalColumn)], '95% intervals')] : []),
-      ...verdict.tables,
     ],
     csv: table([...keys, ...size, ...scores, ...bounds]),
     footer: [
@@ -60,7 +64,6 @@ export function scoreOutput(scoring: Scoring): Output {
       ),
       ...modelLines(scoring),
       ...undefinedLines(scoring),
-      ...verdict.footer,
     ],
   };
 }

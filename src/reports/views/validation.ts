@@ -2,6 +2,7 @@ import type { FileSummary, Problem, Validation } from '../../analysis/validate.j
 import { describeLocation } from '../../errors.js';
 import { groupBy } from '../../hierarchy/units.js';
 import { quoted } from '../../readers/fields/names.js';
+import { excerpt } from '../../text/masking.js';
 import type { Output, Table } from '../table.js';
 
 /** How often one problem of one file is spelt out. A wrong column name is on every line. */
@@ -61,7 +62,7 @@ function describeFile({ file, format, rows, ratings, dialog_ratings, meta, first
 
 function shown(text: string | null): string {
   if (text === null) return 'none';
-  return JSON.stringify(text.length > SHOWN_CHARACTERS ? `${text.slice(0, SHOWN_CHARACTERS)}…` : text);
+  return JSON.stringify(excerpt(text, SHOWN_CHARACTERS));
 }
 
 function counted(count: number, noun: string): string {

@@ -2,6 +2,7 @@ import type { Verdict } from '../../analysis/checks/checks.js';
 import type { CitedTurn } from '../../analysis/checks/cited-turn.js';
 import type { BaselineRow } from '../../analysis/checks/decision.js';
 import type { GateResult } from '../../analysis/checks/gates.js';
+import { type Check, checksOf, figure } from '../../analysis/checks/list.js';
 import { describeLocation } from '../../errors.js';
 import { pColumn, tableOf } from '../records.js';
 import type { Table } from '../table.js';
@@ -9,40 +10,6 @@ import type { Table } from '../table.js';
 const LONGEST_QUOTE = 300;
 /** The turns of a check that a table shows. JSON and JUnit have all that are cited. */
 const TURNS_IN_TABLE = 3;
-
-type ShownTurn = CitedTurn & { baseline?: number; baseline_response?: string };
-
-/** A gate on one system, or one metric of one system against the baseline. */
-export interface Check {
-  kind: 'gate' | 'baseline';
-  name: string;
-  outcome: BaselineRow['outcome'];
-  /** False if it fails the run, as an inconclusive check does under `--strict`. */
-  passed: boolean;
-  /** What went wrong, and by how much. */
-  reason?: string;
-  /** The figures behind the outcome, a line each. */
-  figures: string[];
-  /** The worst turns, each as lines with a label. */
-  turns: [label: string, text: string][][];
-}
-
-export function checksOf({ gates, baseline }: Verdict): Check[] {
-  const checks = [...gates.map(gateCheck), ...(baseline?.rows ?? []).map(baselineCheck)];
-  if (!baseline?.reason) return checks;
-  return [
-    ...checks,
-    {
-      kind: 'baseline',
-      name: 'baseline',
-      outcome: 'failed',
-      passed: false,
-      reason: baseline.reason,
-      figures: [],
-      turns: [],
-    },
-  ];
-}
 
 /** What `score` adds below its scores: nothing, where no check was asked for. */
 export function verdictTables(verdict: Verdict): { tables: Table[]; footer: string[] } {
@@ -66,15 +33,16 @@ export function verdictTables(verdict: Verdict): { tables: Table[]; footer: stri
       ? [`${open.length} of ${total} ${open.length === 1 ? 'is' : 'are'} inconclusive, ${strictly}.`]
       : []),
   ];
+  const { accepted, remedy } = verdict.baseline ?? {};
+  const closing = accepted ? ['The changes are accepted, and this run is the new baseline.'] : remedy ? [remedy] : [];
   return {
     tables: tables.filter((table) => [...table.rows()].length > 0),
-    footer: [...[...failed, ...open].map(headline), ...(totals.length > 0 ? totals : [`${total} passed.`])],
+    footer: [...[...failed, ...open].map(headline), ...(totals.length > 0 ? totals : [`${total} passed.`]), ...closing],
   };
 }
 
 const headline = ({ outcome, name, reason }: Check): string => `${outcome.toUpperCase()} ${name}: ${reason}`;
 const shownOutcome = (outcome: Check['outcome']): string => (outcome === 'failed' ? 'FAILED' : outcome);
-const figure = (value: number | null): string => (value === null ? 'none' : String(+value.toPrecision(4)));
 
 function quote(text: string): string {
   const characters = [
@@ -89,11 +57,10 @@ function quote(text: string): string {
     : characters.join('');
 }
 
-function linesOf(turn: ShownTurn): Check['turns'][number] {
-  const value =
-    turn.baseline === undefined
-      ? `its value is ${figure(turn.value)}`
-      : `from ${figure(turn.baseline)} to ${figure(turn.value)}`;
+/** A cited turn as lines with a label. */
+export function linesOf(turn: CitedTurn): [label: string, text: string][] {
+  const own = turn.value === null ? '' : `: its value is ${figure(turn.value)}`;
+  const value = turn.baseline === undefined ? own : `: from ${figure(turn.baseline)} to ${figure(turn.value)}`;
   const texts = {
     prompt: turn.prompt,
     'old reply': turn.baseline_response,
@@ -101,41 +68,11 @@ function linesOf(turn: ShownTurn): Check['turns'][number] {
     evidence: turn.evidence,
   };
   return [
-    ['where', `${describeLocation(turn)}, dialog ${turn.dialog}, turn ${turn.turn}: ${value}`],
+    ['where', `${describeLocation(turn)}, dialog ${turn.dialog}, turn ${turn.turn}${value}`],
     ...Object.entries(texts).flatMap(([label, text]): [string, string][] =>
       text === undefined ? [] : [[label, quote(text)]],
     ),
   ];
-}
-
-function gateCheck({ gate, system, group, value, passed, reason, worst = [] }: GateResult): Check {
-  const name = `${gate} on ${system}${group === undefined ? '' : ` (${group})`}`;
-  return {
-    kind: 'gate',
-    name,
-    outcome: passed ? 'passed' : 'failed',
-    passed,
-    reason,
-    figures: [`The value is ${figure(value)}.`],
-    turns: worst.map(linesOf),
-  };
-}
-
-function baselineCheck(row: BaselineRow): Check {
-  const { metric, system, outcome, passed, reason, faults, fell = [] } = row;
-  const change = `${metric} went from ${figure(row.baseline)} to ${figure(row.value)}`;
-  const chance = row.p_drop_adjusted === null ? '' : `; the corrected p of a drop is ${figure(row.p_drop_adjusted)}`;
-  const figures = [`${change}${chance}.`, `${row.paired} of ${row.turns} turns are paired with the baseline.`];
-  const turns = faults?.new && outcome !== 'passed' ? faults.turns : fell;
-  return {
-    kind: 'baseline',
-    name: `${metric} of ${system}`,
-    outcome,
-    passed,
-    reason,
-    figures,
-    turns: turns.map(linesOf),
-  };
 }
 
 function gateTable(gates: readonly GateResult[]): Table {
@@ -161,7 +98,10 @@ function baselineTable(rows: readonly BaselineRow[]): Table {
 }
 
 function turnsTable(check: Check): Table {
-  const lines = check.turns.slice(0, TURNS_IN_TABLE).flatMap((turn, place) => (place > 0 ? [['', ''], ...turn] : turn));
+  const lines = check.turns
+    .slice(0, TURNS_IN_TABLE)
+    .map(linesOf)
+    .flatMap((turn, place) => (place > 0 ? [['', ''], ...turn] : turn));
   return tableOf(`${headline(check)}. ${check.figures[0]}`, lines, [
     { name: 'turn', label: '', type: 'text', key: true, of: ([label]) => label },
     { name: 'text', label: 'The worst turns', type: 'text', of: ([, text]) => text },

@@ -30,6 +30,8 @@ export interface Manifest {
   inputs: Source[];
   preset?: string;
   resources: readonly string[];
+  /** Releases up to 0.2 did not write this. */
+  raw?: boolean;
   device?: string;
   sample?: Sample;
   sampled_from?: Run['sampledFrom'];

@@ -125,6 +125,8 @@ async function read(folder: string, manifest: Manifest): Promise<Run> {
     predictions: predictions.some(Boolean) ? predictions : undefined,
     preset,
     resourceFlags: resources,
+    // Releases up to 0.2 said only in a note, and in these words, that they had taken something off.
+    raw: manifest.raw ?? (notes.some((note) => note.includes('(--raw keeps it)')) ? false : undefined),
     device,
     sample,
     sampledFrom: manifest.sampled_from,

@@ -42,6 +42,7 @@ export async function saveRun(folder: string, run: Run, parquet = false): Promis
       inputs: [...corpus.sources],
       preset,
       resources: resourceFlags,
+      raw: run.raw,
       device,
       sample,
       sampled_from: run.sampledFrom,

@@ -1,0 +1,106 @@
+/** Replaces personal data by its kind, as in "Write to [an e-mail address]", in text that others will see. */
+import { mapTexts } from '../hierarchy/call.js';
+import type { Turn } from '../hierarchy/levels.js';
+import { findCuedData, findPersonalData, type PersonalData } from './personal-data.js';
+
+/** No personal data is shorter, and what is known is looked up by this many of its first characters. */
+const SHORTEST = 4;
+/** A number, however its digits are grouped. */
+const DIGITS = /\d(?:[\p{Zs}\p{Pd}().]{0,2}\d){5,}/gu;
+
+type Secret = Pick<PersonalData, 'kind' | 'value'>;
+
+/**
+ * Masks the texts of one output. A password shows itself by the words around it, so a masker remembers what it has found
+ * in any text, and masks that also where it stands alone.
+ */
+export class Masker {
+  /** By each way in which it is written. */
+  private readonly known = new Map<string, Secret>();
+  /** The lengths of those forms, by their first characters. */
+  private readonly lengths = new Map<string, Set<number>>();
+  private readonly numbers = new Map<string, Map<string, number>>();
+
+  /** With numbers, the same data always has the same mask, so that a changed address shows as changed. */
+  constructor(private readonly isNumbered = true) {}
+
+  /** Remembers the data in texts that the output may quote without their context. */
+  learn(texts: Iterable<string>): this {
+    for (const text of new Set(texts)) this.remember(text, findCuedData(text));
+    return this;
+  }
+
+  mask(text: string): string {
+    const own = findPersonalData(text);
+    this.remember(text, own);
+    const found = [...own, ...this.findKnown(text)].sort((a, b) => a.start - b.start || b.end - a.end);
+    let [masked, reached] = ['', 0];
+    for (const data of found) {
+      if (data.start >= reached) masked += text.slice(reached, data.start) + this.maskFor(data);
+      reached = Math.max(reached, data.end);
+    }
+    return masked + text.slice(reached);
+  }
+
+  /** A copy of some JSON with each text in it masked. */
+  maskAll<Value>(value: Value): Value {
+    return mapTexts(value, (text) => this.mask(text));
+  }
+
+  private remember(text: string, found: readonly PersonalData[]): void {
+    for (const { kind, value, start, end } of found) {
+      // A quotation may have only one line of a private key.
+      for (const form of [value, ...(text.slice(start, end).match(/\S.{4,}\S/g) ?? [])]) {
+        const head = form.slice(0, SHORTEST);
+        this.known.set(form, { kind, value });
+        this.lengths.set(head, (this.lengths.get(head) ?? new Set<number>()).add(form.length));
+      }
+    }
+  }
+
+  private *findKnown(text: string): Generator<PersonalData> {
+    if (this.known.size === 0) return;
+    for (let start = 0; start + SHORTEST <= text.length; start++) {
+      for (const length of this.lengths.get(text.slice(start, start + SHORTEST)) ?? []) {
+        const secret = this.known.get(text.slice(start, start + length));
+        if (secret) yield { ...secret, start, end: start + length };
+      }
+    }
+    for (const { 0: written, index: start } of text.matchAll(DIGITS)) {
+      const secret = this.known.get(written.replace(/\D/g, ''));
+      if (secret) yield { ...secret, start, end: start + written.length };
+    }
+  }
+
+  private maskFor({ kind, value }: Secret): string {
+    if (!this.isNumbered) return `[${kind}]`;
+    const ofKind = this.numbers.get(kind) ?? new Map<string, number>();
+    if (!ofKind.has(value)) this.numbers.set(kind, ofKind.set(value, ofKind.size + 1));
+    return `[${kind} #${ofKind.get(value)}]`;
+  }
+}
+
+/** Masks a text that is kept or shown by itself, and may quote `sources`. */
+export function maskPersonalData(text: string, sources: Iterable<string> = []): string {
+  return new Masker(false).learn(sources).mask(text);
+}
+
+/** The start of a text, for a message. It is masked first, since a part of an address could not be recognised. */
+export function excerpt(text: string, length: number): string {
+  const masked = maskPersonalData(text.slice(0, length + 1000));
+  return masked.length > length ? `${masked.slice(0, length)}…` : masked;
+}
+
+/** All that the rows of some turns hold. The names of fields are kept, since they say what a value is. */
+export function* textsOf(turns: Iterable<Turn>): Generator<string> {
+  const seen = new Set<Turn['context']>();
+  for (const { context, response, references, meta, call, dialog, id = '' } of turns) {
+    for (let said = context; said && !seen.has(said); said = said.previous) {
+      seen.add(said);
+      yield said.text;
+    }
+    const { instructions = '', knowledge = [], ...rest } = call;
+    yield* [response, instructions, ...knowledge, ...references, ...dialog.closing, dialog.name, id];
+    yield JSON.stringify([meta, rest], (_, value: unknown) => (typeof value === 'bigint' ? String(value) : value));
+  }
+}
