@@ -6,10 +6,11 @@ import { pool } from '../scoring/pool.js';
 import { evidenceOf, isOfDialogs, type Run } from '../scoring/run.js';
 import type { Verdict } from './checks/checks.js';
 import type { Group } from './groups.js';
+import { type PassK, passKOf } from './pass-k.js';
 import type { Provenance } from './provenance.js';
 import { intervalOf } from './significance/intervals.js';
 
-export interface ScoreRow extends UnitKey {
+export interface ScoreRow extends UnitKey, Partial<PassK> {
   /** The value of the field named by `by`. */
   group?: string;
   turns: number;
@@ -31,6 +32,8 @@ export interface ScoreResult<Rows = ScoreRow[]> extends Provenance, Verdict {
   schema: 1;
   level: Level;
   by?: string;
+  /** The metric behind the rows' `pass_k`. */
+  pass_k_metric?: string;
   /** What the models ran on, if any ran. */
   device?: string;
   /** Under `dryRun`, what the judge would need. */
@@ -44,13 +47,15 @@ export interface Scoring {
   result: ScoreResult<Iterable<ScoreRow>>;
 }
 
-/** With a seed, rows have intervals. */
+/** With a seed, rows have intervals. `passK` names the metric whose pass^k they get. */
 export function* rowsOf(
   run: Run,
   groups: readonly Group[],
   level: Level,
   seed: number | undefined,
+  passK?: string,
 ): Generator<ScoreRow> {
+  const passing = run.metrics.find(({ id }) => id === passK);
   const ofDialogs = level === 'dialog' ? run.metrics.filter(isOfDialogs) : [];
   for (const { group, turns: members } of groups) {
     for (const { key, turns } of unitsOf(members, level)) {
@@ -59,7 +64,7 @@ export function* rowsOf(
       if (evidence) row.evidence = evidence;
       if (seed !== undefined)
         row.ci = Object.fromEntries(run.metrics.map((scored) => [scored.id, intervalOf(scored, turns, seed)]));
-      yield row;
+      yield passing ? Object.assign(row, passKOf(passing, turns)) : row;
     }
   }
 }

@@ -1,7 +1,8 @@
 /** What each command is called, takes and prints. Its code is imported only when it runs, which keeps start-up short. */
 import type { Command, Settings } from '../commands/options/settings.js';
 import { EnvironmentError, InputError } from '../errors.js';
-import { present, print } from './present.js';
+import { untilInterrupted } from './interrupt.js';
+import { present, print, printJson } from './present.js';
 import { tell } from './terminal.js';
 
 interface Described {
@@ -26,13 +27,26 @@ const modelViews = (): Promise<typeof import('../reports/views/models.js')> => i
 
 /** The commands, under the headings of the help. */
 export const HEADINGS: Record<string, readonly string[]> = {
-  'Score a system, or guard it in CI:': ['validate', 'score', 'explain', 'report', 'merge'],
+  'Score a system, or guard it in CI:': ['run', 'validate', 'score', 'explain', 'report', 'merge'],
   'Compare systems, or run a shared task:': ['compare', 'profile', 'baselines', 'rerank'],
   'Choose and test metrics:': ['metrics', 'correlate'],
   'Set up:': ['examples', 'models', 'cache', 'doctor'],
 };
 
 export const COMMANDS: Record<string, CommandSpec> = {
+  run: {
+    description: 'play a suite against your bot, and write its replies as rows',
+    argument: ['<suite>', "a suite in YAML or JSON, or any input, whose partners' words are played again"],
+    options: 'run',
+    async run([suite], settings) {
+      const { run } = await import('../commands/run.js');
+      const { out } = settings;
+      const advice = out === undefined ? 'with --out, a run can be resumed' : 'run the same command again to resume';
+      const { rows } = await untilInterrupted(advice, (signal) => run(suite, { ...settings, signal }));
+      if (out === undefined) await printJson((await import('../commands/replies-file.js')).linesOf(rows));
+      else await print([`${rows.length} ${rows.length === 1 ? 'turn is' : 'turns are'} in ${out}.\n`]);
+    },
+  },
   score: {
     description: 'score dialogue results',
     argument: INPUT,

@@ -3,6 +3,7 @@ import { Console } from 'node:console';
 import { DialevalError, InputError, messageOf } from '../errors.js';
 import { placeInPlugin } from '../metrics/custom.js';
 import { limitHeapGrowthAbove } from './heap.js';
+import { Interrupted } from './interrupt.js';
 import { buildProgram } from './program.js';
 import { showNotes, tell } from './terminal.js';
 
@@ -39,6 +40,10 @@ export async function main(args: readonly string[]): Promise<void> {
 function report(error: unknown): number {
   showNotes();
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  if (error instanceof Interrupted) {
+    tell('error', error.message);
+    return error.exitCode;
+  }
   if (error instanceof Error && !(error instanceof DialevalError) && PLUGIN_FRAME.test(error.stack ?? '')) {
     return report(
       new InputError(`a plugin threw "${error.message}"${placeInPlugin(error)} (is an await missing in it?)`),

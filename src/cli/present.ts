@@ -15,6 +15,10 @@ export async function present(output: Output, format: Format = 'table'): Promise
   await print(inert(write(isForPeople ? masked(output) : output), format));
 }
 
+export function printJson(pieces: Iterable<string>): Promise<void> {
+  return print(inert(pieces, 'json'));
+}
+
 /** What people read may be a build's log, so personal data in it is masked. */
 function masked({ tables, footer, ...output }: Output): Output {
   const masker = new Masker();

@@ -1,5 +1,6 @@
 import { accepted, type Verdict } from '../analysis/checks/checks.js';
 import { groupsOf, withinGroups } from '../analysis/groups.js';
+import { missingRepeatNotes } from '../analysis/pass-k.js';
 import { provenanceOf } from '../analysis/provenance.js';
 import { readingNotes } from '../analysis/reading-notes.js';
 import { rowsOf, type ScoreResult, type ScoreRow, type Scoring } from '../analysis/score.js';
@@ -35,21 +36,20 @@ export async function score(input: Input, options: ScoreOptions = {}): Promise<S
 /** As `score`, but the rows of turns and dialogs are made as they are read, so that a million are never held at once. */
 export async function scoreLazily(input: Input, options: ScoreOptions = {}): Promise<Scoring> {
   const { settings, observer } = await startCommand('score', options);
-  const { level, by, intervals, out, baseline, accept } = settings;
+  const { level, by, intervals, out, baseline, accept, passK } = settings;
   const hasFewRows = level === 'agent' || level === 'system';
   if (intervals && !hasFewRows) {
     throw new InputError(
       `intervals resample whole dialogs, so a ${level} has none (use --level agent or --level system)`,
     );
   }
+  if (passK !== undefined && level !== 'system')
+    throw new InputError('--pass-k compares the agents of a system, so it needs --level system');
   const replacesBaseline = out !== undefined && baseline !== undefined && identityOf(out) === identityOf(baseline);
   if (accept && !replacesBaseline)
     throw new InputError('--accept replaces a baseline, so it needs --baseline X --out X, with the same folder twice');
   const checks = await planChecks(settings);
-  const plan = await planOf(
-    settings,
-    checks.gates.map(({ metric }) => metric),
-  );
+  const plan = await planOf(settings, checks.gates.map(({ metric }) => metric).concat(passK ?? []));
   const choice = likeBaseline(plan.choice, checks.baseline);
   const dropsSystems = checks.baseline?.corpus.systems.some(
     ({ name }) => plan.subset.systems?.includes(name) === false,
@@ -70,6 +70,7 @@ export async function scoreLazily(input: Input, options: ScoreOptions = {}): Pro
       groups.flatMap(({ turns }) => [...unitsOf(turns, level)]),
     ))
       observer.note(note);
+  if (passK !== undefined) for (const note of missingRepeatNotes(run.corpus)) observer.note(note);
   const { signatures, ...provenance } = provenanceOf(run, observer.notes);
   const { verdict: found } = await verdictOn(run, checks, { ...plan, choice }, observer);
   const verdict = accept ? accepted(found) : withRemedy(found, input, baseline);
@@ -82,7 +83,7 @@ export async function scoreLazily(input: Input, options: ScoreOptions = {}): Pro
   const grouped = withinGroups(run, by);
   const rows = {
     *[Symbol.iterator](): Generator<ScoreRow> {
-      for (const row of rowsOf(grouped, groups, level, intervals ? checks.seed : undefined)) yield masked(row);
+      for (const row of rowsOf(grouped, groups, level, intervals ? checks.seed : undefined, passK)) yield masked(row);
     },
   };
   const scoring: Scoring = {
@@ -91,6 +92,7 @@ export async function scoreLazily(input: Input, options: ScoreOptions = {}): Pro
       schema: 1,
       level,
       ...(by && { by }),
+      ...(passK && { pass_k_metric: passK }),
       signatures,
       ...masked(provenance),
       ...(run.device && { device: run.device }),

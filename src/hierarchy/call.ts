@@ -6,15 +6,31 @@ export interface ToolCall {
   readonly error?: string;
 }
 
+/** A call that has to be made. Arguments that it does not name may be anything. */
+export interface ExpectedCall {
+  readonly name: string;
+  readonly arguments?: Readonly<Record<string, unknown>>;
+}
+
+/** What a row demands of the calls to tools. */
+export interface ToolExpectations {
+  /** Tools that have to be called, with any arguments and any outcome. */
+  readonly tool?: readonly string[];
+  readonly calls?: readonly ExpectedCall[];
+  readonly in_order?: true;
+  /** The tools, or all, that must have no successful call but those asked for. */
+  readonly no_other_calls?: true | readonly string[];
+}
+
 /** What a row demands of its response. */
-export interface Expectations {
+export interface Expectations extends ToolExpectations {
   readonly contains?: readonly string[];
   readonly not_contains?: readonly string[];
   /** Regular expressions. */
   readonly matches?: readonly string[];
-  /** Tools that have to be called. */
-  readonly tool?: readonly string[];
   readonly json?: boolean;
+  /** What it demands of the calls of this turn and all earlier ones together. */
+  readonly dialog?: ToolExpectations;
 }
 
 /** What a log says of the call to a chatbot's model that gave a response. What it does not say is left out. */
@@ -35,9 +51,9 @@ export interface Call {
 export const TOOL_WITHOUT_ANSWER = 'a tool call with no answer';
 export const REASONING_WITHOUT_ANSWER = 'reasoning with no answer';
 
-/** Whether the log says that the user got no whole reply. */
-export function hasFailed({ error, finish }: Call): boolean {
-  return error !== undefined || finish !== undefined;
+/** Whether the call itself went wrong, as in a crash or a timeout, so that the dialog could not go on. */
+export function hasCrashed({ error }: Call): boolean {
+  return error !== undefined && !isOnlySilence(error);
 }
 
 /** Whether an error is only that of a blank turn, and so no longer holds once the agent says something. */

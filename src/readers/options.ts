@@ -37,6 +37,8 @@ export const READ_OPTIONS = {
 export interface ReadOptions extends Values<typeof READ_OPTIONS> {
   /** Each file is a data set of its own, so that equal ids in two files are no duplicate. */
   dataSets?: boolean;
+  /** Only the partner's words are wanted, so a question without a reply is read as a failed turn. */
+  repliesAreOptional?: boolean;
 }
 
 /** How a file is opened, whatever its records mean. */

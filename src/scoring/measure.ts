@@ -38,7 +38,7 @@ const REQUIREMENTS: Record<Requirement, { isMet(turn: Turn): boolean; lack: stri
     remedy: 'add "knowledge" to the rows, or name its column with --map knowledge=COLUMN',
   },
   expect: {
-    isMet: ({ call }) => Object.values(call.expect ?? {}).some((demand) => [demand].flat().some(Boolean)),
+    isMet: ({ call }) => call.expect !== undefined,
     lack: 'expectations',
     remedy: 'add one to a row, as in "expect": {"contains": "refund"}',
   },

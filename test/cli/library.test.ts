@@ -41,9 +41,9 @@ const flagsOf = (options) =>
     [value].flat().flatMap((item) => [`--${name.replace(/[A-Z]/g, '-$&').toLowerCase()}`, String(item)]),
   );
 
-test('the cases cover every exported command', () => {
+test('the cases cover every exported command but run, whose latencies differ each time', () => {
   const commands = Object.keys(library).filter((name) => !name.endsWith('Error'));
-  expect(new Set(CASES.map(([name]) => name))).toEqual(new Set(commands));
+  expect(new Set(CASES.map(([name]) => name))).toEqual(new Set(commands.filter((name) => name !== 'run')));
 });
 
 describe.each(CASES)('%s gives the library and the command line one result', (name, input, inFile, given) => {

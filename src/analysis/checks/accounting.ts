@@ -54,7 +54,7 @@ function unreadCause({ corpus }: Run): string {
 }
 
 /** Whether a metric should have given a turn a value, and could not, as when a judge's filter refuses the reply. */
-function isUnjudged({ metric, columns }: ScoredMetric, { index }: Turn): boolean {
+export function isUnjudged({ metric, columns }: ScoredMetric, { index }: Turn): boolean {
   const reason = columns.reasons.get(index);
   return reason !== undefined && (reason === 'not_scored' || metric.isFailure?.(reason) === true);
 }

@@ -12,6 +12,7 @@ import { checkCleanedAlike } from './cleaning.js';
 import { compareSystem, type Comparison } from './comparison.js';
 import { counterpartsOf } from './counterparts.js';
 import { type Adjusted, type BaselineRow, decide, type DecisionRules } from './decision.js';
+import { type ToolChange, toolChangesOf } from './tool-changes.js';
 
 export interface BaselineSettings extends DecisionRules {
   pairBy: PairBy;
@@ -34,6 +35,8 @@ export interface BaselineResult {
   /** For each system, what became of its turns. */
   turns: Account[];
   rows: BaselineRow[];
+  /** The turns that call other tools than before. They fail no check. */
+  tool_changes: ToolChange[];
   notes: string[];
 }
 
@@ -64,18 +67,23 @@ export async function checkBaseline(
   }
   const adjusted = adjust(comparisons);
   const rows = comparisons.map((comparison) => decide(comparison, adjusted.get(comparison)!, settings));
-  notes.push(...turns.flatMap(notesOnTurns), ...rows.flatMap((row, place) => notesOnFaults(row, comparisons[place])));
+  notes.push(
+    ...turns.flatMap(notesOnTurns),
+    ...rows.flatMap((row, place) => notesOnFaults(row, comparisons[place])),
+    ...rows.flatMap(notesOnFlaky),
+  );
+  const found = { turns, rows, tool_changes: systems.flatMap(toolChangesOf), notes };
 
   const checksOthers = rows.some(({ metric }) => metric !== failed.id) || settings.expected.includes(failed.id);
   const passed = [...turns, ...rows].every((check) => check.passed);
   if (checksOthers || !baseline.metrics.some((scored) => scored.id !== failed.id && isDirected(scored))) {
     if (!checksOthers)
       notes.push('only failed turns are checked: add a metric that has a direction to find worse replies');
-    return { passed, turns, rows, notes };
+    return { passed, ...found };
   }
   const reason =
     'nothing was checked but failed turns: the run and the baseline share no other metric that has a direction and a value';
-  return { passed: false, reason, turns, rows, notes };
+  return { passed: false, reason, ...found };
 }
 
 /** Corrects all the tests together. Failed turns are apart, so that more metrics do not hide a rise in their rate. */
@@ -107,6 +115,13 @@ function notesOnFaults({ faults, passed, metric, system }: BaselineRow, { events
     return [`--tolerance lets ${faults.new} new faults in ${metric} of ${system} through`];
   return [
     `${faults.new} turns of ${system} newly fail and ${events.better} no longer do, which is let through as chance`,
+  ];
+}
+
+function notesOnFlaky({ faults, metric, system }: BaselineRow): string[] {
+  if (!faults?.flaky) return [];
+  return [
+    `${faults.flaky} of the faults in ${metric} of ${system} are flaky, not new: some repeats of the baseline have them too`,
   ];
 }
 

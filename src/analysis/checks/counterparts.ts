@@ -5,6 +5,7 @@ import { failed } from '../../metrics/chatbot/failed.js';
 import { turnValue } from '../../scoring/pool.js';
 import type { Run } from '../../scoring/run.js';
 import { type PairBy, Pairer, type Pairing } from '../significance/pairing.js';
+import { clusterOf, repeatsIn } from './repeats.js';
 
 /** One system in both runs. Either may lack it, and then has no turns. */
 export interface Counterparts {
@@ -14,6 +15,8 @@ export interface Counterparts {
   pairing: Pairing;
   /** By the new run's turn. */
   counterpartOf: ReadonlyMap<Turn, Turn>;
+  /** For a turn of the new run, the baseline's repeats of it that have not failed. */
+  earlierRepeats: (turn: Turn) => Turn[];
   /** The turns of both runs that have failed, and the new run's others. */
   failures: ReadonlySet<Turn>;
   working: readonly Turn[];
@@ -40,7 +43,9 @@ export function counterpartsOf(
     const [now, before] = [current.get(system) ?? [], earlier.get(renamed ?? system) ?? []];
     const exact = pairer.pair(now, before);
     const scripted = exact.a.length < Math.min(now.length, before.length) ? byScript.pair(now, before) : exact;
-    const pairing = withLookalikes(scripted.a.length > exact.a.length ? scripted : exact, now, before);
+    const pairing = clustered(withLookalikes(scripted.a.length > exact.a.length ? scripted : exact, now, before));
+    const counterpartOf = new Map(pairing.a.map((turn, pair) => [turn, pairing.b[pair]]));
+    const repeatsOf = repeatsIn(before, counterpartOf);
     const wholeBefore = field(baseline.sampledFrom ?? {}, renamed ?? system) ?? before.length;
     const wholeNow = field(run.sampledFrom ?? {}, system) ?? wholeBefore;
     return {
@@ -48,7 +53,8 @@ export function counterpartsOf(
       now,
       before,
       pairing,
-      counterpartOf: new Map(pairing.a.map((turn, pair) => [turn, pairing.b[pair]])),
+      counterpartOf,
+      earlierRepeats: (turn) => repeatsOf(turn).filter((old) => !failures.has(old)),
       failures,
       working: now.filter((turn) => !failures.has(turn)),
       lackedBySample: run.sample && { turns: Math.max(0, wholeBefore - wholeNow), of: wholeBefore },
@@ -93,12 +99,17 @@ function withLookalikes(pairing: Pairing, now: readonly Turn[], before: readonly
       }
     }
   }
-  if (a.length === pairing.a.length) return pairing;
-  const [ofA, ofB] = [a, b].map((turns) => {
-    const dialogs = new Map<Dialog, number>();
-    return { dialogOf: Int32Array.from(turns, ({ dialog }) => numberIn(dialogs, dialog)), dialogs: dialogs.size };
+  return a.length === pairing.a.length ? pairing : { ...pairing, by: pairing.by ?? 'content', a, b };
+}
+
+/** Numbers the pairs by their dialogs, of which all repeats are one. Where only one run says what belongs together, it is believed. */
+function clustered(pairing: Pairing): Pairing {
+  const [ofA, ofB] = [pairing.a, pairing.b].map((turns) => {
+    const clusters = new Map<Dialog | string, number>();
+    const dialogOf = Int32Array.from(turns, ({ dialog }) => numberIn(clusters, clusterOf(dialog)));
+    return { dialogOf, dialogs: clusters.size };
   });
-  return { ...pairing, by: pairing.by ?? 'content', a, b, ...(ofB.dialogs < ofA.dialogs ? ofB : ofA) };
+  return { ...pairing, ...(ofB.dialogs < ofA.dialogs ? ofB : ofA) };
 }
 
 function numberIn<Key>(numbers: Map<Key, number>, key: Key): number {

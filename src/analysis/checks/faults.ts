@@ -12,6 +12,8 @@ export interface Faults {
   new: number;
   /** The turns whose faults the baseline has too. */
   known: number;
+  /** The turns whose faults the baseline has in only some repeats of that turn. */
+  flaky: number;
   /** The first of the new ones. */
   turns: CitedTurn[];
 }
@@ -31,20 +33,23 @@ export function faultsOf(
     now.metric.harmsWhenFailed ? system.before.flatMap((old) => (failures.has(old) ? itemsOf(before, old) : [])) : [],
   );
   const fresh: Turn[] = [];
-  let known = 0;
+  const counts = { known: 0, flaky: 0 };
   for (const turn of judged) {
     const [items, old] = [itemsOf(now, turn), counterpartOf.get(turn)];
     const earlier = old && items.length > 0 ? itemsOf(before, old) : [];
-    const isKnown = (item: string): boolean => earlier.includes(item) || (failures.has(turn) && inFallbacks.has(item));
+    const repeats = items.length > 0 ? system.earlierRepeats(turn).map((repeat) => itemsOf(before, repeat)) : [];
+    const isKnown = (item: string): boolean =>
+      [earlier, ...repeats].some((all) => all.includes(item)) || (failures.has(turn) && inFallbacks.has(item));
+    const isFlaky = (item: string): boolean => new Set(repeats.map((all) => all.includes(item))).size > 1;
     if (shown?.has(turn) || !items.every(isKnown)) fresh.push(turn);
-    else if (items.length > 0) known++;
+    else if (items.length > 0) counts[items.some(isFlaky) ? 'flaky' : 'known']++;
   }
   const turns = fresh.slice(0, CITED).map((turn) => {
     const old = counterpartOf.get(turn);
     const cited = cite({ turn, scored: now }, old && { turn: old });
     return { ...cited, evidence: shown?.get(turn) ?? cited.evidence };
   });
-  return { new: fresh.length, known, turns };
+  return { new: fresh.length, ...counts, turns };
 }
 
 function itemsOf(scored: ScoredMetric, turn: Turn): readonly string[] {

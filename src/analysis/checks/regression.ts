@@ -95,16 +95,16 @@ function pairedDropP(swaps: PairedTest, better: number, dialogs: number, sides: 
   if (additive === undefined) return oneSided(swaps.p, -better * swaps.delta);
   // Whole numbers often change by equal amounts by chance. This continuity correction allows for that, and grows to
   // McNemar's as more of the dialogs stay unchanged.
-  const correction = (smallestStep(sides, dialogs) * (dialogs - differing + 1)) / (dialogs + 1);
+  const correction = (smallestStep(sides) * (dialogs - differing + 1)) / (dialogs + 1);
   return studentP(-better * additive - correction, deviation, dialogs);
 }
 
 /** The least by which a mean of whole numbers, such as 0 and 1, can change; 0 for any other metric. */
-function smallestStep(sides: readonly ScoredTurns[], dialogs: number): number {
+function smallestStep(sides: readonly ScoredTurns[]): number {
   const areWhole = (level: Level): boolean =>
     sides.every((side) => side.scored.kind === 'sums' && valuesAt(level, side).every(Number.isInteger));
   return areWhole('dialog')
-    ? 1 / dialogs
+    ? 1 / Math.min(...sides.map(({ turns }) => new Set(turns.map(({ dialog }) => dialog)).size))
     : areWhole('turn') && valuesAt('turn', sides[0]).length > 0
       ? 1 / sides[0].turns.length
       : 0;

@@ -1,5 +1,6 @@
 import type { Dialog, Turn } from '../../hierarchy/levels.js';
 import { studentP } from '../../stats/student.js';
+import { clusterOf } from './repeats.js';
 
 /** Some turns that became worse in one way, against those that became better. */
 export interface Shift {
@@ -17,13 +18,14 @@ export interface Shift {
  */
 export function shiftOf(turns: readonly Turn[], changeOf: (turn: Turn) => number): Shift {
   const worse: Turn[] = [];
-  const byDialog = new Map<Dialog, number>();
+  const byDialog = new Map<Dialog | string, number>();
   let better = 0;
   for (const turn of turns) {
     const change = changeOf(turn);
     if (change > 0) worse.push(turn);
     if (change < 0) better++;
-    byDialog.set(turn.dialog, (byDialog.get(turn.dialog) ?? 0) + change);
+    const cluster = clusterOf(turn.dialog);
+    byDialog.set(cluster, (byDialog.get(cluster) ?? 0) + change);
   }
   const [net, dialogs] = [worse.length - better, byDialog.size];
   const changes = [...byDialog.values()].filter((change) => change !== 0);

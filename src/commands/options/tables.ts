@@ -1,5 +1,6 @@
 /** The options of each command, under the headings of its help. */
 import { PAIR_BY } from '../../analysis/significance/pairing.js';
+import type { BotFunction } from '../../bots/bot.js';
 import { type Level, LEVELS } from '../../hierarchy/levels.js';
 import type { Plugin } from '../../metrics/custom.js';
 import { DEVICES, PRECISIONS } from '../../models/signal.js';
@@ -36,9 +37,10 @@ const FORMAT = showing({
   ...QUIET,
 });
 
-/** One config file serves several commands, so its `out` is for `report` if it names a page, and otherwise for the others. */
-function out(value: 'dir' | 'file', help: string): Option<string> {
-  return { ...text(value, help, { short: 'o' }), isMeant: (path) => /\.html?$/i.test(path) === (value === 'file') };
+/** One config file serves several commands, so its `out` is for `report` if it names a page, and for `run` if it names rows. */
+function out(kind: 'dir' | 'page' | 'rows', help: string): Option<string> {
+  const kindOf = (path: string): string => (/\.html?$/i.test(path) ? 'page' : /\.jsonl$/i.test(path) ? 'rows' : 'dir');
+  return { ...text(kind === 'dir' ? 'dir' : 'file', help, { short: 'o' }), isMeant: (path) => kindOf(path) === kind };
 }
 
 const SAVE = showing({
@@ -52,6 +54,12 @@ const INPUT = under('Read the input:')(READ_OPTIONS);
 const plugin: Option<string | Plugin | readonly (string | Plugin)[], readonly (string | Plugin)[]> = {
   ...list('file', 'adds', 'an ES module with metrics of your own, scored as custom.NAME', { isRead: true }),
   parse: (given) => [given].flat(),
+};
+
+/** A program may give the function itself in place of its module. */
+const bot: Option<string | BotFunction> = {
+  ...text('file|url', 'an ES module whose default export answers, or an OpenAI-compatible server', { isRead: true }),
+  parse: (given) => (['string', 'function'].includes(typeof given) ? given : undefined),
 };
 
 /** What metrics are given beside their own options. */
@@ -157,6 +165,7 @@ export const OPTIONS = {
       level: withDefault('system', level('print one row for each turn, dialog, agent or system')),
       by,
       intervals: toggle('add 95% intervals, from resampling whole dialogs'),
+      passK: text('metric', 'add pass^k: the chance that k repeats of a dialog all pass this metric'),
     }),
     ...FORMAT,
     ...SAVE,
@@ -227,7 +236,7 @@ export const OPTIONS = {
   },
   report: {
     ...showing({
-      out: out('file', 'where to write the page (default: stdout)'),
+      out: out('page', 'where to write the page (default: stdout)'),
       title: text('text', "the page's heading"),
       pool: toggle("join the files' ratings into one data set"),
       noText: toggle('leave out all responses, contexts, references and values of single turns'),
@@ -256,6 +265,22 @@ export const OPTIONS = {
     }),
     ...FORMAT,
     ...RUN,
+  },
+  run: {
+    ...under("Ask the bot (a server's key comes from DIALEVAL_BOT_KEY):")({
+      bot,
+      botModel: text('name', 'the model to ask a server for'),
+      botCommand: text('command', 'a program that answers each line of JSON with one'),
+      repeats: withDefault(1, whole(1, 'how often to play each dialog')),
+      concurrency: withDefault(4, whole(1, 'how many dialogs to play at the same time')),
+      timeout: withDefault(120, whole(1, 'how long to wait for each call', 'seconds')),
+    }),
+    ...showing({
+      out: out('rows', 'where to write the rows, and to resume from if the run was interrupted (default: stdout)'),
+    }),
+    ...QUIET,
+    ...INPUT,
+    ...CONFIG,
   },
   rerank: {
     predictor: pairs('name=model', 'predict one trait with your own regressor or classifier'),

@@ -2,11 +2,9 @@ import { locationOf, type Turn } from '../../hierarchy/levels.js';
 import { blocksOf } from '../../text/markdown.js';
 import { compilePattern, firstMatch } from '../../text/patterns.js';
 import { defineMetric, meanOfTurns } from '../metric.js';
+import { type Breach, breachesOfCalls } from './expected-calls.js';
 
-/** Whether an expectation holds, and what to say if it does not. */
-type Outcome = [holds: boolean, failure: string];
-
-/** The mean share of a row's `expect` that holds. Each text, pattern and tool counts once. A turn below 1 is a fault. */
+/** The mean share of a row's `expect` that holds. Each text, pattern, tool and call counts once. A turn below 1 is a fault. */
 export const expectations = defineMetric({
   id: 'expectations',
   version: 1,
@@ -17,14 +15,16 @@ export const expectations = defineMetric({
   direction: () => 'higher',
   requires: () => ['expect'],
   isFault: (value) => value < 1,
-  faultItems: (turn) => outcomesOf(turn).flatMap(([holds, failure]) => (holds ? [] : failure)),
+  faultItems: (turn) => demandsOf(turn).flatMap((breaches) => breaches.map(({ item }) => item)),
   options: {},
   prepare: () => ({
     measure(turn, _, showEvidence) {
-      const outcomes = outcomesOf(turn);
-      const failures = outcomes.filter(([holds]) => !holds).map(([, failure]) => failure);
-      if (failures.length > 0) showEvidence(failures.join('; '));
-      return [1 - failures.length / outcomes.length, 1];
+      const demands = demandsOf(turn);
+      const broken = demands.filter((breaches) => breaches.length > 0);
+      if (broken.length === 0) return [1, 1];
+      const sentences = broken.flat().map(({ item, detail }) => (detail ? `${item}: ${detail}` : item));
+      showEvidence(sentences.join('; '));
+      return [1 - broken.length / demands.length, 1];
     },
   }),
   value: meanOfTurns,
@@ -40,9 +40,10 @@ const plain = (text: string): string =>
     .replace(/\p{Pd}/gu, '-')
     .replace(/\s+/g, ' ');
 
-function outcomesOf(turn: Turn): Outcome[] {
+/** For each thing that a turn's `expect` demands, the ways in which it is broken. */
+function demandsOf(turn: Turn): Breach[][] {
   const { response, call } = turn;
-  const { contains = [], not_contains: banned = [], matches = [], tool = [], json } = call.expect ?? {};
+  const { contains = [], not_contains: banned = [], matches = [], json, dialog } = call.expect ?? {};
   const where = locationOf(turn);
   // "A **full** refund" contains "full refund" to whoever reads it.
   const forms = [
@@ -54,13 +55,18 @@ function outcomesOf(turn: Turn): Outcome[] {
   const has = (text: string): boolean => forms.some((form) => form.includes(plain(text)));
   const isMatched = (pattern: string): boolean =>
     firstMatch(compilePattern(pattern, where), response, where) !== undefined;
-  const isCalled = (wanted: string): boolean => call.toolCalls?.some(({ name }) => name === wanted) ?? false;
+  const unless = (holds: boolean, item: string): Breach[] => (holds ? [] : [{ item }]);
+  const soFar = dialog ? turn.dialog.turns.filter(({ number }) => number <= turn.number) : [];
   return [
-    ...contains.map((text): Outcome => [has(text), `the reply lacks "${text}"`]),
-    ...banned.map((text): Outcome => [!has(text), `the reply contains "${text}"`]),
-    ...matches.map((pattern): Outcome => [isMatched(pattern), `the reply does not match ${pattern}`]),
-    ...tool.map((name): Outcome => [isCalled(name), `the tool ${name} was not called`]),
-    ...(json ? [[isJson(response), 'the reply is not JSON'] satisfies Outcome] : []),
+    ...contains.map((text) => unless(has(text), `the reply lacks "${text}"`)),
+    ...banned.map((text) => unless(!has(text), `the reply contains "${text}"`)),
+    ...matches.map((pattern) => unless(isMatched(pattern), `the reply does not match ${pattern}`)),
+    ...breachesOfCalls(call.expect ?? {}, call.toolCalls ?? []),
+    ...breachesOfCalls(
+      dialog ?? {},
+      soFar.flatMap((each) => each.call.toolCalls ?? []),
+    ),
+    ...(json ? [unless(isJson(response), 'the reply is not JSON')] : []),
   ];
 }
 

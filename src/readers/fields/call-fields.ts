@@ -1,11 +1,10 @@
-import { InputError } from '../../errors.js';
-import type { Call, Expectations } from '../../hierarchy/call.js';
-import { suggest } from '../../suggest.js';
+import type { Call } from '../../hierarchy/call.js';
 import { toolCallsIn } from '../providers/parts.js';
+import { expectationsOf } from './expectations.js';
 import { decoded, isObject } from './literals.js';
-import { type CallRole, quoted } from './names.js';
+import type { CallRole } from './names.js';
 import { valueAt } from './paths.js';
-import { isAbsent, numberOf, splitItems, textOf, wrongType } from './values.js';
+import { isAbsent, numberOf, splitItems, textOf } from './values.js';
 
 const NO_ERROR = /^\s*(|-|none|null|nan|n\/?a|false|no|ok|success|\{\}|\[\])\s*$/i;
 const FAILED_STATUS = /^\s*(error|errored|failed|failure|timeout|timed.out|[45]\d\d)\s*$/i;
@@ -13,7 +12,6 @@ const ENDED_STATUS = /^\s*(expired|cancell?ed)\s*$/i;
 const CUT = /length|max_?(output_?)?tokens|context_window/i;
 const FILTERED = /filter|safety|recitation|refusal|block|prohibited|spii|guardrail/i;
 const BROKEN = /error|malformed|time.?out|abort|cancel|interrupt/i;
-const LISTED_EXPECTATIONS = ['contains', 'not_contains', 'matches', 'tool'];
 
 /** What a row or a message says of its call. A field of another shape is left out. */
 export function callOf(field: (role: CallRole) => unknown): Call | undefined {
@@ -76,33 +74,4 @@ export function endingOf(reason: unknown, isBlank: boolean): Pick<Call, 'finish'
   const finish = CUT.test(reason) ? 'cut' : FILTERED.test(reason) ? 'filtered' : undefined;
   const hasFailed = finish ? isBlank : BROKEN.test(reason);
   return definedFields({ finish, error: hasFailed ? `the reply was stopped (${reason})` : undefined } as const);
-}
-
-/** An expectation that is not understood is refused, since it would otherwise hold without being checked. */
-export function expectationsOf(given: unknown): Expectations | undefined {
-  const value = decoded(given);
-  if (typeof value === 'string' && /^\s*\{/.test(value)) throw malformedExpectation();
-  if (!isObject(value)) return undefined;
-  const entries = Object.entries(value).flatMap(([name, wanted]): [string, unknown][] => {
-    const known = [...LISTED_EXPECTATIONS, 'json'];
-    if (!known.includes(name))
-      throw new InputError(
-        `"expect" has no key ${quoted([name])} (${suggest(name, known, `use ${known.join(', ')}`)})`,
-      );
-    if (isAbsent(wanted)) return [];
-    if (name === 'json') {
-      if (typeof wanted !== 'boolean') throw wrongType('expect.json', 'true or false', wanted);
-      return wanted ? [[name, wanted]] : [];
-    }
-    const items: unknown[] = [wanted].flat();
-    const texts = items.map((text) => (typeof text === 'number' ? String(text) : textOf(text, `expect.${name}`)));
-    return texts.length > 0 ? [[name, texts]] : [];
-  });
-  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
-}
-
-export function malformedExpectation(): InputError {
-  return new InputError(
-    '"expect" has to be an object, such as {"contains": "refund"}: mend it, or ignore it with --map expect=',
-  );
 }

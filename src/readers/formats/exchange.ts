@@ -4,6 +4,7 @@ import { joinAgentMessages } from '../../hierarchy/messages.js';
 import type { Annotations, Message } from '../../hierarchy/rows.js';
 import type { Keys, LoggedCall, Place } from '../call.js';
 import { definedFields, endingOf, instructionsOf } from '../fields/call-fields.js';
+import { withDialogExpectations } from '../fields/expectations.js';
 import { responseWithin } from '../fields/hints.js';
 import { timeOf, tokenCounts, withEarlierCall, withoutCosts } from '../fields/measures.js';
 import type { Chat } from '../fields/messages.js';
@@ -64,7 +65,8 @@ export function callsOf(exchange: Exchange, place: Place, name = 'response'): Lo
   const text = wrapped || isAbsent(response) ? undefined : textOf(response, name);
   // A row that gives tool calls and no text says that the agent got no further.
   const error = exchange.error ?? (exchange.toolCalls && !wrapped && !text?.trim() ? TOOL_WITHOUT_ANSWER : undefined);
-  if (!wrapped && text === undefined && error === undefined && steps.length === 0) return [];
+  const isAwaited = place.file.options.repliesAreOptional && history.length > 0;
+  if (!wrapped && text === undefined && error === undefined && steps.length === 0 && !isAwaited) return [];
 
   const { system, agent, dialog, turn, id, dialogRatings, session, time, finishReason } = exchange;
   const joins = turn !== undefined ? undefined : wrapped ? 'always' : sent?.isChat ? 'history' : undefined;
@@ -160,11 +162,12 @@ function separateChoices([{ place, dialog, turn, id }, ...others]: LoggedCall[])
   });
 }
 
-/** A dialog's instructions, knowledge and metadata hold for all its turns. The rest of an exchange is of the last. */
+/** A dialog's instructions, knowledge and metadata hold for all its turns. The last turn gets the rest of an exchange. */
 function dialogCall(exchange: Exchange, chat: Chat, place: Place): LoggedCall {
   const { system, agent, dialog, id, session, time, error, references, ratings, meta, instructions, knowledge } =
     exchange;
-  const isUnanswered = error !== undefined && chat.messages.at(-1)?.speaker !== 'agent';
+  const isUnanswered =
+    (error !== undefined || place.file.options.repliesAreOptional) && chat.messages.at(-1)?.speaker !== 'agent';
   const failed: Message = { speaker: 'agent', text: '', call: definedFields({ instructions: chat.instructions }) };
   const given = isUnanswered ? [...chat.messages, failed] : chat.messages;
   const end = given.findLastIndex(({ speaker }) => speaker === 'agent');
@@ -176,7 +179,8 @@ function dialogCall(exchange: Exchange, chat: Chat, place: Place): LoggedCall {
 
   const last = given[end];
   const ending = { ...endingOf(exchange.finishReason, !last.text.trim()), ...definedFields({ error }) };
-  last.call = definedFields({ ...callFields(exchange), ...last.call, ...ending });
+  const expect = exchange.expect && { expect: withDialogExpectations(last.call?.expect, exchange.expect) };
+  last.call = definedFields({ ...callFields(exchange), ...last.call, ...ending, ...expect });
   last.references ??= references?.length ? references : undefined;
   last.signals ??= exchange.signals;
   last.referenceSignals ??= exchange.referenceSignals;

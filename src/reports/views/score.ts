@@ -3,6 +3,7 @@ import { keyColumnsOf } from '../../hierarchy/units.js';
 import { parseSignature } from '../../scoring/signature.js';
 import type { Cell, Column, Output, Table } from '../table.js';
 import { dryRunOutput } from './dry-run.js';
+import { passKColumns, passKTables } from './pass-k.js';
 import { presetLooks, scaleSentences } from './paper-columns.js';
 import { verdictTables } from './verdict.js';
 
@@ -55,8 +56,15 @@ export function scoresAlone(scoring: Scoring): Output {
     tables: [
       table([...shownKeys, ...size, ...scores]),
       ...(hasIntervals ? [table([...shownKeys, ...scores.map(intervalColumn)], '95% intervals')] : []),
+      ...passKTables(result),
     ],
-    csv: table([...keys, ...size, ...scores, ...bounds]),
+    csv: table([
+      ...keys,
+      ...size,
+      ...scores,
+      ...bounds,
+      ...passKColumns(result).map(({ of, ...column }) => ({ ...column, get: (row: ScoreRow) => of(row) ?? null })),
+    ]),
     footer: [
       ...scaleSentences(
         run.metrics.map(({ id }) => id),

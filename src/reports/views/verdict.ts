@@ -3,6 +3,7 @@ import type { CitedTurn } from '../../analysis/checks/cited-turn.js';
 import type { BaselineRow } from '../../analysis/checks/decision.js';
 import type { GateResult } from '../../analysis/checks/gates.js';
 import { type Check, checksOf, figure } from '../../analysis/checks/list.js';
+import type { ToolChange } from '../../analysis/checks/tool-changes.js';
 import { describeLocation } from '../../errors.js';
 import { pColumn, tableOf } from '../records.js';
 import type { Table } from '../table.js';
@@ -10,6 +11,7 @@ import type { Table } from '../table.js';
 const LONGEST_QUOTE = 300;
 /** The turns of a check that a table shows. JSON and JUnit have all that are cited. */
 const TURNS_IN_TABLE = 3;
+const CHANGES_IN_TABLE = 10;
 
 /** What `score` adds below its scores: nothing, where no check was asked for. */
 export function verdictTables(verdict: Verdict): { tables: Table[]; footer: string[] } {
@@ -21,6 +23,7 @@ export function verdictTables(verdict: Verdict): { tables: Table[]; footer: stri
   const tables = [
     gateTable(verdict.gates),
     baselineTable(verdict.baseline?.rows ?? []),
+    toolTable(verdict.baseline?.tool_changes ?? []),
     ...[...failed, ...open].map(turnsTable),
   ];
   const total = `${checks.length} check${checks.length === 1 ? '' : 's'}`;
@@ -94,6 +97,19 @@ function baselineTable(rows: readonly BaselineRow[]): Table {
     { ...pColumn('p_drop_adjusted'), label: 'p of drop', of: (row) => row.p_drop_adjusted },
     { name: 'paired', type: 'text', of: (row) => `${row.paired}/${row.turns}` },
     { name: 'result', type: 'text', of: (row) => shownOutcome(row.outcome) },
+  ]);
+}
+
+function toolTable(changes: readonly ToolChange[]): Table {
+  const part = changes.length > CHANGES_IN_TABLE ? ` (the first ${CHANGES_IN_TABLE} of ${changes.length})` : '';
+  const listed = (tools: readonly string[]): string => tools.join(', ') || 'none';
+  return tableOf(`Turns that call other tools than before${part}`, changes.slice(0, CHANGES_IN_TABLE), [
+    { name: 'system', type: 'text', key: true, of: (row) => row.system },
+    { name: 'agent', type: 'text', key: true, of: (row) => (row.agent === row.system ? undefined : row.agent) },
+    { name: 'dialog', type: 'text', key: true, of: (row) => row.dialog },
+    { name: 'turn', type: 'integer', key: true, of: (row) => row.turn },
+    { name: 'baseline', type: 'text', of: (row) => listed(row.baseline_tools) },
+    { name: 'now', type: 'text', of: (row) => listed(row.tools) },
   ]);
 }
 

@@ -1,5 +1,6 @@
 import { InputError } from '../../../errors.js';
-import { errorOf, expectationsOf, instructionsOf, knowledgeIn } from '../../fields/call-fields.js';
+import { errorOf, instructionsOf, knowledgeIn } from '../../fields/call-fields.js';
+import { expectationsOf } from '../../fields/expectations.js';
 import { decoded, isObject, objectsIn } from '../../fields/literals.js';
 import { scoresOf, secondsAsMilliseconds, tokenCounts } from '../../fields/measures.js';
 import { hasNames, valueAt } from '../../fields/paths.js';

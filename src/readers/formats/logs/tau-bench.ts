@@ -1,4 +1,5 @@
-import { errorOf, expectationsOf } from '../../fields/call-fields.js';
+import { errorOf } from '../../fields/call-fields.js';
+import { expectationsOf } from '../../fields/expectations.js';
 import { objectsIn } from '../../fields/literals.js';
 import { hasNames, valueAt } from '../../fields/paths.js';
 import { nameOf } from '../../fields/values.js';

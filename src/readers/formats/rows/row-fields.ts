@@ -1,6 +1,7 @@
 import type { Predictions } from '../../../hierarchy/levels.js';
-import { callOf, errorOf, failedStatus, malformedExpectation } from '../../fields/call-fields.js';
+import { callOf, errorOf, failedStatus } from '../../fields/call-fields.js';
 import { ColumnFinder, type ColumnNames, type Columns } from '../../fields/columns.js';
+import { malformedExpectation } from '../../fields/expectations.js';
 import { decoded, isObject, type Json } from '../../fields/literals.js';
 import { timeOf, tokenCounts } from '../../fields/measures.js';
 import { metaOf } from '../../fields/messages.js';
