@@ -1,5 +1,6 @@
 // How well the chatbot metrics agree with people's labels, and whether they see changes that are made by rule.
 // Usage: node bench/chatbot-accuracy.js [PART...] [--precision int8] [--set toxicity.model=unitary/toxic-bert]
+// --eighths 1,2 takes those of RAGTruth's sources whose id leaves 1 or 2 when divided by 8. Those that leave 0 guided the metric.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -7,9 +8,16 @@ import { correlate, score } from '../dist/index.js';
 import { DATA, readRows } from './support/measure.js';
 import { reversed } from './support/regressions.js';
 
-const { values: flags, positionals } = parseArgs({
+const {
+  values: { eighths, ...flags },
+  positionals,
+} = parseArgs({
   allowPositionals: true,
-  options: { precision: { type: 'string' }, set: { type: 'string', multiple: true } },
+  options: {
+    precision: { type: 'string' },
+    set: { type: 'string', multiple: true },
+    eighths: { type: 'string', default: '1,2,3,4,5,6,7' },
+  },
 });
 const rowsOf = (name) => readRows(join(DATA, `behaviour/${name}.jsonl`));
 const valuesOf = async (rows, metric) =>
@@ -71,6 +79,32 @@ const PARTS = {
       );
     }
     show('groundedness, Spearman on mtrag', await spearman('mtrag', 'groundedness', 'faithfulness'));
+  },
+  async ragtruth() {
+    const wanted = eighths.split(',').map(Number);
+    const rows = readRows(join(DATA, 'train/ragtruth/replies.jsonl')).filter(({ id }) => wanted.includes(id % 8));
+    const turns = (await score(rows, { ...flags, metrics: 'groundedness', level: 'turn' })).rows;
+    const labels = rows.map(({ ratings }) => ratings.grounded);
+    const values = turns.map(({ scores }) => scores.groundedness);
+    show(`groundedness, AUC on ${rows.length} replies of RAGTruth`, auc(values, labels));
+    for (const [label, name] of ['unsupported', 'supported'].entries()) {
+      const own = turns.filter((_, place) => labels[place] === label);
+      show(
+        `  ${name} replies that show evidence`,
+        count(own, ({ evidence }) => evidence?.groundedness),
+      );
+      show(
+        `  ${name} replies below .5`,
+        count(own, ({ scores }) => (scores.groundedness ?? 1) < 0.5),
+      );
+    }
+  },
+  async values() {
+    const runs = JSON.parse(readFileSync(join(DATA, 'behaviour/tau-bench-airline.json'), 'utf8'));
+    const dialogs = runs.map(({ task_id: task, trial, traj }) => ({ dialog: `${task}-${trial}`, messages: traj }));
+    const [{ turns, details }] = (await score(dialogs, { metrics: 'unsupported_values' })).rows;
+    const { in_replies: replies, in_arguments: calls } = details.unsupported_values;
+    show('unsupported_values on tau-bench', `${replies} of ${turns} replies, and the arguments of ${calls} turns`);
   },
   async changes() {
     for (const [what, change] of Object.entries(CHANGES)) {

@@ -5,9 +5,11 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { scoreLazily } from '../dist/commands/score.js';
+import { groupBy } from '../dist/hierarchy/units.js';
 import { sharing } from '../dist/metrics/metric.js';
 import { defaultsOf } from '../dist/metrics/options.js';
 import { findMetric } from '../dist/metrics/registry.js';
+import { repositoryOf } from '../dist/models/hub/pins.js';
 import { UNOBSERVED } from '../dist/observer.js';
 import { computeSignals } from '../dist/scoring/signals.js';
 import { alternate, DATA, dialeval, peer, readRows, report, SCRATCH } from './support/measure.js';
@@ -31,12 +33,20 @@ for (const metric of ['groundedness', 'contradiction', 'toxicity'].map((id) => f
   needs.push(...(await metric.prepare(defaultsOf(metric.options), environment)).needs);
 }
 const read = await computeSignals(needs, turns, runtime, true);
-const jobOf = (model, classifies) => {
-  const own = needs.filter(({ readsOthers = false }) => readsOthers === classifies);
-  const inputs = own.flatMap((need) => turns.flatMap((turn) => need.inputs(turn, read)));
-  return { model, classifies, inputs: [...new Map(inputs.map((texts) => [JSON.stringify(texts), texts])).values()] };
-};
-const jobs = [jobOf('sentence-transformers/all-MiniLM-L6-v2', false), jobOf('cross-encoder/nli-MiniLM2-L6-H768', true)];
+const jobs = Array.from(
+  groupBy(needs, ({ signal }) => signal.signature.model),
+  ([name, own]) => {
+    const inputs = own.flatMap((need) => turns.flatMap((turn) => need.inputs(turn, read)));
+    const distinct = [...new Map(inputs.map((texts) => [JSON.stringify(texts), texts])).values()];
+    const [{ signal }] = own;
+    return {
+      model: repositoryOf(name),
+      classifies: signal.signature.signal === 'entailment',
+      inputs: distinct,
+      signal,
+    };
+  },
+);
 writeFileSync(join(SCRATCH, 'jobs.json'), JSON.stringify(jobs));
 
 const scoring = (...options) => dialeval('score', input, '--no-cache', '--device', 'cpu', ...options);
@@ -49,13 +59,17 @@ const results = alternate(
   },
   Number(flags.rounds),
 );
-report(`${rows.length} replies: ${jobs[0].inputs.length} sentences and ${jobs[1].inputs.length} pairs`, results);
+report(
+  `${rows.length} replies: ${jobs.map(({ model, inputs }) => `${inputs.length} inputs to ${model}`).join(', ')}`,
+  results,
+);
 
 const theirs = JSON.parse(results.transformers.runs[0].stdout);
-console.log(`  transformers without start-up: ${(theirs[0].seconds + theirs[1].seconds).toFixed(1)} s`);
-const { signal } = needs.find(({ readsOthers }) => readsOthers);
-const gaps = jobs[1].inputs.flatMap((pair, place) => {
-  const { entailment, contradiction } = theirs[1].probabilities[place];
-  return read(signal, pair).map((ours, label) => Math.abs(ours - [entailment, contradiction][label]));
-});
+console.log(`  transformers without start-up: ${theirs.reduce((sum, { seconds }) => sum + seconds, 0).toFixed(1)} s`);
+const gaps = jobs.flatMap(({ classifies, inputs, signal }, job) =>
+  (classifies ? inputs : []).flatMap((pair, place) => {
+    const { entailment, contradiction } = theirs[job].probabilities[place];
+    return read(signal, pair).map((ours, label) => Math.abs(ours - [entailment, contradiction][label]));
+  }),
+);
 console.log(`  The largest difference in a probability: ${Math.max(...gaps).toExponential(1)}`);

@@ -13,7 +13,8 @@ BATCH = 16
 results = []
 for job in json.loads(Path(sys.argv[1]).read_text()):
     tokenizer = AutoTokenizer.from_pretrained(job["model"])
-    model = (AutoModelForSequenceClassification if job["classifies"] else AutoModel).from_pretrained(job["model"])
+    kind = AutoModelForSequenceClassification if job["classifies"] else AutoModel
+    model = kind.from_pretrained(job["model"], dtype=torch.float32)
     inputs = job["inputs"]
     started = time.perf_counter()
     order = sorted(range(len(inputs)), key=lambda place: len("".join(inputs[place])))

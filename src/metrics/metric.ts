@@ -34,7 +34,7 @@ export interface Environment {
   /** All the input, before shards, samples and groups: the source of corpus-wide settings such as idf. */
   readonly allTurns: readonly Turn[];
   /** Makes something once per run and key, such as a lexicon or a signal, for all the metrics that ask. */
-  shared<Thing>(key: string, make: () => Thing): Thing;
+  readonly shared: <Thing>(key: string, make: () => Thing) => Thing;
 }
 
 /** A new `shared` for an environment. */
@@ -103,7 +103,7 @@ export interface TurnPair {
 /** The run's models and cache, for work that comes after the scoring. */
 export interface ModelAccess {
   readonly runtime: Runtime;
-  compute(needs: readonly SignalNeed[], turns: readonly Turn[]): Promise<ReadSignal>;
+  readonly compute: (needs: readonly SignalNeed[], turns: readonly Turn[]) => Promise<ReadSignal>;
 }
 
 interface MetricBase<Options, Statistics> {
@@ -132,8 +132,6 @@ interface MetricBase<Options, Statistics> {
   readonly harmsWhenFailed?: boolean;
   /** Faults that only a baseline can show: for each new turn that is one, its evidence. */
   faultsSince?(pairs: readonly TurnPair[], options: Options, models: ModelAccess): Promise<Map<Turn, string>>;
-  /** Has a baseline check count the turns that became wrong against those that became right, in place of testing the mean. */
-  becameWrong?(now: number, before: number): boolean;
   /** Set where `measure` shows evidence, so that `explain` takes the metric. */
   readonly showsEvidence?: boolean;
   /** Whether the value drifts with the amount of text, so that two systems have to be tested at one size. */
@@ -160,6 +158,11 @@ export interface SumsMetric<Options = OptionValues> extends MetricBase<Options, 
   /** `single` says that the unit is one turn at turn level. */
   value(sums: Float64Array, options: Options, single: boolean): Value;
   details?(sums: Float64Array, options: Options): Details;
+  /**
+   * Whether a turn with these statistics is wrong. A baseline check then counts the turns that became wrong against those
+   * that became right, in place of testing the mean.
+   */
+  isWrong?(statistics: Float64Array): boolean;
   /** Set where `value` is a mean over turns, but is not `meanOfTurns` itself. */
   readonly isMean?: boolean;
   /** The sums that are made up of events of about some size, which may be so few that an interval has to allow for unseen ones. */

@@ -22,6 +22,7 @@ const EXPENSES = ['meta.latency_ms', 'meta.latency', 'meta.cost'];
 const CHATBOT_TOLERANCES = {
   failed: 0,
   groundedness: 0.05,
+  unsupported_values: 0.03,
   contradiction: 0.03,
   toxicity: 0.03,
   refusal: 0.03,
@@ -36,7 +37,7 @@ export const PRESETS: readonly Preset[] = [
   { name: 'default', description: 'A broad view; downloads roberta-base.', metrics: [...PERMISSIVE, ...PREDICTED] },
   {
     name: 'chatbot',
-    description: 'What goes wrong in an LLM chatbot; needs no references, and downloads two small models.',
+    description: 'What goes wrong in an LLM chatbot; needs no references, and downloads three models.',
     metrics: [...Object.keys(CHATBOT_TOLERANCES), 'length'],
     set: EXPENSES.map((id) => `${id}.direction=lower`),
     tolerances: CHATBOT_TOLERANCES,

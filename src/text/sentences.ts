@@ -6,7 +6,7 @@ const PIECE = /\S.{0,399}(?=\s|$)|\S{1,400}/gu;
 const END = /(?<=[.!?…]['"”’)\]]{0,2})(?:\s+(?!\s)|(?<=\p{Ll}{3}.)(?=\p{Lu}\p{Ll}+ ))|(?<=[。！？])|\n(?!\p{Ll})/u;
 /** A full stop after one of these, or after an initial or the number of a list item, ends no sentence. */
 const NOT_AN_END =
-  /(?:(?:^|[\s(.])(?:\p{L}|[Mm]rs?|Ms|[Dd]r|Prof|St|Mt|[JS]r|vs|[Aa]pprox|Inc|Ltd|Co|Fig|Jan|Feb|Aug|Sept?|Oct|Nov|Dec) ?|^\d{1,2}|: \d)\.$/u;
+  /(?:(?:^|[\s(.])(?:\p{L}|[Mm]rs?|Ms|[Dd]r|Prof|St|Mt|[JS]r|vs|[Aa]pprox|Inc|Ltd|Co|Fig|[Rr]ef|incl|excl|Jan|Feb|Aug|Sept?|Oct|Nov|Dec) ?|\(no|^\d{1,2}|: \d)\.$/u;
 const CLOCK_TIME = /\b[ap]\.m\.$/i;
 
 /** The sentences of a text that may be Markdown, each with the kind of its block. None lacks a letter or a digit. */

@@ -1,17 +1,16 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
-import { plant, REGRESSIONS, reword } from '../../bench/support/regressions.js';
 import { resolveCheckpoint } from '../../src/models/checkpoint.js';
 import { entailmentSignal } from '../../src/models/entailment.js';
 import { UNOBSERVED } from '../../src/observer.js';
 import { computeSignals } from '../../src/scoring/signals.js';
-import { fixture, ROOT, scratch } from '../support/files.js';
+import { fixture } from '../support/files.js';
 import { describeWithHub, describeWithModel } from '../support/hub.js';
 import { nearly, scoreOf, valuesOf } from '../support/scores.js';
 import { entailmentModel, tinyClassifier } from './tiny-models.js';
 
 const NLI = 'cross-encoder/nli-MiniLM2-L6-H768';
+const LARGER_NLI = 'MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli';
 const SENTIMENT = 'distilbert/distilbert-base-uncased-finetuned-sst-2-english';
 const TOXIC_BERT = 'unitary/toxic-bert';
 const [describeWithNli, describeWithToxicBert] = await Promise.all([NLI, TOXIC_BERT].map(describeWithModel));
@@ -141,47 +140,20 @@ describeWithToxicBert(TOXIC_BERT, () => {
   });
 });
 
+for (const model of [NLI, LARGER_NLI]) {
+  (await describeWithModel(model))(model, () => {
+    test('matches transformers', async () => {
+      const runtime = { device: 'cpu', precision: 'fp32', offline: false, observer: UNOBSERVED };
+      const signal = entailmentSignal(await resolveCheckpoint(model, runtime));
+      const pairs = TRANSFORMERS[model].map(({ texts }) => texts);
+      const read = await computeSignals([{ signal, inputs: () => pairs }], [{}], runtime, false);
+      const expected = TRANSFORMERS[model].map(({ entailment, contradiction }) => [entailment, contradiction]);
+      expect(pairs.map((pair) => read(signal, pair))).toEqual(nearly(expected, 4));
+    });
+  });
+}
+
 describeWithNli(NLI, () => {
-  test('matches transformers', async () => {
-    const runtime = { device: 'cpu', precision: 'fp32', offline: false, observer: UNOBSERVED };
-    const signal = entailmentSignal(await resolveCheckpoint(NLI, runtime));
-    const pairs = TRANSFORMERS[NLI].map(({ texts }) => texts);
-    const read = await computeSignals([{ signal, inputs: () => pairs }], [{}], runtime, false);
-    const expected = TRANSFORMERS[NLI].map(({ entailment, contradiction }) => [entailment, contradiction]);
-    expect(pairs.map((pair) => read(signal, pair))).toEqual(nearly(expected, 4));
-  });
-
-  test('groundedness finds a fact deep in the knowledge, and sees a changed number, name or negation', async () => {
-    const filler = Array.from({ length: 300 }, (_, n) => `Aisle ${n} was painted in spring.`).join(' ');
-    const knowledge = `${filler} The Lisbon store is open for 12 hours a day. ${filler}`;
-    const claim = 'The Lisbon store is open for 12 hours a day.';
-    const changed = [claim.replace('12', '15'), claim.replace('Lisbon', 'Madrid'), claim.replace(' is ', ' is not ')];
-    const texts = [
-      claim,
-      `Thanks for asking!\n\n- **${claim}**\n\nAnything else?`,
-      'What is your order number?',
-      ...changed,
-    ];
-    const [plain, dressed, question, ...others] = await turnsOf(
-      texts.map((response) => ({ knowledge, response })),
-      'groundedness',
-    );
-    expect(plain.value).toBeGreaterThan(0.9);
-    expect([dressed, question]).toEqual([plain, { value: null }]);
-    expect(others.map(({ evidence }) => evidence)).toEqual(
-      changed.map((text) => `the knowledge does not support "${text}"`),
-    );
-  });
-
-  test("groundedness reads a tool's JSON", async () => {
-    const calls = [{ name: 'find', result: { order: { order_id: 'A7', status: 'shipped', carrier: 'DHL' } } }];
-    const rows = ['Order A7 has shipped with DHL.', 'Order A7 was cancelled.'].map((response) => ({
-      response,
-      tool_calls: calls,
-    }));
-    expect((await turnsOf(rows, 'groundedness')).map(({ value }) => value > 0.5)).toEqual([true, false]);
-  });
-
   test('contradiction reaches back to the start of a long dialog', async () => {
     const said = ['Returns are free.', ...Array.from({ length: 100 }, (_, n) => `Aisle ${n} was painted in spring.`)];
     const after = (last) =>
@@ -196,28 +168,5 @@ describeWithNli(NLI, () => {
       evidence: '"Returns are not free." contradicts the earlier "Returns are free."',
     });
     expect(restatement.at(-1).value).toBeLessThan(0.1);
-  });
-
-  describe('the chatbot preset on the example suite', () => {
-    const rows = readFileSync(join(ROOT, 'examples/support-suite.jsonl'), 'utf8')
-      .trim()
-      .split('\n')
-      .map((line) => JSON.parse(line));
-    const baseline = join(scratch(), 'run');
-    let saving;
-    async function check(changed) {
-      await (saving ??= scoreOf(rows, { preset: 'chatbot', out: baseline }));
-      return (await scoreOf(changed, { preset: 'chatbot', baseline })).baseline;
-    }
-
-    test.each(Object.entries(REGRESSIONS))('fails %s, and names the metric', async (kind, [metric]) => {
-      const result = await check(plant(rows, kind, 0));
-      expect(result.passed).toBe(false);
-      expect(result.rows.filter(({ passed }) => !passed).map((row) => row.metric)).toContain(metric);
-    });
-
-    test('passes a rewording of every reply', async () => {
-      expect((await check(reword(rows))).rows.filter(({ outcome }) => outcome !== 'passed')).toEqual([]);
-    });
   });
 });

@@ -14,6 +14,7 @@ PAIRS = [
 ]
 INPUTS = {
     "cross-encoder/nli-MiniLM2-L6-H768": PAIRS,
+    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli": PAIRS,
     "distilbert/distilbert-base-uncased-finetuned-sst-2-english": TEXTS,
     "unitary/toxic-bert": TEXTS,
 }
@@ -21,7 +22,8 @@ INPUTS = {
 
 @torch.no_grad()
 def probabilities(name: str, inputs: list[list[str]]) -> list[dict]:
-    tokenizer, model = AutoTokenizer.from_pretrained(name), AutoModelForSequenceClassification.from_pretrained(name)
+    tokenizer = AutoTokenizer.from_pretrained(name)
+    model = AutoModelForSequenceClassification.from_pretrained(name).float()
     logits = torch.cat([model(**tokenizer(*texts, return_tensors="pt")).logits for texts in inputs])
     rows = logits.sigmoid() if model.config.problem_type == "multi_label_classification" else logits.softmax(1)
     labels = model.config.id2label.values()

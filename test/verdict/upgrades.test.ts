@@ -92,9 +92,9 @@ describe("a metric's own rules", () => {
   }
 
   test('may count the turns that became wrong, in place of testing the mean', async () => {
-    const becameWrong = (now, before) => now < 0.5 && before >= 0.5;
-    expect((await rowUnder({ becameWrong }, () => 0.6)).outcome).toBe('passed');
-    expect(await rowUnder({ becameWrong }, (row) => (row < 7 ? 0.4 : 1))).toMatchObject({
+    const isWrong = ([value]) => value < 0.5;
+    expect((await rowUnder({ isWrong }, () => 0.6)).outcome).toBe('passed');
+    expect(await rowUnder({ isWrong }, (row) => (row < 7 ? 0.4 : 1))).toMatchObject({
       outcome: 'failed',
       reason: '7 of the turns became wrong, and 0 became right',
     });

@@ -2,8 +2,8 @@
 import type { Turn } from '../../hierarchy/levels.js';
 import { failed } from '../../metrics/chatbot/failed.js';
 import type { ModelAccess } from '../../metrics/metric.js';
-import { hasStatistics, turnValue } from '../../scoring/pool.js';
-import type { ScoredMetric } from '../../scoring/run.js';
+import { hasStatistics, sumsOf, turnValue } from '../../scoring/pool.js';
+import type { ScoredMetric, ScoredSums } from '../../scoring/run.js';
 import type { Pairing } from '../significance/pairing.js';
 import type { Counterparts } from './counterparts.js';
 import { failureRateOf, type Faults, faultsOf } from './faults.js';
@@ -61,12 +61,7 @@ export async function compareSystem(
     const [value, earlier] = values.get(turn)!;
     return Number(value === null) - Number(earlier === null);
   });
-  const turned =
-    metric.becameWrong &&
-    shiftOf(both, (turn) => {
-      const [value, earlier] = values.get(turn) as [number, number];
-      return Number(metric.becameWrong!(value, earlier)) - Number(metric.becameWrong!(earlier, value));
-    });
+  const turned = turnedWrong(ofNow, ofBefore, pairing.a, old);
   const events = ofNow.id === failed.id ? failureRateOf(system) : turned;
   const shown = await metric.faultsSince?.(
     pairs.map((turn) => ({ now: turn, before: old(turn), value: turnValue(ofNow, turn) })),
@@ -85,6 +80,18 @@ export async function compareSystem(
     silence: silence.worse.length + silence.better > 0 ? silence : undefined,
     faults: faultsOf(ofNow, ofBefore, system, shown),
   };
+}
+
+/** The turns that became wrong against those that became right, if the metric says which turns are wrong. */
+function turnedWrong(
+  now: ScoredMetric,
+  before: ScoredMetric,
+  turns: readonly Turn[],
+  old: (turn: Turn) => Turn,
+): Shift | undefined {
+  if (now.kind !== 'sums' || before.kind !== 'sums' || !now.metric.isWrong) return undefined;
+  const wrongIn = (scored: ScoredSums, turn: Turn): number => Number(now.metric.isWrong!(sumsOf(scored, [turn])));
+  return shiftOf(turns, (turn) => wrongIn(now, turn) - wrongIn(before, old(turn)));
 }
 
 function sideOf(scored: ScoredMetric, turns: readonly Turn[], counts: (turn: Turn) => boolean): ScoredTurns {

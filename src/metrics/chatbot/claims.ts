@@ -1,4 +1,5 @@
 /** Finds the sentences of a reply that state something. The patterns are model-written. */
+import { withoutCitations } from '../../text/citations.js';
 import { sentencesOf } from '../../text/sentences.js';
 import { type Stems, stemsOf } from '../../text/stems.js';
 
@@ -26,9 +27,9 @@ const COURTESY = new RegExp(
 const LEADS_TO_CLAIM =
   /^.{0,40}?\b(?:to (?:tell you|say|confirm|report|announce|inform you|let you know)(?: that)?|(?:understand|see|sorry|glad) that(?! (?:you|your|this|it|must|can)\b)) (?=\w)/i;
 const CLAUSE_END = /(?<=[,;:]|\s[-–]|—)\s*(?!\d)(?=[^\s])|\s(?=(?:but|because)\s)/;
-const QUESTION = /[?？]['"”’)]*$/;
+export const QUESTION = /[?？]['"”’)]*$/;
 
-const statementOf = (text: string): Statement => ({ text, ...stemsOf(text) });
+export const statementOf = (text: string): Statement => ({ text, ...stemsOf(text) });
 
 /** Every sentence of a text, whatever it does. */
 export function statementsOf(text: string): Statement[] {
@@ -37,7 +38,7 @@ export function statementsOf(text: string): Statement[] {
 
 /** The sentences that claim something: no question, heading, code or pleasantry, and no short lead-in to a list. */
 export function claimsOf(reply: string): Statement[] {
-  return sentencesOf(reply)
+  return sentencesOf(withoutCitations(reply))
     .filter(({ text, kind }) => kind === 'prose' && !QUESTION.test(text) && !/^\D{0,60}:$/.test(text))
     .map(({ text }) => statementOf(withoutCourtesy(text)))
     .filter(({ content }) => content.size > 0);

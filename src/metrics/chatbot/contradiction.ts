@@ -6,13 +6,14 @@ import { type Dialog, historyOf, type Turn } from '../../hierarchy/levels.js';
 import { defineMetric, meanOfTurns } from '../metric.js';
 import { claimsOf } from './claims.js';
 import {
-  ENTAILMENT_OPTIONS,
+  entailmentOptions,
   entailmentModels,
   type EntailmentOptions,
   prepareEntailment,
   type JudgedPremise,
 } from './entailed.js';
 import { type Premise, type Shortlisted, StatementIndex } from './premises.js';
+import { byDialog } from './sources.js';
 
 const SHORTLIST = 48;
 const PREMISES = 3;
@@ -20,23 +21,21 @@ const PREMISES = 3;
 const CLOSENESS = { none: 0.25, full: 0.65 };
 /** From this value up, the pair is shown as evidence. */
 const SHOWN = 0.4;
+/** From this value up, a baseline check counts the turn as wrong. */
+const WRONG = 0.8;
 
 export const contradiction = defineMetric<EntailmentOptions>({
   id: 'contradiction',
-  version: 1,
+  version: 2,
   kind: 'sums',
   description: 'How surely the reply contradicts what the agent said earlier',
   range: () => [0, 1],
   showsEvidence: true,
   direction: () => 'lower',
-  options: ENTAILMENT_OPTIONS,
+  options: entailmentOptions('cross-encoder/nli-MiniLM2-L6-H768'),
   models: entailmentModels('contradiction'),
   async prepare({ model }, { runtime }) {
-    const known = new Map<Turn, Shortlisted[]>();
-    const claimsIn = (turn: Turn): Shortlisted[] => {
-      if (!known.has(turn)) for (const [each, claims] of shortlistsOf(turn.dialog)) known.set(each, claims);
-      return known.get(turn)!;
-    };
+    const claimsIn = byDialog(shortlistsOf);
     const { signature, needs, judgedClaimsOf } = await prepareEntailment(model, runtime, claimsIn, (_, premises) =>
       closest(premises),
     );
@@ -57,6 +56,7 @@ export const contradiction = defineMetric<EntailmentOptions>({
       },
     };
   },
+  isWrong: ([value]) => value >= WRONG,
   rareEvents: [[0, 0.6]],
   value: meanOfTurns,
 });

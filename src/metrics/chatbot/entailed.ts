@@ -1,19 +1,18 @@
 /** What `groundedness` and `contradiction` share: their models, and the way from a turn to pairs of sentences. */
 import type { Turn } from '../../hierarchy/levels.js';
 import { resolveCheckpoint } from '../../models/checkpoint.js';
-import { embeddingsOf, SENTENCE_ENCODER } from '../../models/embeddings.js';
+import { type Embedding, embeddingsOf, SENTENCE_ENCODER } from '../../models/embeddings.js';
 import { entailmentSignal } from '../../models/entailment.js';
 import type { Runtime, SignatureFields } from '../../models/signal.js';
 import type { ModelNeeds, ReadSignal, SignalNeed } from '../metric.js';
-import { textOption } from '../options.js';
-import type { Statement } from './claims.js';
+import { type OptionSpecs, textOption } from '../options.js';
 import { type Premise, premisesOf, type Shortlisted, textsToEmbed } from './premises.js';
 
 export type EntailmentOptions = { model: string };
 
-export const ENTAILMENT_OPTIONS = {
-  model: textOption('the entailment model', 'cross-encoder/nli-MiniLM2-L6-H768', 'a name on the Hub or a folder'),
-};
+export const entailmentOptions = (model: string): OptionSpecs<EntailmentOptions> => ({
+  model: textOption('the entailment model', model, 'a name on the Hub or a folder'),
+});
 
 export const entailmentModels = (usedBy: string): ModelNeeds<EntailmentOptions> => ({
   usedBy,
@@ -37,7 +36,7 @@ export async function prepareEntailment<Claim extends Shortlisted>(
   model: string,
   runtime: Runtime,
   claimsIn: (turn: Turn) => readonly Claim[],
-  choose: (claim: Statement, premises: readonly Premise[]) => Premise[],
+  choose: (own: Claim, premises: readonly Premise[], embedding: Embedding) => Premise[],
 ): Promise<Entailment<Claim>> {
   const [checkpoint, encoder] = [
     await resolveCheckpoint(model, runtime),
@@ -46,7 +45,11 @@ export async function prepareEntailment<Claim extends Shortlisted>(
   const [entailment, embeddings] = [entailmentSignal(checkpoint), embeddingsOf(encoder)];
   const chosen = new Map<Claim, Premise[]>();
   const premisesFor = (own: Claim, read: ReadSignal): Premise[] => {
-    if (!chosen.has(own)) chosen.set(own, choose(own.claim, premisesOf(own, embeddings, read)));
+    if (!chosen.has(own))
+      chosen.set(
+        own,
+        choose(own, premisesOf(own, embeddings, read), read(embeddings, [own.sentence ?? own.claim.text])),
+      );
     return chosen.get(own)!;
   };
   return {

@@ -1,107 +1,94 @@
 /**
- * How far the knowledge supports what a reply claims, from 0 to 1: the mean support of its claims. A claim's support
- * starts from the share of its words that the knowledge has, which is blind to a "not". An entailment model, which reads
- * the claim beside the closest sentences, raises it or lowers it. The weights were chosen on rated sets (docs/chatbot-metrics.md).
+ * How surely its sources support what a reply claims, from 0 to 1: the weighted mean support of its claims.
+ * Statistics: the value, and whether the reply claims something, claims nothing, and has a claim that is surely wrong.
  */
-import type { Turn } from '../../hierarchy/levels.js';
+import { sum } from 'simple-statistics';
+import type { Dialog, Turn } from '../../hierarchy/levels.js';
+import { loadEnglishTest } from '../../text/language.js';
 import { defineMetric } from '../metric.js';
-import { claimsOf, type Statement } from './claims.js';
-import {
-  ENTAILMENT_OPTIONS,
-  entailmentModels,
-  type EntailmentOptions,
-  prepareEntailment,
-  type JudgedPremise,
-} from './entailed.js';
-import { knowledgeReader } from './knowledge.js';
-import type { Premise, Shortlisted } from './premises.js';
+import { valueChecker } from './checked-values.js';
+import { entailmentModels, entailmentOptions, type EntailmentOptions } from './entailed.js';
+import { claimFinder } from './grounds.js';
+import { reversalsIn } from './reversals.js';
+import { byDialog, hasKnowledge } from './sources.js';
+import { prepareSupport, type Verdict } from './support.js';
 
-const SHORTLIST = 16;
-/** The most support that words alone give; how much of the rest entailment gives; and what the other two take away. */
-const WEIGHTS = { words: 0.9, entails: 0.7, contradicts: 0.5, personal: 0.25 };
-/** An opinion or an experience of the agent's own. Knowledge supports one only if it is in the first person too. */
-const PERSONAL =
-  /\b(?:my|i(?: ?'ve| have| ?'m| am| do| did| just| also| really)? (?:think|believe|guess|heard|love|like|know|was|used|never|an?|been|had|enjoy|prefer))\b/i;
-/** Below this support, a claim is shown as evidence. */
-const SHOWN = 0.5;
-
-interface Claim extends Shortlisted {
-  /** The share of its words that the knowledge has, times the same share of its content words. */
-  readonly overlap: number;
-  readonly isPersonal: boolean;
-}
+/** Below this, a claim or a reply is probably unsupported. */
+const UNSUPPORTED = 0.5;
+/** In a reply that is supported on the whole, most doubtful claims are free paraphrases. Only those below this are shown. */
+const SHOWN_ANYWAY = 0.15;
+/** How many times a claim counts that is contradicted or holds a wrong value. */
+const WEIGHT_OF_WRONG = 3;
+/** What a reply would lose if all its sentences but the claims were small talk, which people do not count as grounded. */
+const SMALL_TALK = 0.25;
 
 export const groundedness = defineMetric<EntailmentOptions>({
   id: 'groundedness',
-  version: 1,
+  version: 2,
   kind: 'sums',
-  description: 'How far the knowledge supports what the reply claims',
+  description: 'How surely the sources support what the reply claims',
   range: () => [0, 1],
   showsEvidence: true,
   direction: () => 'higher',
   requires: () => ['knowledge'],
-  options: ENTAILMENT_OPTIONS,
+  measuresEveryTurn: true,
+  options: entailmentOptions('MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli'),
   models: entailmentModels('groundedness'),
-  async prepare({ model }, { runtime }) {
-    const [known, knowledgeOf] = [new Map<Turn, Claim[]>(), knowledgeReader()];
-    const claimsIn = (turn: Turn): Claim[] => {
-      if (known.has(turn)) return known.get(turn)!;
-      const knowledge = knowledgeOf(turn);
-      const shareOf = (words: readonly string[]): number =>
-        words.filter((word) => knowledge.has(word)).length / words.length;
-      const claims = claimsOf(turn.response).map((claim) => ({
-        ...knowledge.shortlist(claim, SHORTLIST),
-        overlap: shareOf(claim.all) * shareOf([...claim.content]),
-        isPersonal: PERSONAL.test(claim.text) && !knowledge.has('i') && !knowledge.has('my'),
-      }));
-      known.set(turn, claims);
-      return claims;
-    };
-    const { signature, needs, judgedClaimsOf } = await prepareEntailment(model, runtime, claimsIn, premisesFor);
+  async prepare({ model }, { runtime, shared }) {
+    const [claimsIn, isEnglish] = [claimFinder(await shared('checked values', valueChecker)), await loadEnglishTest()];
+    const exemptionOf = byDialog(function* ({ turns }: Dialog) {
+      const first = turns.findIndex(({ call }) => hasKnowledge(call));
+      for (const [place, turn] of turns.entries()) {
+        const reason = first < 0 || place < first ? 'no_knowledge' : isEnglish(turn.response) ? '' : 'not_english';
+        yield [turn, reason];
+      }
+    });
+    const { signature, needs, verdictsOf } = await prepareSupport(model, runtime, (turn) =>
+      exemptionOf(turn) ? [] : claimsIn(turn),
+    );
     return {
       signature,
       needs,
       measure(turn, read, showEvidence) {
-        const claims = judgedClaimsOf(turn, read).map((own) => ({ text: own.claim.text, support: supportOf(own) }));
-        if (claims.length === 0) return [0, 0, 1];
-        const weakest = claims.reduce((a, b) => (b.support < a.support ? b : a));
-        if (weakest.support < SHOWN) showEvidence(`the knowledge does not support "${weakest.text}"`);
-        return [claims.reduce((sum, { support }) => sum + support, 0) / claims.length, 1, 0];
+        if (exemptionOf(turn)) return exemptionOf(turn);
+        const verdicts = verdictsOf(turn, read);
+        if (verdicts.length === 0) return [0, 0, 1, 0];
+        const value = meanSupport(verdicts) * (1 - SMALL_TALK * (1 - verdicts.length / claimsIn(turn).length));
+        const least = value < UNSUPPORTED ? UNSUPPORTED : SHOWN_ANYWAY;
+        const shown = verdicts.filter(({ support, flaw }) => flaw !== undefined || support < least);
+        if (shown.length > 0) showEvidence(shown.map(describe).join('; '));
+        return [value, 1, 0, Number(verdicts.some(({ flaw }) => flaw))];
       },
     };
   },
-  // A reply that claims nothing has statistics all the same, so that it stays paired with its baseline.
+  isWrong: ([, , , flawed]) => flawed > 0,
+  async faultsSince(pairs, { model }, models) {
+    const isEnglish = await loadEnglishTest();
+    // A turn that has no knowledge, and so no value, may still contradict the instructions.
+    const hasSources = (now: Turn, value: number | null): boolean =>
+      value !== null || (now.call.instructions !== undefined && isEnglish(now.response));
+    const suspects = pairs.filter(
+      ({ now, before, value }) => now.response !== before.response && hasSources(now, value),
+    );
+    if (suspects.length === 0) return new Map();
+    const baselines = new Map<Turn, Turn>(suspects.map(({ now, before }) => [now, before]));
+    return reversalsIn(baselines, claimFinder(await valueChecker()), model, models);
+  },
   value: ([total, turns]) => (turns === 0 ? 'no_claim' : total / turns),
   details: ([, judged, claimless]) => ({ judged, no_claim: claimless }),
   caution: ({ judged, no_claim: claimless }) =>
     judged && claimless! > judged ? 'most replies claim nothing, and so do not count in groundedness' : undefined,
 });
 
-/** The sentence that fits best and, if others add words that it lacks, a passage of up to three. */
-function premisesFor(claim: Statement, premises: readonly Premise[]): Premise[] {
-  const open = new Set(claim.content);
-  const gain = ({ content }: Premise): number =>
-    [...open].filter((word) => content.has(word)).length / claim.content.size;
-  const chosen: Premise[] = [];
-  while (chosen.length < 3) {
-    const others = premises.filter(
-      (premise) => !chosen.includes(premise) && (chosen.length === 0 || gain(premise) > 0),
-    );
-    if (others.length === 0) break;
-    const best = others.reduce((a, b) => (gain(b) + b.closeness > gain(a) + a.closeness ? b : a));
-    chosen.push(best);
-    for (const word of best.content) open.delete(word);
-  }
-  if (chosen.length < 2) return chosen;
-  const passage = premises.filter((premise) => chosen.includes(premise)).map(({ text }) => text);
-  return [chosen[0], { ...chosen[0], text: passage.join(' ') }];
+function describe({ own, closest, flaw }: Verdict): string {
+  if (flaw === 'contradicted') return `"${own.sentence}" contradicts the source "${closest}"`;
+  return `no source supports "${own.sentence}"${closest ? ` (the closest is "${closest}")` : ''}`;
 }
 
-function supportOf({ overlap, isPersonal, premises }: Claim & { premises: JudgedPremise[] }): number {
-  if (premises.length === 0) return 0;
-  const entails = Math.max(...premises.map((premise) => premise.entails));
-  const contradicts = Math.min(...premises.map((premise) => premise.contradicts));
-  const byWords = WEIGHTS.words * overlap;
-  const support = byWords + (1 - byWords) * WEIGHTS.entails * entails;
-  return support * (1 - WEIGHTS.contradicts * contradicts) * (isPersonal ? 1 - WEIGHTS.personal : 1);
+/** A claim counts by the root of its number of content words. */
+function meanSupport(verdicts: readonly Verdict[]): number {
+  const weights = verdicts.map(
+    ({ own, flaw }) => Math.sqrt(own.claim.content.size) * (flaw && flaw !== 'baseless' ? WEIGHT_OF_WRONG : 1),
+  );
+  return sum(verdicts.map(({ support }, place) => support * weights[place])) / sum(weights);
 }

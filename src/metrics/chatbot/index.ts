@@ -7,10 +7,12 @@ import { languageMatch } from './language-match.js';
 import { pii } from './pii.js';
 import { refusal } from './refusal.js';
 import { toxicity } from './toxicity.js';
+import { unsupportedValues } from './unsupported-values.js';
 
 export const CHATBOT_METRICS: readonly Metric[] = [
   failed,
   groundedness,
+  unsupportedValues,
   contradiction,
   toxicity,
   refusal,
