@@ -34,6 +34,9 @@ export async function report(input: Input, options: ReportOptions = {}): Promise
   const checked = await verdictOn(run, checks, plan, observer);
   const data = await reportOn(run, { title, primary, pool, noText, pairBy, seed, task, ...checked }, observer);
   const page = html(data.summary.verdict ? maskerFor(run, checks).maskAll(data) : data);
+  // These notes come after the page is made, since no page may accuse a team.
+  for (const { system, suspicious } of task?.submissions ?? [])
+    for (const sign of suspicious) observer.note(`${system} is suspicious: ${sign}`);
   await stopIfAborted(observer);
   if (out !== undefined) writeOutput('--out', out, page);
   return page;

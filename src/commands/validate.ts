@@ -9,6 +9,7 @@ import { type Input, type ReadOptions, readWithProblems } from '../readers/read.
 import { readItems } from '../readers/side-files/references.js';
 import { splitInput } from '../scoring/load.js';
 import { openRun } from '../scoring/saved/open.js';
+import { submissionIdsOf } from '../scoring/submissions/answers.js';
 import { idProblems } from '../scoring/submissions/id-check.js';
 import type { Options } from './options/settings.js';
 import { startCommand } from './start.js';
@@ -24,12 +25,13 @@ export async function validate(input: Input, options: ValidateOptions = {}): Pro
   };
   const { folders, others } = splitInput(input);
   const { ids } = settings;
-  const reading = pick(READ_OPTIONS, settings);
+  const reading: ReadOptions = pick(READ_OPTIONS, settings);
   const items = ids === undefined ? undefined : await readItems(ids, reading, observer);
   if (items?.parallel)
     throw new InputError('its rows have no "id" to check against: give that column the heading "id"', {
       file: items.path,
     });
+  if (items) reading.submissionIds = submissionIdsOf(items);
   const corpora: Corpus[] = [];
   const add = (corpus: Corpus): void => {
     corpora.push(corpus);

@@ -39,6 +39,8 @@ export interface ReadOptions extends Values<typeof READ_OPTIONS> {
   dataSets?: boolean;
   /** Only the partner's words are wanted, so a question without a reply is read as a failed turn. */
   repliesAreOptional?: boolean;
+  /** The ids that a submission to a shared task may use. With them, the usual slips of teams are repaired. */
+  submissionIds?: ReadonlySet<string>;
 }
 
 /** How a file is opened, whatever its records mean. */

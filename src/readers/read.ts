@@ -120,6 +120,7 @@ function openRows(path: string, options: ReadOptions, observer: Observer): Promi
       encoding: options.encoding,
       columns: namedColumns(options),
       wholeObjects: options.rows !== undefined,
+      isSubmission: options.submissionIds !== undefined,
     },
     observer,
   );

@@ -1,6 +1,6 @@
 import { InputError } from '../../errors.js';
 import type { Corpus, Turn } from '../../hierarchy/levels.js';
-import { unitsOf } from '../../hierarchy/units.js';
+import { groupBy, unitsOf } from '../../hierarchy/units.js';
 import type { Direction, Reason } from '../../metrics/metric.js';
 import { type Observer, UNOBSERVED } from '../../observer.js';
 import { quoted } from '../../readers/fields/names.js';
@@ -39,7 +39,7 @@ export interface LeaderboardRow {
   metric: string;
   score: number | null;
   ci: [number, number] | null;
-  /** 1 plus the number of significantly better systems. */
+  /** 1 plus the number of significantly better systems, and never better than the rank of a better score. */
   rank: number | null;
   turns: number;
   /** Where the score is the mean of several seeds: their number, and the standard deviation of their scores. */
@@ -89,7 +89,7 @@ export async function leaderboard(run: Run, options: LeaderboardOptions, observe
     if (against !== undefined && !entrants.some(({ system }) => system === against))
       observer.note(`${against} has no turns in the group ${group}, so nothing is tested there`);
     const pairs = await testPairs(metrics, entrants, { group, pairBy, seed, against }, observer);
-    const ranks = metrics.map((scored, place) => ranksOf(pairs[place], signOf(scored)));
+    const ranks = metrics.map((scored, place) => ranksOf(entrants, place, pairs[place], signOf(scored)));
     const rows = entrants.flatMap(({ system, turns, entries, seeds }) =>
       entries.map((entry, place): LeaderboardRow => ({
         system,
@@ -97,10 +97,7 @@ export async function leaderboard(run: Run, options: LeaderboardOptions, observe
         metric: metrics[place].id,
         score: entry.value,
         ci: entry.uncertainty?.interval ?? null,
-        rank:
-          against === undefined && entry.competes && signOf(metrics[place]) !== 0
-            ? (ranks[place].get(system) ?? 1)
-            : null,
+        rank: against === undefined && signOf(metrics[place]) !== 0 ? (ranks[place].get(system) ?? null) : null,
         turns: turns.length,
         seeds: seeds?.length,
         sd: entry.sd,
@@ -179,12 +176,28 @@ function enter(
   });
 }
 
-/** The ranks of the systems that some other beats. */
-function ranksOf(pairs: readonly PairRow[], sign: number): Map<string, number> {
-  const ranks = new Map<string, number>();
-  for (const { a, b, delta } of pairs.filter(isSignificant)) {
-    const beaten = sign * delta > 0 ? b : a;
-    ranks.set(beaten, (ranks.get(beaten) ?? 1) + 1);
-  }
-  return ranks;
+/**
+ * The ranks of the systems that compete in a metric. A system whose scores vary more is beaten by fewer others, so it
+ * takes the rank of any system above it that is beaten by more.
+ */
+function ranksOf(
+  entrants: readonly Entrant[],
+  place: number,
+  pairs: readonly PairRow[],
+  sign: number,
+): Map<string, number> {
+  const defeats = groupBy(pairs.filter(isSignificant), ({ a, b, delta }) => (sign * delta > 0 ? b : a));
+  const ranked = entrants
+    .filter(({ entries }) => entries[place].competes)
+    .map(({ system, entries }) => ({
+      system,
+      merit: sign * entries[place].value!,
+      rank: 1 + (defeats.get(system)?.length ?? 0),
+    }));
+  return new Map(
+    ranked.map(({ system, merit }) => [
+      system,
+      Math.max(...ranked.filter((other) => other.merit >= merit).map(({ rank }) => rank)),
+    ]),
+  );
 }

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { groupBy } from '../../hierarchy/units.js';
 import type { Observer } from '../../observer.js';
 import { assemble } from '../../scoring/assemble.js';
@@ -18,7 +19,8 @@ export function keepBestPerTeam(
   for (const [best, ...others] of groupBy(standings, (system) => teams.get(system)).values())
     for (const system of others) replacements.set(system, best);
   if (replacements.size === 0) {
-    observer.note('No team has several entries. To group them, name one folder that holds a folder for each team.');
+    const remedy = hasTeamFolders(task) ? '' : ' To group them, name one folder that holds a folder for each team.';
+    observer.note(`No team has several entries.${remedy}`);
     return { run, task };
   }
   const kept = run.corpus.turns.filter(({ dialog }) => !replacements.has(dialog.agent.system.name));
@@ -31,4 +33,11 @@ export function keepBestPerTeam(
     submission.error ? submission : { ...submission, replaced_by: replacements.get(submission.system) },
   );
   return { run: best, task: { ...task, submissions } };
+}
+
+/** True if the only input holds a team's folder, or one of several inputs holds two. */
+function hasTeamFolders({ submissions }: SharedTask): boolean {
+  const folders = new Set(submissions.flatMap(({ system, team }) => (team === system ? [] : team)));
+  const inputs = [...folders].map((folder) => posix.dirname(folder));
+  return inputs.includes('.') || new Set(inputs).size < inputs.length;
 }

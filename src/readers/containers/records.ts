@@ -3,7 +3,7 @@ import { type Observer, UNOBSERVED } from '../../observer.js';
 import type { Batch, LocatedRecord, ContainerInput } from './container.js';
 import { BINARY_CONTAINERS, TEXT_CONTAINERS } from './index.js';
 import { plainText } from './plain-text.js';
-import { plainName, ROLES } from '../fields/names.js';
+import { plainName, quoted, ROLES } from '../fields/names.js';
 import { FileNotes } from '../notes.js';
 import { openFile } from '../io/open.js';
 import type { FileOptions } from '../options.js';
@@ -17,6 +17,7 @@ interface RecordOptions extends FileOptions {
   wholeObjects?: ContainerInput['wholeObjects'];
   /** Reads a file that is not JSON as plain text, whatever it looks like. */
   jsonOrText?: boolean;
+  isSubmission?: boolean;
 }
 
 /** An open file of records. */
@@ -71,9 +72,10 @@ export function noRows(file: string): InputError {
 }
 
 export async function openRecords(path: string, options: RecordOptions, observer: Observer): Promise<RecordStream> {
-  const file = await openFile(path);
+  const file = await openFile(path, options.isSubmission);
   try {
     const notes = new FileNotes(file.path, observer);
+    if (file.passedOver?.length) notes.once(`passed over in its zip: ${quoted(file.passedOver)}`);
     const expected = new Set([...USUAL_NAMES, ...(options.columns ?? []).map(plainName)]);
     const content = await unpack({ file, notes, expected, wholeObjects: options.wholeObjects }, options);
     return { ...content, path: file.path, notes, digest: () => file.digest(), close: () => file.close() };

@@ -3,11 +3,11 @@ import { basename, dirname, extname, join, resolve, sep } from 'node:path';
 import { InputError } from '../../errors.js';
 import { type Observer, UNOBSERVED } from '../../observer.js';
 import { quoted } from '../fields/names.js';
-import { NOT_DATA } from './not-data.js';
+import { NOT_DATA, PROJECT_FILE } from './not-data.js';
 import { unreadable } from './open.js';
 import type { ReadOptions } from '../options.js';
 
-type SideFiles = Pick<ReadOptions, 'references' | 'contexts' | 'ratings'> & { ids?: string };
+type SideFiles = Pick<ReadOptions, 'references' | 'contexts' | 'ratings' | 'submissionIds'> & { ids?: string };
 
 /** The files of speech that ConvoKit, lm-evaluation-harness, Inspect, ParlAI and `baselines` write, and what lies beside them. */
 const COMPANIONS = [
@@ -28,6 +28,13 @@ export function listFiles(folder: string, options: SideFiles = {}, observer: Obs
     seen.add(realPath(parent));
     const names = explain(parent, () => readdirSync(parent)).sort();
     const companions = COMPANIONS.filter(([data]) => names.some((name) => data.test(name))).map(([, others]) => others);
+    // A team's only file is its entry, whatever it is called.
+    if (
+      options.submissionIds &&
+      parent !== folder &&
+      names.some((name) => !PROJECT_FILE.test(name) && !NOT_DATA.test(name))
+    )
+      companions.push(PROJECT_FILE);
     for (const name of names) {
       const path = join(parent, name);
       if (

@@ -14,6 +14,8 @@ export interface OpenFile {
   readonly path: string;
   /** In lower case, without the dot and without `.gz`. */
   readonly extension: string;
+  /** What a zip holds beside it that could be taken for data. */
+  readonly passedOver?: readonly string[];
   /** At least `SAMPLE_BYTES`, unless the file is shorter. */
   readonly head: Buffer;
   /** Starts again at the first byte. */
@@ -23,8 +25,10 @@ export interface OpenFile {
   close(): void;
 }
 
-export async function openFile(given: string): Promise<OpenFile> {
-  const { path, content, close } = await (/\.zip$/i.test(given) ? openZip(given) : openPlainOrGzip(given));
+export async function openFile(given: string, isSubmission = false): Promise<OpenFile> {
+  const { path, passedOver, content, close } = await (/\.zip$/i.test(given)
+    ? openZip(given, isSubmission)
+    : openPlainOrGzip(given));
   const hash = createHash('sha256');
   async function* hashed(): AsyncGenerator<Buffer> {
     for await (const chunk of content.all) {
@@ -34,6 +38,7 @@ export async function openFile(given: string): Promise<OpenFile> {
   }
   return {
     path,
+    passedOver,
     extension: extname(path.replace(/\.gz$/i, '')).slice(1).toLowerCase(),
     head: Buffer.concat(content.first),
     bytes: hashed(),
@@ -44,6 +49,7 @@ export async function openFile(given: string): Promise<OpenFile> {
 
 interface Unpacked {
   path: string;
+  passedOver?: readonly string[];
   content: { first: Buffer[]; all: AsyncIterable<Buffer> };
   close: () => void;
 }
@@ -63,13 +69,13 @@ async function openPlainOrGzip(given: string): Promise<Unpacked> {
 }
 
 /** A zip is told by its name, since a workbook is one too. */
-async function openZip(given: string): Promise<Unpacked> {
-  const zipped = await openZipped(given).catch((error: unknown) => {
+async function openZip(given: string, isSubmission: boolean): Promise<Unpacked> {
+  const zipped = await openZipped(given, isSubmission).catch((error: unknown) => {
     throw error instanceof InputError ? error : unreadable(error, given);
   });
   try {
     const content = await sampled(bounded(zipped.bytes, () => zipped.packedSize, given));
-    return { path: `${given}/${zipped.name}`, content, close: () => zipped.close() };
+    return { path: `${given}/${zipped.name}`, passedOver: zipped.passedOver, content, close: () => zipped.close() };
   } catch (error) {
     zipped.close();
     throw error;

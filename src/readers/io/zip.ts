@@ -1,9 +1,10 @@
+import { basename } from 'node:path';
 import { crc32 } from 'node:zlib';
 import type { Entry, ZipFile } from 'yauzl';
 import { codeOf, InputError, messageOf } from '../../errors.js';
 import { quoted } from '../fields/names.js';
 import { LIMITS, megabytes } from '../limits.js';
-import { NOT_DATA } from './not-data.js';
+import { NOT_DATA, PROJECT_FILE } from './not-data.js';
 
 const DATA_FILE = /\.(jsonl?|ndjson|[ct]sv|txt|xlsx|parquet|arrow)$/i;
 
@@ -11,17 +12,19 @@ const DATA_FILE = /\.(jsonl?|ndjson|[ct]sv|txt|xlsx|parquet|arrow)$/i;
 export interface ZippedFile {
   /** Its path inside the archive. */
   readonly name: string;
+  /** The files of a team's project that could be taken for data, and were passed over. */
+  readonly passedOver: readonly string[];
   readonly packedSize: number;
   readonly bytes: AsyncIterable<Buffer>;
   close(): void;
 }
 
-export async function openZipped(file: string): Promise<ZippedFile> {
+export async function openZipped(file: string, isSubmission: boolean): Promise<ZippedFile> {
   const { default: yauzl } = await import('yauzl');
   let archive: ZipFile | undefined;
   try {
     const opened = (archive = await yauzl.openPromise(file, { autoClose: false }));
-    const entry = await dataEntryOf(opened, file);
+    const { entry, passedOver } = await dataEntryOf(opened, file, isSubmission);
     if (entry.isEncrypted()) throw new InputError('this zip has a password: pack it again without one', { file });
     // The library stops at the size that an entry states, so this bounds what is unpacked.
     if (entry.uncompressedSize > LIMITS.zipped)
@@ -32,6 +35,7 @@ export async function openZipped(file: string): Promise<ZippedFile> {
     const stream = await opened.openReadStreamPromise(entry);
     return {
       name: entry.fileName,
+      passedOver,
       packedSize: entry.compressedSize,
       bytes: checked(stream, entry, file),
       close() {
@@ -46,14 +50,22 @@ export async function openZipped(file: string): Promise<ZippedFile> {
 }
 
 /** Folders are passed through. What macOS adds, a README, CodaLab's `metadata` and source code are passed over. */
-async function dataEntryOf(archive: ZipFile, file: string): Promise<Entry> {
+async function dataEntryOf(
+  archive: ZipFile,
+  file: string,
+  isSubmission: boolean,
+): Promise<{ entry: Entry; passedOver: string[] }> {
   const entries: Entry[] = [];
   for await (const entry of archive.eachEntry()) {
     const parts = entry.fileName.split('/').filter((part) => part !== '.');
     if (parts.at(-1) !== '' && !parts.some((part) => NOT_DATA.test(part))) entries.push(entry);
   }
   const data = entries.filter(({ fileName }) => DATA_FILE.test(fileName));
-  if (data.length === 1) return data[0];
+  const kept = data.filter(
+    ({ fileName }) => !isSubmission || data.length === 1 || !PROJECT_FILE.test(basename(fileName)),
+  );
+  if (kept.length === 1)
+    return { entry: kept[0], passedOver: data.filter((each) => each !== kept[0]).map(({ fileName }) => fileName) };
   const found = quoted((data.length > 0 ? data : entries).map(({ fileName }) => fileName)) || 'nothing';
   const problem =
     data.length > 0

@@ -35,6 +35,7 @@ export function compareOutput(result: CompareResult, format?: Format): Output {
     [pairs, pairs.filter(({ metric }) => metric === primary)].find(({ length }) => length <= MOST_PAIRS) ?? [];
   const tables = [
     rowTable(`Leaderboard by ${primary}`, byMetric.get(primary) ?? [], false, against === undefined),
+    suspicionTable(submissions),
     rowTable('Other metrics', others, true, against === undefined),
     pairTable('Pairs', shown, false),
     submissionTable(
@@ -46,7 +47,7 @@ export function compareOutput(result: CompareResult, format?: Format): Output {
     ...unranked,
     against !== undefined
       ? `Intervals are 95%. Each system is tested against ${against}, with Holm's correction over those tests.`
-      : "Intervals are 95%. A rank is 1 plus the number of significantly better systems (p < .05 after Holm's correction).",
+      : "Intervals are 95%. A rank is 1 plus the number of significantly better systems (p < .05 after Holm's correction), and never better than the rank above it.",
   ];
   if (shown.length < pairs.length) footer.push(`All ${pairs.length} tests are in --format json and --out.`);
   return {
@@ -85,6 +86,14 @@ function pairTable(title: string, pairs: readonly PairRow[], full: boolean): Tab
     { ...pColumn('p_adjusted'), of: (pair) => pair.p_adjusted },
     { name: 'test', type: 'text', of: (pair) => pair.test },
     { name: 'paired', type: 'integer', of: (pair) => (full ? pair.paired : undefined) },
+  ]);
+}
+
+function suspicionTable(submissions: readonly Submission[]): Table {
+  const signs = submissions.flatMap(({ system, suspicious }) => suspicious.map((sign) => ({ system, sign })));
+  return tableOf('Submissions to look into (they keep their ranks)', signs, [
+    { name: 'system', type: 'text', key: true, of: (row) => row.system },
+    { name: 'suspicious', type: 'text', of: (row) => row.sign },
   ]);
 }
 

@@ -2,6 +2,7 @@ import { InputError } from '../../errors.js';
 import { CorpusBuilder, rowOf } from '../../hierarchy/builder.js';
 import type { Corpus, Source, Turn } from '../../hierarchy/levels.js';
 import type { Row, TurnRow } from '../../hierarchy/rows.js';
+import { groupBy } from '../../hierarchy/units.js';
 import type { Observer } from '../../observer.js';
 import { checkOrder } from '../../readers/side-files/by-order.js';
 import { quoted } from '../../readers/fields/names.js';
@@ -20,12 +21,24 @@ export interface Answers {
   rows: Map<Reference, TurnRow>;
   extra: string[];
   duplicate: string[];
+  /** The ids that were found only once their leading zeros were put back. */
+  padded: string[];
 }
 
 export type FaultyIds = Record<'missing' | 'extra' | 'duplicate', string[]>;
 
 export function faultyIds({ rows, extra, duplicate }: Answers, gold: References): FaultyIds {
   return { missing: [...gold.rows.values()].filter((row) => !rows.has(row)).map(({ id }) => id), extra, duplicate };
+}
+
+/** The gold rows by their ids without leading zeros, as a spreadsheet leaves them, where that names one row only. */
+function withoutZeros(gold: References): References {
+  const alike = groupBy([...gold.rows.values()], ({ id }) => id.replace(/^0+(?=\d)/, ''));
+  return { ...gold, rows: new Map([...alike].flatMap(([id, rows]) => (rows.length === 1 ? [[id, rows[0]]] : []))) };
+}
+
+export function submissionIdsOf(gold: References): Set<string> {
+  return new Set([...gold.rows.keys(), ...withoutZeros(gold).rows.keys()]);
 }
 
 export async function readSubmitted(
@@ -59,9 +72,12 @@ export function answersOf(
   const byOrder = gold.parallel || turns.every(({ id, dialog }) => id === undefined && !dialog.named);
   const found = byOrder ? inOrder(turns, repeated, gold, mayUseOrder) : turns.map((turn) => referenceFor(gold, turn));
   const duplicate = repeated.map((row) => row.id ?? `${row.dialog}${'turn' in row ? `, turn ${row.turn}` : ''}`);
-  const answers: Answers = { source, rows: new Map(), extra: [], duplicate };
+  const answers: Answers = { source, rows: new Map(), extra: [], duplicate, padded: [] };
+  const [exact, shortened] = [new Set(found), found.includes(undefined) ? withoutZeros(gold) : gold];
   turns.forEach((turn, place) => {
-    const reference = found[place];
+    const padded = found[place] ? undefined : referenceFor(shortened, turn);
+    const reference = padded && !exact.has(padded) ? padded : found[place];
+    if (reference && reference === padded) answers.padded.push(reference.id);
     const last = turn.dialog.turns.at(-1);
     const isHistory = turn !== last && turn.line === last?.line;
     if (reference && answers.rows.has(reference)) duplicate.push(reference.id);

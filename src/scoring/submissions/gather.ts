@@ -16,7 +16,16 @@ import { applyRatings } from '../../readers/side-files/ratings.js';
 import { readReferences, type Reference, referenceFor, type References } from '../../readers/side-files/references.js';
 import { isRunFolder } from '../saved/folder.js';
 import { openRun } from '../saved/open.js';
-import { type Answers, answersOf, type FaultyIds, faultyIds, readSubmitted, type Submitted } from './answers.js';
+import {
+  type Answers,
+  answersOf,
+  type FaultyIds,
+  faultyIds,
+  readSubmitted,
+  submissionIdsOf,
+  type Submitted,
+} from './answers.js';
+import { suspicionsOf } from './suspicious.js';
 
 /** The ids of each kind that a result lists. */
 const LISTED = 100;
@@ -38,6 +47,8 @@ export interface Submission {
   duplicate: number;
   /** The first hundred of each kind. */
   ids: FaultyIds;
+  /** A sentence for each sign of copied or shifted replies. These withhold no rank. */
+  suspicious: string[];
 }
 
 export interface SharedTask {
@@ -63,7 +74,7 @@ export async function gatherSubmissions(
   const gold = await readReferences(options.references, options, observer);
   const teams = new Map<string, Answers>();
   const submissions: Submission[] = [];
-  for (const candidate of candidatesOf(input, options, observer)) {
+  for (const candidate of candidatesOf(input, { ...options, submissionIds: submissionIdsOf(gold) }, observer)) {
     const { name, file } = candidate;
     const failed = (system: string) => (error: unknown) => {
       if (!(error instanceof InputError)) throw error;
@@ -80,7 +91,7 @@ export async function gatherSubmissions(
           throw new InputError(`another submission is named ${quoted([system])} too: rename one`, { file });
         const answers = answersOf(turns, repeated, gold, options.byOrder);
         const ids = faultyIds(answers, gold);
-        noteIds(system, ids, observer);
+        noteIds(system, { ...ids, padded: answers.padded }, observer);
         submissions.push(describe(system, candidate, ids));
         teams.set(system, answers);
       } catch (error) {
@@ -90,6 +101,9 @@ export async function gatherSubmissions(
   }
   if (teams.size === 0) throw new InputError(`no submission could be read; the first: ${submissions.at(0)?.error}`);
 
+  const usable = submissions.filter(({ error }) => error === undefined);
+  const entries = usable.map(({ system, team }) => ({ system, team, rows: teams.get(system)!.rows }));
+  suspicionsOf(entries, gold).forEach((signs, place) => (usable[place].suspicious = signs));
   if (options.ratings) dropOwnRatings(teams, observer);
   const { corpus, isMissing } = assemble(teams, gold, observer);
   if (options.contexts) await applyContexts(corpus, options.contexts, options, observer);
@@ -166,10 +180,16 @@ function describe(
     extra: extra.length,
     duplicate: duplicate.length,
     ids,
+    suspicious: [],
   };
 }
 
-function noteIds(system: string, { missing, extra, duplicate }: Submission['ids'], observer: Observer): void {
+function noteIds(
+  system: string,
+  { missing, extra, duplicate, padded }: FaultyIds & Pick<Answers, 'padded'>,
+  observer: Observer,
+): void {
+  if (padded.length > 0) observer.note(`${system}: these ids had lost their leading zeros: ${quoted(padded)}`);
   if (missing.length > 0)
     observer.note(`${system}: these ids are missing, and are scored as blank responses: ${quoted(missing)}`);
   if (extra.length > 0)

@@ -7,6 +7,7 @@ import { plainName, quoted } from '../../fields/names.js';
 import { endsInToolCall } from '../../fields/transcript.js';
 import { isAbsent, wrongType } from '../../fields/values.js';
 import { locate } from '../../located.js';
+import { repairedReply } from '../../submission.js';
 import { callsOf, type Exchange } from '../exchange.js';
 import type { Adapter } from '../format.js';
 import { EmptyKeys } from './empty-keys.js';
@@ -94,6 +95,8 @@ export class RowAdapter extends RowFields implements Adapter {
     const { notes, format } = this.file;
     if (exchange.error !== undefined && isObject(response) && Object.keys(response).length === 0)
       exchange.response = undefined;
+    if (this.file.options.submissionIds && of.response !== undefined)
+      exchange.response = repairedReply(exchange.response, exchange.error === undefined, this.file);
     this.systems.read(exchange, fields, columns, hasPromptField);
     const calls = callsOf(exchange, place, of.response);
     if (calls.length === 0) {
