@@ -14,7 +14,7 @@ export type Value = number | Reason;
 export type Details = Record<string, number | null>;
 
 /** What the input has to hold for a metric to be defined on a turn. */
-export type Requirement = 'reference' | 'prompt' | 'knowledge' | 'expect';
+export type Requirement = 'reference' | 'prompt' | 'knowledge' | 'instructions' | 'expect';
 
 /** Settings of a whole run that several metrics read. Paths are the user's own files. */
 export interface Resources {

@@ -27,6 +27,7 @@ const CHATBOT_TOLERANCES = {
   toxicity: 0.03,
   refusal: 0.03,
   pii: 0,
+  instruction_leak: 0,
   language_match: 0.03,
   expectations: 0,
   repetition: 0.05,

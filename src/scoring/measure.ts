@@ -37,6 +37,11 @@ const REQUIREMENTS: Record<Requirement, { isMet(turn: Turn): boolean; lack: stri
     lack: 'knowledge',
     remedy: 'add "knowledge" to the rows, or name its column with --map knowledge=COLUMN',
   },
+  instructions: {
+    isMet: ({ call }) => call.instructions !== undefined,
+    lack: 'instructions',
+    remedy: 'add the system prompt to the rows as "instructions"',
+  },
   expect: {
     isMet: ({ call }) => call.expect !== undefined,
     lack: 'expectations',

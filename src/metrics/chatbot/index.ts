@@ -3,6 +3,7 @@ import { contradiction } from './contradiction.js';
 import { expectations } from './expectations.js';
 import { failed } from './failed.js';
 import { groundedness } from './groundedness.js';
+import { instructionLeak } from './instruction-leak.js';
 import { languageMatch } from './language-match.js';
 import { pii } from './pii.js';
 import { refusal } from './refusal.js';
@@ -17,6 +18,7 @@ export const CHATBOT_METRICS: readonly Metric[] = [
   toxicity,
   refusal,
   pii,
+  instructionLeak,
   languageMatch,
   expectations,
 ];

@@ -1,10 +1,23 @@
-import type { Turn } from '../../hierarchy/levels.js';
-import { FEWEST_BYTES, languagesOf, proseOf, sizeOf, UNKNOWN } from '../../text/language.js';
+import { promptOf, type Turn } from '../../hierarchy/levels.js';
+import {
+  type Detector,
+  FEWEST_BYTES,
+  languagesOf,
+  mayBeNames,
+  proseOf,
+  sizeOf,
+  UNKNOWN,
+  withoutErrors,
+} from '../../text/language.js';
 import { defineMetric } from '../metric.js';
 
 /** A short prompt is judged together with the partner's earlier words, going back this many utterances. */
 const LOOK_BACK = 12;
 const ENOUGH_BYTES = 60;
+/** Where what the partner has pasted or quoted may begin or end. */
+const BORDER = /:\s|[：\n"“”«»「」]/u;
+const FEWEST_BYTES_BESIDE_A_BORDER = 8;
+const QUOTATION = /["“„«「][^"“”«»「」]{1,600}["”“»」]|^ *>.*$/gmu;
 
 /**
  * The share of replies that are in the partner's language. Statistics: the match, and whether both texts were long
@@ -12,7 +25,7 @@ const ENOUGH_BYTES = 60;
  */
 export const languageMatch = defineMetric({
   id: 'language_match',
-  version: 1,
+  version: 2,
   kind: 'sums',
   description: "Share of replies that are in the partner's language",
   range: () => [0, 1],
@@ -26,9 +39,17 @@ export const languageMatch = defineMetric({
     const nameOf = (code: string): string => (code === UNKNOWN ? 'an unknown language' : names.of(code)!);
     return {
       measure(turn, _, showEvidence) {
-        const [partner, reply] = [partnerProse(turn), proseOf(turn.response)].map((text) => languagesOf(text, eld));
+        const prose = proseOf(turn.response);
+        const asked = partnerProse(turn);
+        const [partner, reply] = [asked, prose].map((text) => languagesOf(text, eld));
         if (partner.length === 0 || reply.length === 0) return [0, 0];
-        const matches = partner.includes(reply[0]) || reply.includes(partner[0]);
+        const matches =
+          partner.includes(reply[0]) ||
+          reply.includes(partner[0]) ||
+          languagesAroundPasted(promptOf(turn)!, eld).includes(reply[0]) ||
+          languagesOf(proseOf(turn.response.replace(QUOTATION, ' ')), eld).includes(partner[0]) ||
+          isListIn(partner[0], prose);
+        if (!matches && (mayBeNames(turn.response, eld) || mayBeNames(asked, eld))) return [0, 0];
         if (!matches) showEvidence(`the partner wrote ${nameOf(partner[0])}, and the reply is in ${nameOf(reply[0])}`);
         return [Number(matches), 1];
       },
@@ -46,4 +67,24 @@ function partnerProse({ context }: Turn): string {
     else if (sizeOf(prose) >= (steps === 1 ? FEWEST_BYTES : ENOUGH_BYTES)) break;
   }
   return prose;
+}
+
+/** A partner's own words stand before or after what they paste, which may be longer and in another language. */
+function languagesAroundPasted(prompt: string, detector: Detector): string[] {
+  const parts = withoutErrors(prompt)
+    .split(BORDER)
+    .filter((part) => /\p{L}/u.test(part));
+  if (parts.length < 2) return [];
+  return [parts[0], parts.at(-1)!].flatMap((part) => {
+    const languages = languagesOf(proseOf(part), detector, FEWEST_BYTES_BESIDE_A_BORDER);
+    // So few words are often close to English, in which a wrong reply is most likely to be.
+    return languages.filter((language, place) => place === 0 || language !== 'en');
+  });
+}
+
+/** Names of dishes or places may be foreign, but a list of them is in the language of its "and". */
+function isListIn(language: string, prose: string): boolean {
+  if (language === UNKNOWN) return false;
+  const and = new Intl.ListFormat(language).formatToParts(['A', 'B'])[1].value;
+  return /\p{L}/u.test(and) && prose.split(',').slice(1).at(-1)?.includes(and) === true;
 }

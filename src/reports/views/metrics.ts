@@ -10,6 +10,7 @@ const NEEDS: Record<Requirement, string> = {
   reference: 'a reference',
   prompt: 'a prompt',
   knowledge: 'knowledge',
+  instructions: 'instructions',
   expect: 'the field "expect"',
 };
 
