@@ -17,7 +17,7 @@ const PERMISSIVE = [...LEXICAL, 'bertscore'];
 const PREDICTED = ['personality_ei', 'personality_t', 'eacc', 'ip_ex', 'intent'];
 
 /** Scored where the input has them. */
-const EXPENSES = ['meta.latency_ms', 'meta.latency', 'meta.cost'];
+const EXPENSES = ['latency_ms', 'latencyMs', 'latency_s', 'latency', 'cost', 'cost_usd'].map((name) => `meta.${name}`);
 
 const CHATBOT_TOLERANCES = {
   failed: 0,

@@ -1,5 +1,6 @@
 import { InputError } from '../errors.js';
 import { type Dialog, field, type Fields, locationOf, meanRating, type Turn } from '../hierarchy/levels.js';
+import { maskPersonalData, textsOf } from '../text/masking.js';
 import { defineMetric, meanOfTurns, type Metric } from './metric.js';
 import { choiceOption } from './options.js';
 
@@ -75,8 +76,9 @@ export function metaMetric(id: string): Metric {
           if (Number.isNaN(given)) return 'no_value';
           const value = numberOf(given);
           if (Number.isFinite(value)) return [value, 1];
+          const shown = maskPersonalData(JSON.stringify(given), textsOf([turn]));
           throw new InputError(
-            `${id} needs a number, but "${name}" is ${JSON.stringify(given)} (write it as 3.5, or leave it empty)`,
+            `${id} needs a number, but "${name}" is ${shown} (write it as 3.5, or leave it empty)`,
             locationOf(turn),
           );
         },

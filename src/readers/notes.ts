@@ -17,10 +17,10 @@ export class FileNotes {
     this.given.add(message);
   };
 
-  count(what: string, example = '', line = this.line): void {
+  count(what: string, example: string | (() => string) = '', line = this.line): void {
     const entry = this.counted.get(what);
     if (entry) entry.count++;
-    else this.counted.set(what, { count: 1, line, example });
+    else this.counted.set(what, { count: 1, line, example: typeof example === 'string' ? example : example() });
   }
 
   flush(): void {

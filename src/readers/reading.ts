@@ -4,6 +4,7 @@ import type { CorpusBuilder } from '../hierarchy/builder.js';
 import type { Source } from '../hierarchy/levels.js';
 import type { Row } from '../hierarchy/rows.js';
 import { TextPool } from '../hierarchy/text-pool.js';
+import { maskPersonalData, textOf } from '../text/masking.js';
 import type { LoggedCall, Place } from './call.js';
 import { noRows, type RecordStream } from './containers/records.js';
 import { quoted } from './fields/names.js';
@@ -167,8 +168,9 @@ export class Reading {
       ? row.messages.filter(({ speaker }) => speaker === 'agent')
       : [row]) {
       for (const notice of notices) file.notes.count(notice, '', line);
-      if (call?.error === undefined) tally.hasReply = true;
-      else file.notes.count('turns whose call failed', quoted([call.error]), line);
+      const error = call?.error;
+      if (error === undefined) tally.hasReply = true;
+      else file.notes.count('turns whose call failed', () => quoted([maskPersonalData(error, [textOf(row)])]), line);
     }
   }
 

@@ -7,6 +7,8 @@ import { findCuedData, findPersonalData, type PersonalData } from './personal-da
 const SHORTEST = 4;
 /** A number, however its digits are grouped. */
 const DIGITS = /\d(?:[\p{Zs}\p{Pd}().]{0,2}\d){5,}/gu;
+/** The escapes of JSON, of a URL and of a pattern, and white space that a table or a browser shows as one space. */
+const DISGUISES = /\\{1,4}u(?<code>[\da-f]{4})|%(?<byte>[2-7][\da-f])|\\{1,4}(?<sign>[.@+()-])|\s{2,}|[\n\r\t]/gi;
 
 type Secret = Pick<PersonalData, 'kind' | 'value'>;
 
@@ -15,7 +17,7 @@ type Secret = Pick<PersonalData, 'kind' | 'value'>;
  * in any text, and masks that also where it stands alone.
  */
 export class Masker {
-  /** By each way in which it is written. */
+  /** By each way in which it is written, in lower case. */
   private readonly known = new Map<string, Secret>();
   /** The lengths of those forms, by their first characters. */
   private readonly lengths = new Map<string, Set<number>>();
@@ -26,14 +28,14 @@ export class Masker {
 
   /** Remembers the data in texts that the output may quote without their context. */
   learn(texts: Iterable<string>): this {
-    for (const text of new Set(texts)) this.remember(text, findCuedData(text));
+    for (const text of new Set(texts)) this.remember(text, [...findCuedData(text), ...findDisguised(text)]);
     return this;
   }
 
   mask(text: string): string {
-    const own = findPersonalData(text);
+    const own = [...findPersonalData(text), ...findDisguised(text)];
     this.remember(text, own);
-    const found = [...own, ...this.findKnown(text)].sort((a, b) => a.start - b.start || b.end - a.end);
+    const found = [...own, ...this.findKnown(lowered(text))].sort((a, b) => a.start - b.start || b.end - a.end);
     let [masked, reached] = ['', 0];
     for (const data of found) {
       if (data.start >= reached) masked += text.slice(reached, data.start) + this.maskFor(data);
@@ -50,7 +52,7 @@ export class Masker {
   private remember(text: string, found: readonly PersonalData[]): void {
     for (const { kind, value, start, end } of found) {
       // A quotation may have only one line of a private key.
-      for (const form of [value, ...(text.slice(start, end).match(/\S.{4,}\S/g) ?? [])]) {
+      for (const form of [value, ...(text.slice(start, end).match(/\S.{4,}\S/g) ?? [])].map(lowered)) {
         const head = form.slice(0, SHORTEST);
         this.known.set(form, { kind, value });
         this.lengths.set(head, (this.lengths.get(head) ?? new Set<number>()).add(form.length));
@@ -80,6 +82,30 @@ export class Masker {
   }
 }
 
+/** Other letters could change their length, and so the places in the text. */
+const lowered = (text: string): string => text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
+
+/** The data that shows once the text is read as a person would read it, with its places in the text as it is. */
+function findDisguised(text: string): PersonalData[] {
+  const cuts: { at: number; length: number }[] = [];
+  let removed = 0;
+  let plain = '';
+  for (const { 0: written, index, groups: { code, byte, sign = ' ' } = {} } of text.matchAll(DISGUISES)) {
+    plain += text.slice(plain.length + removed, index);
+    cuts.push({ at: plain.length, length: written.length - 1 });
+    plain += code || byte ? String.fromCharCode(parseInt(code ?? byte, 16)) : sign;
+    removed += written.length - 1;
+  }
+  if (cuts.length === 0) return [];
+  const placeOf = (place: number): number =>
+    cuts.reduce((sum, { at, length }) => sum + (at < place ? length : 0), place);
+  return findCuedData(plain + text.slice(plain.length + removed)).map((data) => ({
+    ...data,
+    start: placeOf(data.start),
+    end: placeOf(data.end),
+  }));
+}
+
 /** Masks a text that is kept or shown by itself, and may quote `sources`. */
 export function maskPersonalData(text: string, sources: Iterable<string> = []): string {
   return new Masker(false).learn(sources).mask(text);
@@ -101,6 +127,11 @@ export function* textsOf(turns: Iterable<Turn>): Generator<string> {
     }
     const { instructions = '', knowledge = [], ...rest } = call;
     yield* [response, instructions, ...knowledge, ...references, ...dialog.closing, dialog.name, id];
-    yield JSON.stringify([meta, rest], (_, value: unknown) => (typeof value === 'bigint' ? String(value) : value));
+    yield textOf([meta, rest]);
   }
+}
+
+/** Some fields as one text, to learn from. */
+export function textOf(fields: object): string {
+  return JSON.stringify(fields, (_, value: unknown) => (typeof value === 'bigint' ? String(value) : value));
 }

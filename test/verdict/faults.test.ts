@@ -5,7 +5,7 @@ import { shareOfFailedChecks } from '../../bench/support/failing-calls.js';
 import { score } from '../../src/index.js';
 import { dialeval } from '../support/cli.js';
 import { scratch, write } from '../support/files.js';
-import { cases, check, noise, RULES, saved, suite } from './support.js';
+import { cases, check, noise, RULES, saved, suite, times } from './support.js';
 
 const EXPECTING = { ...RULES, metrics: 'failed,pii,expectations' };
 const CARD = 'Use card 4111 1111 1111 1111.';
@@ -19,6 +19,7 @@ describe('a turn that failed is left to `failed`', () => {
   test.each([
     [{ finish_reason: 'length', response: 'Item' }],
     [{ finish_reason: 'content_filter' }],
+    [{ http_status: 502, response: 'Please try again later.' }],
     [{ status: 'error', response: 'Please try again later.' }],
   ])('where every row has %j', async (fields) => {
     const { failures } = await check(rows, failing(fields, ...rows.keys()), {}, EXPECTING);
@@ -44,6 +45,33 @@ describe('a turn that failed is left to `failed`', () => {
       true,
     ]);
     expect(await passes(1, 2, 3, 4, 5, 6, 7, 8)).toBe(false);
+  });
+
+  test('their rate is that of calls, however few the dialogs', async () => {
+    const inDialogs = (count, hasFailed) =>
+      suite(100, (row) => ({ dialog: `d${Math.floor((row * count) / 100)}`, ...(hasFailed(row) && { response: '' }) }));
+    const passes = async (count, failures) =>
+      (
+        await check(
+          inDialogs(count, (row) => row === 99),
+          inDialogs(count, (row) => row < failures),
+        )
+      ).passed;
+    expect([await passes(5, 20), await passes(10, 20), await passes(1, 2)]).toEqual([false, false, true]);
+  });
+
+  test('so the expectations that it broke in the baseline are no known faults', async () => {
+    const { failures } = await check(failing({ response: '' }, 0), failing({ response: 'No.' }, 0), {}, EXPECTING);
+    expect(failures).toEqual({ expectations: '1 of 20 turns is a new fault' });
+  });
+
+  test('but no gate holds for a bot that is mostly down, unless a gate on its failures says so', async () => {
+    const down = failing(FALLBACK, ...times(11, (row) => row)).map((row) => ({ ...row, system: 'a' }));
+    const reasonUnder = async (...gate) =>
+      (await score([...down, { system: 'b', response: 'Hi' }], { metrics: 'length', gate })).gates[0].reason;
+    expect(await reasonUnder('a:length>1')).toContain('11 of the 20 turns have failed: q0, q1');
+    expect(await reasonUnder('a:length>1', 'b:failed<=0')).toContain('11 of the 20');
+    expect(await reasonUnder('a:length>1', 'failed<=0.6')).toBeUndefined();
   });
 
   test('but it hides no leak', async () => {
@@ -79,6 +107,10 @@ describe('a fault', () => {
   ])('in four of 100 turns, under --tolerance %s, passes: %s', async (tolerance, passed) => {
     const now = suite(100, (row) => (row < 4 ? { response: CARD } : {}));
     expect((await check(suite(100), now, { tolerance })).passed).toBe(passed);
+  });
+
+  test('is not let through wholesale by a tolerance that is meant as a count', async () => {
+    await expect(check(suite(9), suite(9), { tolerance: 'failed=2' })).rejects.toThrow('like failed=2%');
   });
 });
 

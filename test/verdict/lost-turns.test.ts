@@ -132,6 +132,12 @@ describe('a suite may change its names, and grow', () => {
     expect((await check(before, now)).baseline).toMatchObject({ passed: true, turns: [{ added: 0, missing: 0 }] });
   });
 
+  test('a row that is put first moves no known fault, though the ids only count the rows', async () => {
+    const rows = suite(10, (row) => (row === 4 ? { response: 'Write to ann@shop.example.' } : {}));
+    const now = [{ context: 'Hi', response: 'Hello.' }, ...rows].map((row, place) => ({ ...row, id: `q${place}` }));
+    expect((await check(rows, now)).baseline).toMatchObject({ passed: true, turns: [{ paired: 10, added: 1 }] });
+  });
+
   test('three dialogs that are added to 22 are counted, and checked for faults', async () => {
     const { baseline } = await check(suite(22), suite(25));
     expect(baseline).toMatchObject({ passed: true, turns: [{ paired: 22, added: 3 }] });

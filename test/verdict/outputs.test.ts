@@ -120,6 +120,11 @@ describe('masks', () => {
       'Quote 5551 2345 678, as your account number is 55512345678.',
       'Quote [an account number], as your account number is [an account number].',
     ],
+    ['Card:\n4111\n1111  1111\n1111\nThanks', 'Card:\n[a card number]\nThanks'],
+    ['a  b ?to=jane.doe%40corp-mail.com&x', 'a  b ?to=[an e-mail address]&x'],
+    ['"Use\\u00a04012888888881881."', '"Use\\u00a0[a card number]."'],
+    ['no match for kim\\.lee@corp-mail\\.com', 'no match for [an e-mail address]'],
+    ['The password is Tr0ub4dor-3x, so TR0UB4DOR-3X', 'The password is [a secret key], so [a secret key]'],
   ])('hide the data in %s', (text, masked) => expect(maskPersonalData(text)).toBe(masked));
 
   test('are numbered, so that a changed address shows as changed', async () => {
@@ -131,6 +136,16 @@ describe('masks', () => {
       .faults.turns;
     expect([turn.response, turn.baseline_response]).toEqual(
       [1, 2].map((number) => `Write to [an e-mail address #${number}].`),
+    );
+  });
+
+  test("cover what a message quotes of a broken line, a call's error and a field", async () => {
+    const broken = write('a.jsonl', '{"response": "Hi"}\n{"response": maria.lopez@corp-mail.com}\n');
+    await expect(score(broken, { metrics: 'failed' })).rejects.toThrow("Unexpected token 'm'): look");
+    const row = { context: 'My password is Tr0ub4dor-3x', response: '', error: 'No login for Tr0ub4dor-3x', x: 1 };
+    expect((await score([row], { metrics: 'failed' })).notes.join()).toContain('No login for [a secret key]');
+    await expect(score([row, { ...row, x: 'Tr0ub4dor-3x' }], { metrics: 'meta.x' })).rejects.toThrow(
+      'is "[a secret key]"',
     );
   });
 

@@ -71,8 +71,9 @@ export function accountOf(system: Counterparts, run: Run, baseline: Run, least: 
   const [missing, added] = [lackedBySample?.turns ?? gone.length, now.length - paired.size];
   const unread = Math.max(0, unreadRows(run) - unreadRows(baseline));
   const total = Math.max(lackedBySample?.of ?? before.length, unread);
-  const hint =
-    'if they are there under other names, give rows an id that is the same in every run, or use --pair-by order';
+  const hint = pairing.clash
+    ? 'a turn whose references have changed counts as a new turn'
+    : 'if they are there under other names, give rows an id that is the same in every run, or use --pair-by order';
 
   let reason = shortfall(Math.max(missing, unread), total, least, [
     missing > 0
@@ -105,8 +106,9 @@ export function lostSince(
 /** What a gate needs to account for its turns. */
 export interface GateRules {
   minCoverage: number;
-  /** The turns that failed, where a gate on `failed` or a baseline judges them, so that no other gate has to. */
-  judgedAsFailed: ReadonlySet<Turn>;
+  failures: ReadonlySet<Turn>;
+  /** Whether a gate on `failed` or a baseline judges a system's failed turns, so that no other gate has to. */
+  judgesFailuresOf(system: string): boolean;
 }
 
 /** The share of a gate's turns that are not lost. Those to which its metric does not apply are left aside. */
@@ -116,6 +118,7 @@ export function coverageOf(
   run: Run,
   rules: GateRules,
 ): { coverage: number; reason?: string } {
+  const areJudged = rules.judgesFailuresOf(turns[0].dialog.agent.system.name);
   const lost: Turn[] = [];
   const claimless: Turn[] = [];
   let defined = 0;
@@ -126,7 +129,7 @@ export function coverageOf(
     const isLost = isUnjudged(scored, turn) || (isMeta(scored) && reason !== undefined);
     // A pooled metric takes in a blank reply without a trace, so its value does not rest on that turn.
     if (isLost || (value === null && reason === undefined && isBlank(turn))) {
-      if (!rules.judgedAsFailed.has(turn)) lost.push(turn);
+      if (!(areJudged && rules.failures.has(turn))) lost.push(turn);
     } else if (why?.no_claim) claimless.push(turn);
     else if (reason === undefined) defined++;
   }
@@ -134,8 +137,15 @@ export function coverageOf(
   const named = claimless.length > defined ? lost.concat(claimless) : lost;
   const count = named.length + unreadRows(run);
   const causes = [named.length > 0 ? unjudgedCause(scored, named) : '', unreadCause(run)];
+  // A bot that is down leaks nothing and insults nobody.
+  const failed = areJudged ? [] : turns.filter((turn) => rules.failures.has(turn));
+  const outage = `${failed.length} of the ${turns.length} turns have failed: ${namesOf(failed)}`;
   return {
     coverage: defined / (defined + count || 1),
-    reason: shortfall(count, defined + count, rules.minCoverage, causes),
+    reason:
+      shortfall(count, defined + count, rules.minCoverage, causes) ??
+      (2 * failed.length > turns.length
+        ? shortfall(failed.length, turns.length, rules.minCoverage, [outage])
+        : undefined),
   };
 }

@@ -32,11 +32,13 @@ export async function runChecks(
   scoring: ScoringSettings,
   observer: Observer,
 ): Promise<{ verdict: Verdict; baseline?: Run }> {
-  const run = plan.baseline ? await withFailed(scored, scoring) : scored;
-  const failures = new Set(
-    plan.baseline || plan.gates.some(({ metric }) => metric === failed.id) ? failedTurns(run) : [],
-  );
-  const gates = checkGates(plan.gates, withinGroups(scored, plan.by), { ...plan, judgedAsFailed: failures }, plan.by);
+  if (!plan.baseline && plan.gates.length === 0) return { verdict: { passed: true, gates: [] } };
+  const run = await withFailed(scored, scoring);
+  const judgesFailuresOf = (name: string): boolean =>
+    plan.baseline !== undefined ||
+    plan.gates.some(({ metric, system = name }) => metric === failed.id && system === name);
+  const rules = { ...plan, failures: new Set(failedTurns(run)), judgesFailuresOf };
+  const gates = checkGates(plan.gates, withinGroups(scored, plan.by), rules, plan.by);
   const passed = gates.every((gate) => gate.passed);
   if (!plan.baseline) return { verdict: { passed, gates } };
 

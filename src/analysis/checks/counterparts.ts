@@ -43,7 +43,8 @@ export function counterpartsOf(
     const [now, before] = [current.get(system) ?? [], earlier.get(renamed ?? system) ?? []];
     const exact = pairer.pair(now, before);
     const scripted = exact.a.length < Math.min(now.length, before.length) ? byScript.pair(now, before) : exact;
-    const pairing = clustered(withLookalikes(scripted.a.length > exact.a.length ? scripted : exact, now, before));
+    const best = withLookalikes(scripted.a.length > exact.a.length ? scripted : exact, now, before);
+    const pairing = clustered(renumbered(best, now, before) ?? best);
     const counterpartOf = new Map(pairing.a.map((turn, pair) => [turn, pairing.b[pair]]));
     const repeatsOf = repeatsIn(before, counterpartOf);
     const wholeBefore = field(baseline.sampledFrom ?? {}, renamed ?? system) ?? before.length;
@@ -65,6 +66,13 @@ export function counterpartsOf(
 export function failedTurns({ corpus, metrics }: Run): Turn[] {
   const scored = metrics.find(({ id }) => id === failed.id);
   return scored ? corpus.turns.filter((turn) => turnValue(scored, turn) === 1) : [];
+}
+
+/** Ids that only count the rows move when a row is added. The partner's words then pair, if they find every old turn. */
+function renumbered(pairing: Pairing, now: readonly Turn[], before: readonly Turn[]): Pairing | undefined {
+  if (pairing.a.every((turn, pair) => promptOf(turn) === promptOf(pairing.b[pair]))) return undefined;
+  const byWords = withLookalikes({ ...pairing, by: null, a: [], b: [] }, now, before);
+  return byWords.b.length === before.length ? byWords : undefined;
 }
 
 /**

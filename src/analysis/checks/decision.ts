@@ -108,7 +108,7 @@ function newFaults({ now, system, faults, events }: Comparison, p: Adjusted, all
   const count = `${faults.new} of ${turns} turns ${faults.new === 1 ? 'is a new fault' : 'are new faults'}`;
   const reason = count + (allowed.faults > 0 ? allowed.clause : '');
   if (now.scored.id !== failed.id || !events) return { reason };
-  const hasRisen = shifted(events, p.drop, 0, '') !== undefined || (events.p === null && events.share > 0);
+  const hasRisen = shifted(events, p.drop, 0, '') !== undefined;
   return hasRisen ? { reason: `${reason}, against only ${events.better} of the baseline's that are gone` } : undefined;
 }
 

@@ -27,16 +27,17 @@ export function faultsOf(
 ): Faults | undefined {
   if (!now.metric.isFault && !shown) return undefined;
   const { counterpartOf, failures } = system;
-  const judged = now.id === failed.id || now.metric.harmsWhenFailed ? system.now : system.working;
+  // A failed turn breaks most expectations, but these are no faults of its own, and so none that the baseline knows.
+  const isJudged = (turn: Turn): boolean => now.id === failed.id || now.metric.harmsWhenFailed || !failures.has(turn);
   // The text that a bot falls back on is the same in whichever turn fails.
   const inFallbacks = new Set(
     now.metric.harmsWhenFailed ? system.before.flatMap((old) => (failures.has(old) ? itemsOf(before, old) : [])) : [],
   );
   const fresh: Turn[] = [];
   const counts = { known: 0, flaky: 0 };
-  for (const turn of judged) {
+  for (const turn of system.now.filter(isJudged)) {
     const [items, old] = [itemsOf(now, turn), counterpartOf.get(turn)];
-    const earlier = old && items.length > 0 ? itemsOf(before, old) : [];
+    const earlier = old && isJudged(old) && items.length > 0 ? itemsOf(before, old) : [];
     const repeats = items.length > 0 ? system.earlierRepeats(turn).map((repeat) => itemsOf(before, repeat)) : [];
     const isKnown = (item: string): boolean =>
       [earlier, ...repeats].some((all) => all.includes(item)) || (failures.has(turn) && inFallbacks.has(item));
@@ -62,8 +63,12 @@ function itemsOf(scored: ScoredMetric, turn: Turn): readonly string[] {
   return items.length > 0 ? items : [evidence.get(turn.index) ?? id];
 }
 
-/** Where some failures are gone while others have appeared, calls fail at random, and it is their rate that counts. */
+/**
+ * Where some failures are gone while others have appeared, calls fail at random, and it is their rate that counts. Each
+ * call is a trial of its own, or a few long dialogs could lose a fifth of their turns to "chance".
+ */
 export function failureRateOf({ now, counterpartOf, failures }: Counterparts): Shift | undefined {
-  const shift = shiftOf(now, (turn) => Number(failures.has(turn)) - Number(failures.has(counterpartOf.get(turn)!)));
+  const changeOf = (turn: Turn): number => Number(failures.has(turn)) - Number(failures.has(counterpartOf.get(turn)!));
+  const shift = shiftOf(now, changeOf, (turn) => turn);
   return shift.better > 0 && shift.worse.length > 0 ? shift : undefined;
 }

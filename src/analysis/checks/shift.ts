@@ -1,4 +1,4 @@
-import type { Dialog, Turn } from '../../hierarchy/levels.js';
+import type { Turn } from '../../hierarchy/levels.js';
 import { studentP } from '../../stats/student.js';
 import { clusterOf } from './repeats.js';
 
@@ -15,16 +15,21 @@ export interface Shift {
 /**
  * `changeOf` gives 1 for a turn that became worse, -1 for one that became better, and otherwise 0. The test is that of
  * any metric of whole numbers: Student's over dialogs, with a continuity correction that makes it McNemar's for rare events.
+ * `unitOf` may put something else in the place of a turn's dialog.
  */
-export function shiftOf(turns: readonly Turn[], changeOf: (turn: Turn) => number): Shift {
+export function shiftOf(
+  turns: readonly Turn[],
+  changeOf: (turn: Turn) => number,
+  unitOf = (turn: Turn): unknown => clusterOf(turn.dialog),
+): Shift {
   const worse: Turn[] = [];
-  const byDialog = new Map<Dialog | string, number>();
+  const byDialog = new Map<unknown, number>();
   let better = 0;
   for (const turn of turns) {
     const change = changeOf(turn);
     if (change > 0) worse.push(turn);
     if (change < 0) better++;
-    const cluster = clusterOf(turn.dialog);
+    const cluster = unitOf(turn);
     byDialog.set(cluster, (byDialog.get(cluster) ?? 0) + change);
   }
   const [net, dialogs] = [worse.length - better, byDialog.size];

@@ -45,6 +45,8 @@ export function allowanceFor(id: string, baseline: number, hasFaults: boolean, r
   const [, ofPreset] = parseTolerance(String(rules.presetTolerances?.[id] ?? 0));
   // A bare number is in the units of scores, and says nothing about milliseconds or dollars.
   const given = named ?? (ofPreset.isShare && !general?.isShare ? undefined : general);
+  if (hasFaults && named && named.amount > 1)
+    throw new InputError(`--tolerance for ${id} is a share of the turns, not a count: write it like ${id}=2%`);
   const { amount, isShare } = given ?? ofPreset;
   const shown = isShare ? `${+(100 * amount).toFixed(6)}%` : amount;
   return {

@@ -30,7 +30,7 @@ const DETAILS = {
   model: ['model', 'model_name', 'generator'],
   session: ['session_id', 'sessionid', 'thread_id', 'threadid', 'chat_id'],
   time: ['timestamp', 'start_time', 'starttime', 'created_at', 'created'],
-  status: ['status', 'status_code'],
+  status: ['status', 'status_code', 'statuscode', 'http_status'],
   usage: ['usage', 'usage_metadata', 'token_usage'],
 };
 

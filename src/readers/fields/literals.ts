@@ -67,7 +67,9 @@ function parseJson5(text: string, reason: string): unknown {
     const escaped = text.replaceAll('\u2028', '\\u2028').replaceAll('\u2029', '\\u2029');
     return loadDependency<typeof JSON5>('json5').parse(escaped, finiteOrNull);
   } catch {
-    throw new InputError(`not valid JSON (${reason.replace(/\s+/g, ' ')}): look for a missing quote, comma or bracket`);
+    // Node quotes a few characters around the fault. A part of an address could not be recognised, and so not be masked.
+    const problem = reason.replace(/, (?:\.{3})?"[^]*is not valid JSON$/, '').replace(/\s+/g, ' ');
+    throw new InputError(`not valid JSON (${problem}): look for a missing quote, comma or bracket`);
   }
 }
 
