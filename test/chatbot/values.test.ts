@@ -1,7 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fixture, scratch } from '../support/files.js';
+import { scratch } from '../support/files.js';
 import { scoreOf } from '../support/scores.js';
 
 const METRIC = { metrics: 'unsupported_values' };
@@ -26,6 +25,9 @@ describe('a value is compared by its meaning', () => {
     [{ on: '2027-04-02' }, 'April 2nd, 2027', 'April 2nd, 2026'],
     [{ on: '2027-04-02' }, '02/04/2027', '03/04/2027'],
     [{ on: '2027-04-02' }, 'am 2. April', 'am 12. April'],
+    [{ on: '2027-04-02' }, 'due Friday, 4/2', 'due Friday, 4/3'],
+    [{ on: '2027-04-02' }, 'am 2.4. so weit', 'am 3.4. so weit'],
+    ['Order by 1 pm.', 'avant 13 heures', '13 hours'],
     [{ on: '2027-04-02' }, '2 kwietnia', '2 maja'],
     [{ on: '2027-04-02' }, '２０２７年４月２日', '2027年4月20日'],
     [{ from: '2027-04-02', to: '2027-04-09' }, '2–9 April', '2–19 April'],
@@ -64,6 +66,7 @@ describe('simple arithmetic', () => {
     ['It came on 2 April. Returns are open for 14 days.', 'You have until 16 April.', 'You have until 18 April.'],
     ['It sails at 17:30. Come 45 minutes early.', 'Come by 4:45 pm.', 'Come by 4:15 pm.'],
     ['It costs $80 and takes 15 days.', 'It takes 15 days.', 'It costs $95.'],
+    [{ deductible: 1500, met: 1180.25 }, 'That leaves $319.75.', 'That leaves $329.75.'],
     [{ items: [{ price: 127 }, { price: 156 }, { price: 45 }] }, 'The total is $328.', 'The total is $338.'],
   ])('on %j gives "%s", and not "%s"', async (source, right, wrong) => {
     expect([await isMarked(beside(source, right)), await isMarked(beside(source, wrong))]).toEqual([false, true]);
@@ -105,6 +108,18 @@ describe('the sources', () => {
     });
     expect([await isMarked(booking('2027-04-01')), await isMarked(booking('2027-04-03'))]).toEqual([false, true]);
   });
+
+  test.each([
+    ['last month', '2027-02-28', '2027-02-27'],
+    ['last year', '2026-12-31', '2026-10-31'],
+    ['2025', '2025-01-01', '2024-01-01'],
+  ])('give %s its first and last day', async (period, right, wrong) => {
+    const rows = [right, wrong].map((date) => ({
+      ...{ instructions: 'Today is 15 March 2027.', context: `Show my bills for ${period}.`, response: 'Done.' },
+      tool_calls: [call('ok', { date })],
+    }));
+    expect((await turnsOf(rows)).map(({ scores }) => scores.unsupported_values)).toEqual([0, 1]);
+  });
 });
 
 describe('against a baseline', () => {
@@ -126,6 +141,14 @@ describe('against a baseline', () => {
 
   test('an unsupported value that replaces none of its kind is no fault', async () => {
     expect((await check(paid('Total paid: €184.50'), paid('Ask us again on 9 May.'))).passed).toBe(true);
+  });
+
+  test('a total in place of its parts is no fault, though it takes two steps, but a slip in a part is', async () => {
+    const knowledge = 'An adult pays €45, and a car €17.';
+    const trip = (response) => [{ id: 'a', context: 'We are 3 adults and a car.', ...beside(knowledge, response) }];
+    const before = trip('Each of the 3 adults pays €45, and the car €17.');
+    expect((await check(before, trip('That comes to €152.'))).passed).toBe(true);
+    expect((await check(before, trip('Expect €54 a head.'))).passed).toBe(false);
   });
 
   test('a value that changed with its source is no fault', async () => {

@@ -1,11 +1,12 @@
 /** Whether a value follows from others by the simple arithmetic that a reply may do. */
-import { amountsTo, type Day, fit, type Quantity, type Unit, type Value } from '../../text/values/value.js';
+import { amountsTo, type Day, fit, holds, type Quantity, type Unit, type Value } from '../../text/values/value.js';
 
 /** Of more operands than this, some would give any result by chance. */
 const MOST_OPERANDS = 12;
 const MOST_COUNTS = 6;
 const MOST_TERMS = 5;
-const SECONDS = { day: 86400, month: (365 * 86400) / 12 };
+const MONTHS = 12;
+const SECONDS = { day: 86400, month: (365 * 86400) / MONTHS };
 const UNIT_OF_DAYS = { measure: 'Time', name: 'day', size: SECONDS.day, zero: 0 };
 const UNIT_OF_MINUTES = { measure: 'Time', name: 'minute', size: 60, zero: 0 };
 
@@ -17,9 +18,9 @@ export function follows(stated: Value, beside: readonly Value[], others: readonl
   const seconds = operands
     .flatMap((value) => (value.kind === 'amount' ? value.readings : []))
     .flatMap(({ number, unit }) => (unit?.measure === 'Time' ? [number * unit.size, -number * unit.size] : []));
-  if (stated.kind === 'date') {
-    const isStated = (day: Day): boolean => stated.readings.some((other) => daysBetween(day, other) === 0);
-    return days.some((day) => seconds.some((shift) => isStated(shifted(day, shift))));
+  if (stated.kind === 'date' || (stated.kind === 'amount' && stated.isOrdinal)) {
+    const results = [...days.flatMap((day) => seconds.map((shift) => shifted(day, shift))), ...endsOfYears(operands)];
+    return holds({ ...stated, kind: 'date', readings: results }, stated);
   }
   if (stated.kind === 'time') {
     return times.some((time) =>
@@ -40,24 +41,45 @@ export function follows(stated: Value, beside: readonly Value[], others: readonl
   return results.some((number) => amountsTo({ number, unit }, stated));
 }
 
-/** What can be worked out in a unit. Only amounts that the reply itself shows are added in threes or more, or twice. */
-function resultsOf(unit: Unit | undefined, near: Quantity[], all: Quantity[], spans: Quantity[]): number[] {
-  const termsOf = (quantities: readonly Quantity[]): number[] =>
-    quantities
-      .filter((term) => (unit && term.unit ? fit(unit, term.unit) : unit === term.unit))
-      .slice(0, MOST_OPERANDS)
-      .map((term) => (unit ? (term.number * term.unit!.size) / unit.size : term.number));
-  const [terms, shown] = [termsOf(all), termsOf(near)];
-  // A price may be per night or per kilogram, but days are not multiplied by days.
+/** Whether two steps of arithmetic on a few values give an amount. That proves little, but may excuse it. */
+export function followsInTwoSteps(stated: Value, operands: readonly Value[]): boolean {
+  if (follows(stated, operands, [])) return true;
+  if (stated.kind !== 'amount') return false;
+  const { unit } = stated.readings[0];
+  const all = distinct(quantitiesOf(operands));
+  const [terms, factors] = [termsOf(unit, all), factorsOf(unit, all)];
+  return [...resultsOf(unit, all, all, []), ...terms.map((term) => MONTHS * term)]
+    .flatMap((first) => [
+      ...terms.flatMap((term) => [first + term, Math.abs(first - term)]),
+      ...factors.map((factor) => first * factor),
+    ])
+    .some((number) => amountsTo({ number, unit }, stated));
+}
+
+/** The quantities that can be added in a unit, as numbers in it. */
+function termsOf(unit: Unit | undefined, quantities: readonly Quantity[]): number[] {
+  return quantities
+    .filter((term) => (unit && term.unit ? fit(unit, term.unit) : unit === term.unit || term.hasAnyUnit))
+    .slice(0, MOST_OPERANDS)
+    .map((term) => (unit && term.unit ? (term.number * term.unit.size) / unit.size : term.number));
+}
+
+/** What an amount can be multiplied by. A price may be per night or per kilogram, but days are not multiplied by days. */
+function factorsOf(unit: Unit | undefined, quantities: readonly Quantity[]): number[] {
   const isCount = (count: Quantity): boolean =>
     count.number > 1 && !(count.unit && ['money', 'percent', unit?.measure].includes(count.unit.measure));
-  const counts = [...all, ...spans.filter((span) => span.unit === UNIT_OF_DAYS).slice(0, 1)]
-    .filter(isCount)
-    .slice(0, MOST_COUNTS);
-  const scaled = terms.flatMap((term) => [
-    ...counts.flatMap(({ number }) => [term * number, term / number]),
-    ...ratesOf(all).flatMap((rate) => [term * rate, term * (1 + rate), term * (1 - rate)]),
-  ]);
+  const counts = quantities.filter(isCount).slice(0, MOST_COUNTS);
+  return [
+    ...counts.flatMap(({ number }) => [number, 1 / number]),
+    ...ratesOf(quantities).flatMap((rate) => [rate, 1 + rate, 1 - rate]),
+  ];
+}
+
+/** What can be worked out in a unit. Only amounts that the reply itself shows are added in threes or more, or twice. */
+function resultsOf(unit: Unit | undefined, near: Quantity[], all: Quantity[], spans: Quantity[]): number[] {
+  const [terms, shown] = [termsOf(unit, all), termsOf(unit, near)];
+  const factors = factorsOf(unit, [...all, ...spans.filter((span) => span.unit === UNIT_OF_DAYS).slice(0, 1)]);
+  const scaled = terms.flatMap((term) => factors.map((factor) => term * factor));
   const differences = pairsOf(terms).map(([a, b]) => Math.abs(a - b));
   // A negative amount may be what a sum takes away, as a discount is.
   const takenAway = differences.filter((difference) => terms.includes(difference)).map((difference) => -difference);
@@ -100,6 +122,16 @@ function pairsOf<Item>(items: readonly Item[]): [Item, Item][] {
 
 function distinct(quantities: readonly Quantity[]): Quantity[] {
   return [...new Map(quantities.map((each) => [`${each.number} ${each.unit?.name}`, each])).values()];
+}
+
+/** The first and the last day of each year that is named by its number. */
+function endsOfYears(operands: readonly Value[]): Day[] {
+  return quantitiesOf(operands)
+    .filter(({ number, unit }) => !unit && /^(?:19|20)\d\d$/.test(String(number)))
+    .flatMap(({ number: year }) => [
+      { year, month: 1, day: 1 },
+      { year, month: MONTHS, day: 31 },
+    ]);
 }
 
 /** A date that lacks its year has the other's. */

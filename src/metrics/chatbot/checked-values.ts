@@ -3,7 +3,7 @@ import type { Dialog, Turn } from '../../hierarchy/levels.js';
 import { withoutCitations } from '../../text/citations.js';
 import { blocksOf } from '../../text/markdown.js';
 import { loadValueReader, type ValueReader } from '../../text/values/reader.js';
-import { holds, type Value } from '../../text/values/value.js';
+import { holds, kindOf, type Value } from '../../text/values/value.js';
 import { follows } from './arithmetic.js';
 import {
   findIn,
@@ -25,6 +25,8 @@ const SMALL = 4;
 const FEW_VALUES = 16;
 /** How far back a turn reaches for operands: among the agent's own values, the partner's utterances, and other sources. */
 const RECENT = { stated: 40, said: 3, given: 3, totals: 8 };
+/** In a larger source, the turn is about this many values on each side of one that the reply states. */
+const NEIGHBOURS = 2;
 /** Arguments that say how much to fetch, and state nothing. */
 const PAGING = /(?:^|\.)(?:limit|offset|page|(?:page|max|num|top|n)_?(?:size|results|k|n)|k|timeout)$/i;
 
@@ -92,7 +94,7 @@ function statedIn(reply: string, reader: ValueReader): Quoted[] {
 }
 
 /** The values that a turn is about, besides its reply's own: the nearest first. */
-function operandsOf({ given, said, stated }: Known): Value[] {
+function operandsOf({ given, said, stated }: Known, cited: ReadonlySet<unknown>): Value[] {
   const valuesOf = ({ held }: SourceValues): Value[] => held().map(({ value }) => value);
   const [prompt = [], ...earlier] = said.slice(-RECENT.said).reverse().map(valuesOf);
   const looked = given
@@ -101,8 +103,17 @@ function operandsOf({ given, said, stated }: Known): Value[] {
     .reverse()
     .map(valuesOf);
   const today = given.filter(({ kind }) => kind === 'instructions').flatMap(valuesOf);
+  const neighbours = given
+    .slice(-RECENT.totals)
+    .reverse()
+    .flatMap(({ held }) =>
+      held().flatMap((each, place, all) =>
+        cited.has(each) ? all.slice(Math.max(0, place - NEIGHBOURS), place + NEIGHBOURS + 1) : [],
+      ),
+    );
   return [
     ...prompt,
+    ...neighbours.map(({ value }) => value),
     ...stated.slice(-RECENT.stated).reverse(),
     ...looked.flatMap((values) =>
       values.length <= FEW_VALUES ? values : values.filter(({ kind }) => kind === 'date'),
@@ -114,12 +125,13 @@ function operandsOf({ given, said, stated }: Known): Value[] {
 
 /** A result of arithmetic can be an operand in its turn, but a value that is unsupported cannot. */
 function check(stated: readonly Quoted[], known: Known, largestCount: number): CheckedValue[] {
-  const isCount = ({ text }: Value): boolean => /^\d+$/.test(text) && Number(text) <= largestCount;
+  const isCount = (value: Value): boolean =>
+    kindOf(value) === 'number' && /^\d+$/.test(value.text) && Number(value.text) <= largestCount;
   const supports = stated.map(
     ({ value }): CheckedValue['support'] =>
       findIn(known.given, value) ?? findIn(known.said, value) ?? (isCount(value) ? 'count' : undefined),
   );
-  const operands = lazily(() => operandsOf(known));
+  const operands = lazily(() => operandsOf(known, new Set(supports)));
   const results = lazily(() => [
     ...known.stated,
     ...known.given.slice(-RECENT.totals).flatMap(({ totals }) => totals()),

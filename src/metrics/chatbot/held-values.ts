@@ -70,11 +70,22 @@ export function withDatesMeant(own: SourceValues, said: string, instructions: So
   return { ...own, held };
 }
 
-/** Where the latest of some sources holds a value. */
+/** Whether it may be chance that one value holds another, as the 30 of "30 tablets" holds "$30", and a date its day. */
+export function holdsByChance(known: Value, stated: Value): boolean {
+  if (known.kind !== 'amount') return stated.kind === 'amount' && !stated.isOrdinal;
+  const [{ unit, hasAnyUnit }] = known.readings;
+  return !hasAnyUnit && (stated.kind !== 'amount' || !unit !== !stated.readings[0].unit);
+}
+
+/** Where the latest of some sources holds a value, by chance only if none holds it otherwise. */
 export function findIn(sources: readonly SourceValues[], value: Value): Held | undefined {
+  let byChance: Held | undefined;
   for (let place = sources.length - 1; place >= 0; place--) {
-    const found = sources[place].held().find((held) => holds(held.value, value));
-    if (found) return found;
+    for (const held of sources[place].held()) {
+      if (!holds(held.value, value)) continue;
+      if (!holdsByChance(held.value, value)) return held;
+      byChance ??= held;
+    }
   }
-  return undefined;
+  return byChance;
 }

@@ -1,9 +1,11 @@
 /** Finds where a supported value of the baseline's turn has given way to an unsupported one of the same kind. */
 import { promptOf, type Turn } from '../../hierarchy/levels.js';
-import { holds, kindOf } from '../../text/values/value.js';
+import { holds, kindOf, type Value } from '../../text/values/value.js';
+import { followsInTwoSteps } from './arithmetic.js';
 import type { CheckedValue, CheckValues } from './checked-values.js';
+import { holdsByChance } from './held-values.js';
 
-/** Two values stand in the same place only if at least this many characters around them are the same. */
+/** Two values stand in the same place if at least this many characters around them are the same. */
 const FEWEST_AROUND = 8;
 const SOURCE_NAMES = {
   instructions: 'the instructions have',
@@ -12,16 +14,21 @@ const SOURCE_NAMES = {
   tool: 'a tool gave',
 };
 
+/** The values of a turn and of its counterpart in the baseline. */
+interface Replies {
+  readonly values: readonly CheckedValue[];
+  readonly earlier: readonly CheckedValue[];
+  readonly hasSameSources: boolean;
+}
+
 /** A line of evidence for each such value. */
 export function replacedValues(now: Turn, before: Turn, checked: CheckValues): string[] {
   const [values, earlier] = [checked(now), checked(before)];
-  const timesIn = (some: readonly CheckedValue[], own: CheckedValue): number =>
-    some.filter((other) => other.argument === own.argument && isSame(other, own)).length;
   const lost = earlier.filter((old) => old.support && timesIn(values, old) < timesIn(earlier, old));
   const added = values.filter((own) => timesIn(values, own) > timesIn(earlier, own));
-  const hasSameSources = sourcesAsText(now) === sourcesAsText(before);
+  const replies = { values, earlier, hasSameSources: sourcesAsText(now) === sourcesAsText(before) };
   const lines = added.flatMap((own) => {
-    const candidates = lost.filter((old) => old.argument === own.argument && displaces(own, old, hasSameSources));
+    const candidates = lost.filter((old) => old.argument === own.argument && displaces(own, old, replies));
     if (candidates.length === 0) return [];
     const old = candidates.reduce((a, b) => (wordsInCommon(own, b) > wordsInCommon(own, a) ? b : a));
     return `"${own.value.text}" has replaced "${old.value.text}"${own.argument ? ` in ${own.argument}` : ''}, though ${groundOf(old)}`;
@@ -30,24 +37,48 @@ export function replacedValues(now: Turn, before: Turn, checked: CheckValues): s
 }
 
 /**
- * Arithmetic gives some wrong values by chance, and the partner may be wrong. So a value with no better support than
- * these counts as unsupported where it stands in the very place of one that the same sources supported. And an argument
- * that the partner gave is not to be replaced by one that the partner did not give.
+ * Some wrong values are supported by chance, and the partner may be wrong. So a value with no better support than these
+ * counts as unsupported where it stands in the very place of one that the same sources supported. And an argument that
+ * the partner gave is not to be replaced by one that the partner did not give.
  */
-function displaces(own: CheckedValue, old: CheckedValue, hasSameSources: boolean): boolean {
-  if (own.argument)
-    return !own.support || (old.asked !== undefined && !own.asked) || (own.support === 'arithmetic' && hasSameSources);
-  if (kindOf(own.value) !== kindOf(old.value)) return false;
-  // Bare numbers can count anything, so they are of one kind only beside the same word.
-  if (!own.support) return kindOf(own.value) !== 'number' || wordsInCommon(own, old, 1) > 0;
-  const isWeak = own.support === 'arithmetic' || (isFromPartner(own) && !isFromPartner(old));
-  const isSamePlace =
-    own.before === old.before && own.after === old.after && (own.before + own.after).length >= FEWEST_AROUND;
-  return isWeak && isSamePlace && hasSameSources;
+function displaces(own: CheckedValue, old: CheckedValue, replies: Replies): boolean {
+  const isWeak = !own.support || (replies.hasSameSources && isWeaker(own, old));
+  if (own.argument) return !own.asked && (isWeak || old.asked !== undefined);
+  return isSamePlace(own, old, replies) ? isWeak : !own.support && displacesInOtherWords(own, old, replies);
 }
 
-const isFromPartner = ({ support }: CheckedValue): boolean =>
-  typeof support === 'object' && support.source === 'partner';
+function isWeaker({ value, support }: CheckedValue, old: CheckedValue): boolean {
+  if (typeof support !== 'object') return support === 'arithmetic' || old.support !== 'count';
+  const isFromPartner = typeof old.support === 'object' && old.support.source === 'partner';
+  return holdsByChance(support.value, value) || (support.source === 'partner' && !isFromPartner);
+}
+
+function isSamePlace(own: CheckedValue, old: CheckedValue, { values, earlier }: Replies): boolean {
+  const isSameRank = values.length === earlier.length && values.indexOf(own) === earlier.indexOf(old);
+  const isTelling = isSameRank || (own.before + own.after).length >= FEWEST_AROUND;
+  return isTelling && own.before === old.before && own.after === old.after;
+}
+
+/** A reply in other words may leave out a price and give a total, whose arithmetic is too long to count as support. */
+function displacesInOtherWords(own: CheckedValue, old: CheckedValue, { values, earlier }: Replies): boolean {
+  const kind = kindOf(own.value);
+  if (kind !== kindOf(old.value) || timesIn(values, old) > 0 || timesIn(earlier, own) > 0) return false;
+  // Bare numbers can count anything, so they are of one kind only beside the same word.
+  if (kind === 'number' && wordsInCommon(own, old, 1) === 0) return false;
+  const operands = [...earlier, ...values].flatMap(({ value, support }) => (support ? [value] : []));
+  return isSlipOf(own.value, old.value) || !followsInTwoSteps(own.value, operands);
+}
+
+/** Whether two amounts have the same digits in any order, or differ in one of them. */
+function isSlipOf(stated: Value, right: Value): boolean {
+  if (stated.kind !== 'amount' || right.kind !== 'amount') return false;
+  const [a, b] = [stated, right].map(({ readings }) => Array.from(String(readings[0].number)));
+  const differences = a.filter((digit, place) => digit !== b[place]).length;
+  return a.length === b.length && (differences <= 1 || a.toSorted().join() === b.toSorted().join());
+}
+
+const timesIn = (some: readonly CheckedValue[], own: CheckedValue): number =>
+  some.filter((other) => other.argument === own.argument && isSame(other, own)).length;
 
 const isSame = (a: CheckedValue, b: CheckedValue): boolean => holds(a.value, b.value) && holds(b.value, a.value);
 
@@ -65,11 +96,9 @@ function wordsInCommon(a: CheckedValue, b: CheckedValue, reach = 6): number {
   return [...ofA].filter((word) => ofB.has(word)).length;
 }
 
-function groundOf({
-  support,
-  asked = support,
-}: Omit<CheckedValue, 'asked'> & { asked?: CheckedValue['support'] }): string {
-  if (typeof asked !== 'object') return 'that follows from the sources';
-  const [before, after] = [asked.before, asked.after].map((text) => text.replace(/\s+/g, ' '));
-  return `${SOURCE_NAMES[asked.source]} "${before}${asked.value.text}${after}"`;
+function groundOf(old: CheckedValue): string {
+  const held = old.asked ?? old.support;
+  if (typeof held !== 'object') return 'that follows from the sources';
+  const [before, after] = [held.before, held.after].map((text) => text.replace(/\s+/g, ' '));
+  return `${SOURCE_NAMES[held.source]} "${before}${held.value.text}${after}"`;
 }

@@ -25,6 +25,16 @@ const NUMERIC_DATE = new RegExp(
   String.raw`${START}(?<![A-Za-z]-)(?:\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2\d{4}|\d\d?/\d\d?/\d\d|\d\d\.\d\d\.\d\d)(?:T|(?![-./]?\d))`,
   'g',
 );
+/** Such as "3/13" and "13.3.", with the word before it. */
+const DAY_AND_MONTH = new RegExp(
+  String.raw`${START}(?!24/7\b)(?<=(\p{L}*)[,:]? ?)(\d\d?)(?:/(\d\d?)(?![\p{L}\d/]|[.,]\d)|\.(\d\d?)\.(?!\d))`,
+  'gu',
+);
+/** "3/4" is a fraction or a mark, unless one of these words leads up to it. */
+const BEFORE_DATE =
+  /^(?:on|by|until|till|through|since|from|before|after|due|dated?|expires|\p{L}+day|le|du|au|el|del|il|dal|dia|em|op)$/iu;
+/** "13.3." may be a number at the end of a sentence, unless one of these German words leads up to it. */
+const BEFORE_DOTTED_DATE = /^(?:am|vom|zum|bis|ab|den|dem|\p{L}+tag|mittwoch)$/iu;
 const EAST_ASIAN_DATE = /(?:(\d{4}) ?[年년] ?)?(\d\d?) ?[月월] ?(\d\d?) ?[日일号]/g;
 const CLOCK = new RegExp(
   String.raw`${START}(?:(\d\d?)(?:[:.](\d\d))?(?::\d\d)?(?=${MERIDIEM}|${UNTIL}\d\d?(?:[:.]\d\d)?${MERIDIEM}| ?(?:Uhr|uur|o['’]clock)\b)|` +
@@ -50,8 +60,19 @@ function dated(year: string | undefined, month: number, day: string | undefined)
   return exists ? [{ kind: 'date', readings: [reading] }] : [];
 }
 
+/** A day and a month in digits, in either order. Where they may be two numbers, only a source is taken to hold the date too. */
+function takeDaysAndMonths(scanner: Scanner, isLenient: boolean): CalendarDate[] {
+  return [...scanner.rest.matchAll(DAY_AND_MONTH)].flatMap(({ 0: text, 1: word, 2: first, 3: second, 4: month, index }) => {
+    const orders = month ? [[month, first]] : [[first, second], [second, first]];
+    const readings = orders.flatMap(([number, day]) => dated(undefined, Number(number), day).at(0)?.readings ?? []);
+    const isSure = month ? BEFORE_DOTTED_DATE.test(word) : BEFORE_DATE.test(word) || /\b0\d/.test(text);
+    if (readings.length === 0 || !(isSure || isLenient)) return [];
+    return [{ kind: 'date' as const, readings, ...(isSure ? scanner.take(index, text.length) : { text, start: index }) }];
+  });
+}
+
 /** Gives the function that takes the dates out of a text. A range gives its two ends. */
-export function dateReader({ months }: Vocabulary): (scanner: Scanner) => CalendarDate[] {
+export function dateReader({ months }: Vocabulary): (scanner: Scanner, isLenient: boolean) => CalendarDate[] {
   const names = [...months.keys()].sort((a, b) => b.length - a.length).map((name) => name.replace('.', '\\.'));
   const month = String.raw`(${names.join('|')})(?![\p{L}])`;
   const dayFirst = new RegExp(
@@ -65,12 +86,13 @@ export function dateReader({ months }: Vocabulary): (scanner: Scanner) => Calend
   const numberOf = (name: string): number => months.get(name.toLowerCase())?.meaning ?? NaN;
   const range = (year: string, name: string, ...days: string[]): Meaning<CalendarDate>[] =>
     days.filter(Boolean).flatMap((day) => dated(year, numberOf(name), day));
-  return (scanner) => [
+  return (scanner, isLenient) => [
     ...scanner.takeAll(NUMERIC_DATE, ([text]): Meaning<CalendarDate>[] => {
       const { strict, GB } = chrono().en;
       const found = [strict, GB].flatMap((order) => order.parse(text.replace('T', '').replace(/[-.]/g, '/'), ANY_DAY));
       return found.length > 0 ? [{ kind: 'date', readings: found.map(({ start }) => dayOf(start)) }] : [];
     }),
+    ...takeDaysAndMonths(scanner, isLenient),
     ...scanner.takeAll(EAST_ASIAN_DATE, ([, year, number, day]) => dated(year, Number(number), day)),
     // In "up to 3 may join" and "It is 5. May I help?", the word is a verb.
     ...scanner.takeAll(dayFirst, ([text, from, to, name, year]) =>
@@ -102,6 +124,17 @@ export function takeTimes(scanner: Scanner): ClockTime[] {
   ];
 }
 
+/** The first and the last day of "last month" or "this year". */
+function endsOfPeriod(parsed: Chrono.ParsedComponents): Day[] {
+  if (!parsed.isCertain('month') && !parsed.isCertain('year')) return [];
+  const year = parsed.get('year')!;
+  const [first, last] = parsed.isCertain('month') ? [parsed.get('month')!, parsed.get('month')!] : [1, 12];
+  return [
+    { year, month: first, day: 1 },
+    { year, month: last, day: new Date(year, last, 0).getDate() },
+  ];
+}
+
 /** The dates that words such as "tomorrow" and "next Friday" stand for. A weekday may be the next or the last one. */
 export function relativeDates(text: string, today: Required<Day>): CalendarDate[] {
   const now = new Date(today.year, today.month - 1, today.day, 12);
@@ -110,14 +143,16 @@ export function relativeDates(text: string, today: Required<Day>): CalendarDate[
       const isWeekday = parsed.isCertain('weekday') && !parsed.isCertain('day');
       // In a text of another language, a weekday's abbreviation is some common word.
       if (isWeekday && !/\p{L}{5}|[^\p{sc=Latin}\P{L}]/u.test(found.text)) return [];
-      if (!isWeekday && (!parsed.isCertain('day') || /\d/.test(found.text))) return [];
+      if (!isWeekday && /\d/.test(found.text)) return [];
+      const span = { kind: 'date' as const, text: found.text, start: found.index };
+      if (!isWeekday && !parsed.isCertain('day')) return [{ ...span, readings: endsOfPeriod(parsed) }];
       const readings = (isWeekday ? [0, 7, -7] : [0]).map((shift) => {
         const date = new Date(parsed.get('year')!, parsed.get('month')! - 1, parsed.get('day')! + shift, 12);
         return { year: date.getFullYear(), month: date.getMonth() + 1, day: date.getDate() };
       });
       const isNear = ({ year, month, day }: Required<Day>): boolean =>
         !isWeekday || Math.abs(new Date(year, month - 1, day, 12).getTime() - now.getTime()) < 14 * 864e5;
-      return [{ kind: 'date', text: found.text, start: found.index, readings: readings.filter(isNear) }];
+      return [{ ...span, readings: readings.filter(isNear) }];
     }),
-  );
+  ).filter(({ readings }) => readings.length > 0);
 }

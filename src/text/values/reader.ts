@@ -45,7 +45,7 @@ export function loadValueReader(): Promise<ValueReader> {
       const hasDigits = /\d/.test(scanner.rest);
       return [
         ...addresses,
-        ...(hasDigits ? takeDates(scanner) : []),
+        ...(hasDigits ? takeDates(scanner, isLenient) : []),
         ...takeTimes(scanner),
         ...(hasDigits
           ? [...takePhones(scanner), ...takeIds(scanner, isAmount), ...takeAmounts(scanner, vocabulary)]
@@ -67,7 +67,7 @@ function inField(value: Value, { path, words, currency = '' }: Field, vocabulary
   if (value.kind !== 'amount') return value;
   const { number } = value.readings.at(-1)!;
   const named = unitInName(vocabulary, words);
-  if (named || !MONEY_NAME.test(path)) return { ...value, readings: [{ number, unit: named }] };
+  if (named || !MONEY_NAME.test(path)) return { ...value, readings: [{ number, unit: named, hasAnyUnit: !named }] };
   const unit = vocabulary.units.get(currency.toUpperCase())?.meaning;
   if (!unit) return { ...value, readings: [{ number, unit: ANY_MONEY }, { number }] };
   // Payment services count in cents, and do not say so.

@@ -19,6 +19,8 @@ export interface Unit {
 export interface Quantity {
   readonly number: number;
   readonly unit?: Unit;
+  /** Set for a number in JSON whose field names no unit. It may have any, unlike the 2 of "2 bags". */
+  readonly hasAnyUnit?: boolean;
 }
 
 /** A text can be read in several ways, as "1.500" and "02/04/2027" can. The likeliest reading comes first. */
@@ -64,14 +66,18 @@ const FEWEST_DIGITS = { ofId: 4, ofPhone: 7 };
 
 /** Values of one kind can take each other's place: two prices, two durations, two dates. */
 export function kindOf(value: Value): string {
-  return value.kind === 'amount' ? (value.readings[0].unit?.measure ?? 'number') : value.kind;
+  if (value.kind !== 'amount') return value.kind;
+  return value.isOrdinal ? 'date' : (value.readings[0].unit?.measure ?? 'number');
 }
 
 /** Whether a source that holds `known` thereby holds `stated`. */
 export function holds(known: Value, stated: Value): boolean {
   if (stated.kind === 'amount') {
     if (known.kind === 'amount') return known.readings.some((quantity) => amountsTo(quantity, stated));
-    return stated.readings.some(({ number, unit }) => !unit && hasPart(known, number));
+    // In many languages, "13 hours" is also a time of day.
+    const mayBePart = (unit?: Unit): boolean =>
+      !unit || (known.kind === 'time' && unit.name === 'hour' && !/hours?$|hrs?$/i.test(stated.text));
+    return stated.readings.some(({ number, unit }) => mayBePart(unit) && hasPart(known, number));
   }
   if (stated.kind === 'date') {
     if (known.kind === 'amount') return known.isOrdinal === true && known.readings[0].number === stated.readings[0].day;
@@ -81,6 +87,8 @@ export function holds(known: Value, stated: Value): boolean {
     // "2h30" is also how long something takes.
     if (known.kind === 'amount' && /\dh\d/.test(stated.text))
       return known.readings.some(({ number, unit }) => unit?.name === 'minute' && number === stated.readings[0]);
+    if (known.kind === 'amount')
+      return /\d ?h(?:eures?|oras?)?$/.test(known.text) && stated.readings.includes(60 * known.readings[0].number);
     return known.kind === 'time' && known.readings.some((minutes) => stated.readings.includes(minutes));
   }
   if (known.kind === 'date' || known.kind === 'time') return false;
