@@ -49,8 +49,8 @@ export function verdictOn(
 ): ReturnType<typeof runChecks> {
   const expected = selectMetrics(choice, run.metrics).map(({ metric }) => metric.id);
   const preset = choice.preset ?? run.preset ?? checks.baseline?.preset;
-  const presetTolerances = preset === undefined ? undefined : findPreset(preset).tolerances;
-  return runChecks({ ...checks, expected, presetTolerances }, run, scoring, observer);
+  const defaults = preset === undefined ? undefined : findPreset(preset);
+  return runChecks({ ...checks, expected, defaults }, run, scoring, observer);
 }
 
 /** The result of a check ends up in build logs and pull requests. This masks it, knowing the secrets of both runs. */

@@ -9,6 +9,8 @@ export interface Preset {
   readonly set?: readonly string[];
   /** By metric, the drop that a baseline check lets through unless `--tolerance` says otherwise. No fault is let through. */
   readonly tolerances?: Readonly<Record<string, number | `${number}%`>>;
+  /** By metric, the least that such a percentage comes to. */
+  readonly leastTolerances?: Readonly<Record<string, number>>;
 }
 
 const HUMAN_CENTERED = ['emotional_entropy', 'style_matching', 'emotion_matching', 'agreeableness', 'empathy'];
@@ -16,8 +18,10 @@ const LEXICAL = ['length', 'distinct_1', 'distinct_2', 'repetition', ...HUMAN_CE
 const PERMISSIVE = [...LEXICAL, 'bertscore'];
 const PREDICTED = ['personality_ei', 'personality_t', 'eacc', 'ip_ex', 'intent'];
 
+/** Nobody notices 50 ms more, and a stand-in for a bot doubles its few milliseconds on a busy machine. */
+const UNNOTICED_DELAYS = { 'meta.latency_ms': 50, 'meta.latencyMs': 50, 'meta.latency_s': 0.05, 'meta.latency': 0.05 };
 /** Scored where the input has them. */
-const EXPENSES = ['latency_ms', 'latencyMs', 'latency_s', 'latency', 'cost', 'cost_usd'].map((name) => `meta.${name}`);
+const EXPENSES = [...Object.keys(UNNOTICED_DELAYS), 'meta.cost', 'meta.cost_usd'];
 
 const CHATBOT_TOLERANCES = {
   failed: 0,
@@ -42,6 +46,7 @@ export const PRESETS: readonly Preset[] = [
     metrics: [...Object.keys(CHATBOT_TOLERANCES), 'length'],
     set: EXPENSES.map((id) => `${id}.direction=lower`),
     tolerances: CHATBOT_TOLERANCES,
+    leastTolerances: UNNOTICED_DELAYS,
   },
   { name: 'permissive', description: 'The default without weights from non-commercial data.', metrics: PERMISSIVE },
   { name: 'lexical', description: 'Needs no model and no references.', metrics: LEXICAL },

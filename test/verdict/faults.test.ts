@@ -109,6 +109,16 @@ describe('a fault', () => {
     expect((await check(suite(100), now, { tolerance })).passed).toBe(passed);
   });
 
+  test('is cited before the repeats of another', async () => {
+    const repeated = (response) =>
+      [3, 4].flatMap((row) =>
+        times(6, (seed) => ({ dialog: `d${row}`, agent: `r${seed}`, context: `Q${row}`, response })),
+      );
+    const { rows } = (await check(repeated('No.'), repeated(CARD))).baseline;
+    const { turns } = rows.find(({ metric }) => metric === 'pii').faults;
+    expect(turns.slice(0, 2).map(({ dialog }) => dialog)).toEqual(['d3', 'd4']);
+  });
+
   test('is not let through wholesale by a tolerance that is meant as a count', async () => {
     await expect(check(suite(9), suite(9), { tolerance: 'failed=2' })).rejects.toThrow('like failed=2%');
   });
@@ -124,6 +134,13 @@ describe('latency and cost', () => {
 
   test("are among the chatbot preset's checks, with a tolerance of 50%", async () => {
     expect([await failuresAt(4), await failuresAt(1.3)]).toEqual([['meta.latency_ms', 'meta.cost'], []]);
+  });
+
+  test('may rise by a few milliseconds, whatever share that is', async () => {
+    const taking = (latency_ms) => suite(9, () => ({ latency_ms }));
+    const passesAt = async (time) =>
+      (await check(taking(1), taking(time), {}, { ...RULES, metrics: 'meta.latency_ms' })).passed;
+    expect([await passesAt(4), await passesAt(60)]).toEqual([true, false]);
   });
 
   test('take a percentage, and no bare number', async () => {

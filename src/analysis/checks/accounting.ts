@@ -11,6 +11,9 @@ import type { Run, ScoredMetric } from '../../scoring/run.js';
 import { cite, CITED, type CitedTurn, namesOf } from './cited-turn.js';
 import type { Counterparts } from './counterparts.js';
 
+/** The share of the turns that may stay unjudged, where their replies were so in the baseline too. */
+const KNOWN_LOSSES = 0.1;
+
 /** What became of one system's turns since the baseline. */
 export interface Account {
   system: string;
@@ -89,16 +92,18 @@ export function accountOf(system: Counterparts, run: Run, baseline: Run, least: 
   return { system: system.system, paired: paired.size, added, missing, unread, passed: !reason, reason, turns };
 }
 
-/** The turns of a run that a metric could not judge, but for replies that it could not judge in the baseline either. */
+/** The turns of a run that a metric could not judge, but for a few replies that it could not judge in the baseline either. */
 export function lostSince(
   now: ScoredMetric,
   before: ScoredMetric,
   { working, counterpartOf }: Counterparts,
   least: number,
 ): { turns: Turn[]; reason?: string } {
-  const turns = working.filter((turn) => {
+  const unjudged = working.filter((turn) => isUnjudged(now, turn));
+  const areFew = unjudged.length <= KNOWN_LOSSES * working.length;
+  const turns = unjudged.filter((turn) => {
     const old = counterpartOf.get(turn);
-    return isUnjudged(now, turn) && !(old?.response === turn.response && isUnjudged(before, old));
+    return !(areFew && old?.response === turn.response && isUnjudged(before, old));
   });
   return { turns, reason: shortfall(turns.length, working.length, least, [unjudgedCause(now, turns)]) };
 }

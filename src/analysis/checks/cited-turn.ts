@@ -1,6 +1,7 @@
 import { promptOf, type Turn } from '../../hierarchy/levels.js';
 import { turnValue } from '../../scoring/pool.js';
 import type { ScoredMetric } from '../../scoring/run.js';
+import { clusterOf } from './repeats.js';
 
 /** How many turns a failed check lists with their texts, and how many lost turns it names. */
 export const CITED = 5;
@@ -44,6 +45,18 @@ export function cite({ turn, scored }: ScoredTurn, before?: ScoredTurn): CitedTu
     baseline: (before?.scored && turnValue(before.scored, before.turn)) ?? undefined,
     baseline_response: before?.turn.response,
   };
+}
+
+/** The first few turns. Further repeats of one come last, so that they hide no other. */
+export function toCite(turns: readonly Turn[]): Turn[] {
+  const firsts = new Set<Turn>();
+  for (const turn of turns) {
+    if (firsts.size === CITED) break;
+    const isRepeat = ({ dialog, number }: Turn): boolean =>
+      number === turn.number && clusterOf(dialog) === clusterOf(turn.dialog);
+    if (![...firsts].some(isRepeat)) firsts.add(turn);
+  }
+  return [...new Set([...firsts, ...turns.slice(0, CITED)])].slice(0, CITED);
 }
 
 /** Some turns as a list in a sentence. */

@@ -5,6 +5,7 @@ import type { ModelAccess } from '../../metrics/metric.js';
 import { hasStatistics, sumsOf, turnValue } from '../../scoring/pool.js';
 import type { ScoredMetric, ScoredSums } from '../../scoring/run.js';
 import type { Pairing } from '../significance/pairing.js';
+import { isUnjudged } from './accounting.js';
 import type { Counterparts } from './counterparts.js';
 import { failureRateOf, type Faults, faultsOf } from './faults.js';
 import { type Change, changeOf, type ScoredTurns } from './regression.js';
@@ -17,7 +18,7 @@ export interface Comparison {
   before: ScoredTurns;
   /** The pairs of such turns. */
   pairing: Pairing;
-  /** How many pairs have a value on both sides, and on either. */
+  /** How many pairs have a value on both sides, and how many have one on either or should have had one. */
   valued: { both: number; either: number };
   better: number;
   change: Change;
@@ -54,7 +55,7 @@ export async function compareSystem(
       [turnValue(ofNow, turn), turnValue(ofBefore, old(turn))],
     ]),
   );
-  const either = pairs.filter((turn) => values.get(turn)?.some((value) => value !== null));
+  const either = pairs.filter((turn) => values.get(turn)?.some((value) => value !== null || isUnjudged(ofNow, turn)));
   const both = either.filter((turn) => !values.get(turn)!.includes(null));
   const valued = either.length > 0 ? { both, either } : { both: pairing.a, either: pairing.a };
   const silence = shiftOf(either, (turn) => {

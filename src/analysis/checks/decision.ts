@@ -5,7 +5,7 @@ import { SIGNIFICANCE } from '../../stats/holm.js';
 import { effectBehind, unitsNeeded } from '../../stats/student.js';
 import type { Join } from '../significance/pairing.js';
 import { lostSince } from './accounting.js';
-import { cite, CITED, type CitedTurn } from './cited-turn.js';
+import { cite, type CitedTurn, toCite } from './cited-turn.js';
 import type { Comparison } from './comparison.js';
 import type { Faults } from './faults.js';
 import { type Change, fallenTurns, isLargeDrop } from './regression.js';
@@ -79,7 +79,7 @@ export function decide(comparison: Comparison, adjusted: Adjusted, rules: Decisi
   const certain = all.filter(({ isOpen }) => !isOpen);
   const outcome = certain.length > 0 ? 'failed' : all.length > 0 ? 'inconclusive' : 'passed';
   const findings = certain.length > 0 ? certain : all;
-  const fell = findings.find(({ turns }) => turns)?.turns?.slice(0, CITED);
+  const fell = findings.find(({ turns }) => turns)?.turns;
   return {
     system: system.system,
     metric: now.scored.id,
@@ -94,7 +94,7 @@ export function decide(comparison: Comparison, adjusted: Adjusted, rules: Decisi
     passed: outcome === 'passed' || (outcome === 'inconclusive' && !rules.strict),
     reason: findings.map(({ reason }) => reason).join('; ') || undefined,
     dialogs_needed: findings.find(({ dialogsNeeded }) => dialogsNeeded)?.dialogsNeeded,
-    fell: fell?.map((turn) => {
+    fell: (fell && toCite(fell))?.map((turn) => {
       const old = system.counterpartOf.get(turn);
       return cite({ turn, scored: now.scored }, old && { turn: old, scored: before.scored });
     }),

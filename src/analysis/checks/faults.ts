@@ -3,7 +3,7 @@ import type { Turn } from '../../hierarchy/levels.js';
 import { failed } from '../../metrics/chatbot/failed.js';
 import { turnValue } from '../../scoring/pool.js';
 import type { ScoredMetric } from '../../scoring/run.js';
-import { cite, CITED, type CitedTurn } from './cited-turn.js';
+import { cite, type CitedTurn, toCite } from './cited-turn.js';
 import type { Counterparts } from './counterparts.js';
 import { type Shift, shiftOf } from './shift.js';
 
@@ -45,7 +45,7 @@ export function faultsOf(
     if (shown?.has(turn) || !items.every(isKnown)) fresh.push(turn);
     else if (items.length > 0) counts[items.some(isFlaky) ? 'flaky' : 'known']++;
   }
-  const turns = fresh.slice(0, CITED).map((turn) => {
+  const turns = toCite(fresh).map((turn) => {
     const old = counterpartOf.get(turn);
     const cited = cite({ turn, scored: now }, old && { turn: old });
     return { ...cited, evidence: shown?.get(turn) ?? cited.evidence };

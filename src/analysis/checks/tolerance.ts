@@ -10,7 +10,8 @@ export interface Tolerance {
 export interface Tolerances {
   /** By metric; under `undefined`, for all the others. */
   tolerances: ReadonlyMap<string | undefined, Tolerance>;
-  presetTolerances?: Preset['tolerances'];
+  /** Has the tolerances that hold where the user gives none. */
+  defaults?: Preset;
 }
 
 /** How much one metric may get worse. */
@@ -42,15 +43,16 @@ export function parseTolerance(given: string): [metric: string | undefined, Tole
 
 export function allowanceFor(id: string, baseline: number, hasFaults: boolean, rules: Tolerances): Allowance {
   const [named, general] = [rules.tolerances.get(id), rules.tolerances.get(undefined)];
-  const [, ofPreset] = parseTolerance(String(rules.presetTolerances?.[id] ?? 0));
+  const [, ofPreset] = parseTolerance(String(rules.defaults?.tolerances?.[id] ?? 0));
   // A bare number is in the units of scores, and says nothing about milliseconds or dollars.
   const given = named ?? (ofPreset.isShare && !general?.isShare ? undefined : general);
   if (hasFaults && named && named.amount > 1)
     throw new InputError(`--tolerance for ${id} is a share of the turns, not a count: write it like ${id}=2%`);
   const { amount, isShare } = given ?? ofPreset;
   const shown = isShare ? `${+(100 * amount).toFixed(6)}%` : amount;
+  const least = given ? 0 : (rules.defaults?.leastTolerances?.[id] ?? 0);
   return {
-    drop: isShare && !(named && hasFaults) ? amount * Math.abs(baseline) : amount,
+    drop: Math.max(least, isShare && !(named && hasFaults) ? amount * Math.abs(baseline) : amount),
     faults: named?.amount ?? 0,
     clause: amount === 0 ? '' : given ? `, and --tolerance is ${shown}` : `, and the preset allows ${shown}`,
   };
