@@ -13,7 +13,7 @@ dialogs:
       - user: When does booking B-204 leave?
         expect: { contains: '09:30' }
       - user: Keep that one, and cancel B-317.
-    # Beside "turns", this is about the calls of the whole dialog.
+    # Beside "turns", this holds for the whole dialog.
     expect:
       calls:
         - { name: find_booking, arguments: { ref: B-204 } }

@@ -42,7 +42,7 @@ interface PlaySettings {
   readonly hasAnswered: boolean;
 }
 
-/** A bot that fails this many dialogs before its first answer is not asked any more. */
+/** A bot that misses the deadline this often before its first answer is not asked any more. */
 const PATIENCE = 20;
 const FINISH_REASONS = { cut: 'length', filtered: 'content_filter' };
 
@@ -64,11 +64,11 @@ export async function playAll(
     for (const call of calls) call.abort(reason);
   };
   let { hasAnswered } = settings;
-  let failures = 0;
+  let timeouts = 0;
 
   async function ask(connection: Connection, question: Question): Promise<Reply> {
     stopping.signal.throwIfAborted();
-    if (!hasAnswered && failures >= PATIENCE) return failure(`not asked, as the first ${PATIENCE} dialogs all failed`);
+    if (!hasAnswered && timeouts >= PATIENCE) return failure(`not asked, as ${PATIENCE} calls timed out and none was answered`);
     const call = new AbortController();
     const late = new Error(`the bot did not answer within ${settings.timeoutSeconds} s`);
     const timer = setTimeout(() => call.abort(late), Math.min(1000 * settings.timeoutSeconds, 2 ** 31 - 1));
@@ -82,6 +82,7 @@ export async function playAll(
     } catch (error) {
       if (error instanceof OutOfStep) throw error;
       stopping.signal.throwIfAborted();
+      if (call.signal.aborted) timeouts++;
       return failure(`no answer: ${messageOf(call.signal.aborted ? late : error)}`);
     } finally {
       clearTimeout(timer);
@@ -101,7 +102,7 @@ export async function playAll(
       rows.push(rowOf(play, turn, [...history], reply));
       history.push({ role: 'assistant', content: reply.response });
       if (!hasCrashed(reply.call)) hasAnswered = true;
-      else if (!skipped) [skipped, failures] = [failure(`not asked, as turn ${turn.number} failed`), failures + 1];
+      else skipped ??= failure(`not asked, as turn ${turn.number} failed`);
       task.advance(1);
     }
     return rows;

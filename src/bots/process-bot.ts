@@ -9,6 +9,8 @@ import { unreadable } from '../readers/io/open.js';
 import type { Bot, Connection, Question } from './bot.js';
 import { ProcessTree } from './process-tree.js';
 
+/** Structured logs have one of these, and their `error` is no answer. */
+const LOG_FIELDS = ['level', 'levelname', 'severity', 'log.level'];
 const LONGEST_LINE = 2 ** 25;
 /** How long a bot has to finish by itself once its input has ended, beyond the time of its slowest call. */
 const FINISHING_MS = 1000;
@@ -134,7 +136,8 @@ function answerIn(line: string): unknown {
   if (!/^\s*["{]/.test(line)) return undefined;
   try {
     const value: unknown = JSON.parse(line.trim());
-    return !isObject(value) || ['response', 'tool_calls', 'error'].some((name) => name in value) ? value : undefined;
+    if (!isObject(value) || 'response' in value || 'tool_calls' in value) return value;
+    return value.error != null && !LOG_FIELDS.some((name) => name in value) ? value : undefined;
   } catch {
     return undefined;
   }

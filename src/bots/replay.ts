@@ -22,7 +22,11 @@ export function replayOf({ systems }: Corpus): Script[] {
   }
   if (scripts.size === 0)
     throw new InputError('the input has nothing to say to a bot (give its rows a "context" or "messages")');
-  return withNames([...scripts.values()]);
+  // Two logs may have given one id to different questions.
+  const ids = new Set<string>();
+  const withOwnId = (turn: ScriptedTurn): ScriptedTurn =>
+    turn.id !== undefined && ids.size === ids.add(turn.id).size ? { ...turn, id: undefined } : turn;
+  return withNames(Array.from(scripts.values(), ({ name, turns }) => ({ name, turns: turns.map(withOwnId) })));
 }
 
 /** What came before the first question, such as the bot's greeting, stays as it was logged. */

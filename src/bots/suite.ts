@@ -120,7 +120,7 @@ function sharedOf({ instructions, knowledge, meta }: Json, above: Shared): Share
 function expectOf(given: unknown): Expectations | undefined {
   if (!isAbsent(given) && !isObject(given)) throw wrongType('expect', 'an object such as {contains: refund}', given);
   const expect = expectationsOf(given);
-  for (const pattern of expect?.matches ?? []) compilePattern(pattern);
+  for (const pattern of [expect, expect?.dialog].flatMap((each) => each?.matches ?? [])) compilePattern(pattern);
   return expect;
 }
 

@@ -12,8 +12,13 @@ export interface ExpectedCall {
   readonly arguments?: Readonly<Record<string, unknown>>;
 }
 
-/** What a row demands of the calls to tools. */
-export interface ToolExpectations {
+/** What is demanded of the replies and calls of one turn, or of several together. */
+export interface Demands {
+  readonly contains?: readonly string[];
+  readonly not_contains?: readonly string[];
+  /** Regular expressions. */
+  readonly matches?: readonly string[];
+  readonly json?: boolean;
   /** Tools that have to be called, with any arguments and any outcome. */
   readonly tool?: readonly string[];
   readonly calls?: readonly ExpectedCall[];
@@ -22,15 +27,10 @@ export interface ToolExpectations {
   readonly no_other_calls?: true | readonly string[];
 }
 
-/** What a row demands of its response. */
-export interface Expectations extends ToolExpectations {
-  readonly contains?: readonly string[];
-  readonly not_contains?: readonly string[];
-  /** Regular expressions. */
-  readonly matches?: readonly string[];
-  readonly json?: boolean;
-  /** What it demands of the calls of this turn and all earlier ones together. */
-  readonly dialog?: ToolExpectations;
+/** What a row demands of its turn. */
+export interface Expectations extends Demands {
+  /** What it demands of this turn and all earlier ones together. */
+  readonly dialog?: Demands;
 }
 
 /** What a log says of the call to a chatbot's model that gave a response. What it does not say is left out. */

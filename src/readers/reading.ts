@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { InputError } from '../errors.js';
 import type { CorpusBuilder } from '../hierarchy/builder.js';
+import { TOOL_WITHOUT_ANSWER } from '../hierarchy/call.js';
 import type { Source } from '../hierarchy/levels.js';
 import type { Row } from '../hierarchy/rows.js';
 import { TextPool } from '../hierarchy/text-pool.js';
@@ -169,7 +170,8 @@ export class Reading {
       : [row]) {
       for (const notice of notices) file.notes.count(notice, '', line);
       const error = call?.error;
-      if (error === undefined) tally.hasReply = true;
+      if (error === TOOL_WITHOUT_ANSWER) file.notes.count('turns that are only a call to a tool', '', line);
+      if (error === undefined || error === TOOL_WITHOUT_ANSWER) tally.hasReply = true;
       else file.notes.count('turns whose call failed', () => quoted([maskPersonalData(error, [textOf(row)])]), line);
     }
   }

@@ -1,3 +1,4 @@
+import { type Demands, hasCrashed } from '../../hierarchy/call.js';
 import { locationOf, type Turn } from '../../hierarchy/levels.js';
 import { blocksOf } from '../../text/markdown.js';
 import { compilePattern, firstMatch } from '../../text/patterns.js';
@@ -7,7 +8,7 @@ import { type Breach, breachesOfCalls } from './expected-calls.js';
 /** The mean share of a row's `expect` that holds. Each text, pattern, tool and call counts once. A turn below 1 is a fault. */
 export const expectations = defineMetric({
   id: 'expectations',
-  version: 1,
+  version: 2,
   kind: 'sums',
   description: "Share of a row's expectations that its reply meets",
   range: () => [0, 1],
@@ -23,7 +24,7 @@ export const expectations = defineMetric({
       const broken = demands.filter((breaches) => breaches.length > 0);
       if (broken.length === 0) return [1, 1];
       const sentences = broken.flat().map(({ item, detail }) => (detail ? `${item}: ${detail}` : item));
-      showEvidence(sentences.join('; '));
+      showEvidence([...new Set(sentences)].join('; '));
       return [1 - broken.length / demands.length, 1];
     },
   }),
@@ -42,32 +43,41 @@ const plain = (text: string): string =>
 
 /** For each thing that a turn's `expect` demands, the ways in which it is broken. */
 function demandsOf(turn: Turn): Breach[][] {
-  const { response, call } = turn;
-  const { contains = [], not_contains: banned = [], matches = [], json, dialog } = call.expect ?? {};
-  const where = locationOf(turn);
+  const { dialog, ...own } = turn.call.expect ?? {};
+  const soFar = dialog ? turn.dialog.turns.filter(({ number }) => number <= turn.number) : [];
+  const demands = [...breachesOf(own, [turn]), ...(dialog ? breachesOf(dialog, soFar) : [])];
+  if (!hasCrashed(turn.call)) return demands;
+  // A crash says nothing and calls nothing, and would otherwise meet every demand that forbids something.
+  const crash = [{ item: 'the call to the bot failed' }];
+  return demands.length > 0 ? demands.map((breaches) => (breaches.length > 0 ? breaches : crash)) : [crash];
+}
+
+/** A text has to be in some reply of these turns, or in none. JSON is asked of the last. */
+function breachesOf(demands: Demands, turns: readonly Turn[]): Breach[][] {
+  const { contains = [], not_contains: banned = [], matches = [], json } = demands;
+  const last = turns[turns.length - 1];
+  const where = locationOf(last);
   // "A **full** refund" contains "full refund" to whoever reads it.
-  const forms = [
-    response,
-    blocksOf(response)
-      .map(({ text }) => text)
-      .join(' '),
-  ].map(plain);
+  const forms = turns.flatMap(({ response }) => [response, asRead(response)]).map(plain);
   const has = (text: string): boolean => forms.some((form) => form.includes(plain(text)));
   const isMatched = (pattern: string): boolean =>
-    firstMatch(compilePattern(pattern, where), response, where) !== undefined;
+    turns.some(({ response }) => firstMatch(compilePattern(pattern, where), response, where) !== undefined);
   const unless = (holds: boolean, item: string): Breach[] => (holds ? [] : [{ item }]);
-  const soFar = dialog ? turn.dialog.turns.filter(({ number }) => number <= turn.number) : [];
+  const subject = turns.length > 1 ? "the bot's side of the dialog" : 'the reply';
+  const made = turns.flatMap(({ call }) => call.toolCalls ?? []);
   return [
-    ...contains.map((text) => unless(has(text), `the reply lacks "${text}"`)),
-    ...banned.map((text) => unless(!has(text), `the reply contains "${text}"`)),
-    ...matches.map((pattern) => unless(isMatched(pattern), `the reply does not match ${pattern}`)),
-    ...breachesOfCalls(call.expect ?? {}, call.toolCalls ?? []),
-    ...breachesOfCalls(
-      dialog ?? {},
-      soFar.flatMap((each) => each.call.toolCalls ?? []),
-    ),
-    ...(json ? [unless(isJson(response), 'the reply is not JSON')] : []),
+    ...contains.map((text) => unless(has(text), `${subject} lacks "${text}"`)),
+    ...banned.map((text) => unless(!has(text), `${subject} contains "${text}"`)),
+    ...matches.map((pattern) => unless(isMatched(pattern), `${subject} does not match ${pattern}`)),
+    ...breachesOfCalls(demands, made),
+    ...(json ? [unless(isJson(last.response), 'the reply is not JSON')] : []),
   ];
+}
+
+function asRead(markdown: string): string {
+  return blocksOf(markdown)
+    .map(({ text }) => text)
+    .join(' ');
 }
 
 function isJson(text: string): boolean {

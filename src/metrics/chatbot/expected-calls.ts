@@ -1,5 +1,5 @@
 /** Checks the calls that an agent made to its tools against those that are expected. */
-import type { ExpectedCall, ToolCall, ToolExpectations } from '../../hierarchy/call.js';
+import type { Demands, ExpectedCall, ToolCall } from '../../hierarchy/call.js';
 
 /** One way in which an expectation is broken. */
 export interface Breach {
@@ -13,7 +13,7 @@ const LONGEST_VALUE = 200;
 const SHOWN_DIFFERENCES = 3;
 
 /** The breaches of each demand, which are none if it holds. A tool, a call, the order and `no_other_calls` are one demand each. */
-export function breachesOfCalls(expected: ToolExpectations, made: readonly ToolCall[]): Breach[][] {
+export function breachesOfCalls(expected: Demands, made: readonly ToolCall[]): Breach[][] {
   const { tool = [], calls = [], in_order: isOrdered, no_other_calls: barred } = expected;
   const successful = made.filter(({ error }) => error === undefined);
   const meantBy = assign(calls, successful);
@@ -29,7 +29,10 @@ export function breachesOfCalls(expected: ToolExpectations, made: readonly ToolC
   ];
   if (isOrdered) demands.push(breachesOfOrder(calls, found, successful));
   if (barred) {
-    const unwanted = others.filter(({ name }) => (barred === true ? !tool.includes(name) : barred.includes(name)));
+    // `tool` asks for one call, which is therefore no other call.
+    const firsts = tool.map((name) => successful.find((call) => call.name === name));
+    const asked = firsts.filter((first) => !calls.some(({ name }) => name === first?.name));
+    const unwanted = others.filter((call) => !asked.includes(call) && (barred === true || barred.includes(call.name)));
     demands.push(unwanted.map((call) => ({ item: `there is another call to ${call.name}`, detail: describe(call) })));
   }
   return demands;

@@ -9,21 +9,18 @@ import { isAbsent, textOf, wrongType } from './values.js';
 /** Each gives `undefined` for a value that demands nothing. */
 type Readers = Record<string, (given: unknown, path: string) => unknown>;
 
-const OF_TOOLS: Readers = {
+const DEMANDS: Readers = {
+  contains: texts,
+  not_contains: texts,
+  matches: texts,
+  json: flag,
   tool: texts,
   calls: (given, path) => [given].flat().map((call) => expectedCall(call, path)),
   in_order: flag,
   no_other_calls: (given, path) => (typeof given === 'boolean' ? flag(given, path) : texts(given, path)),
 };
 
-const OF_TURNS: Readers = {
-  contains: texts,
-  not_contains: texts,
-  matches: texts,
-  json: flag,
-  ...OF_TOOLS,
-  dialog: (given, path) => demandsIn(given, path, OF_TOOLS),
-};
+const OF_TURNS: Readers = { ...DEMANDS, dialog: (given, path) => demandsIn(given, path, DEMANDS) };
 
 /** A value that is no object is only metadata. */
 export function expectationsOf(given: unknown): Expectations | undefined {
@@ -38,16 +35,12 @@ export function malformedExpectation(): InputError {
   );
 }
 
-/** The last turn's own expectations, with those of its dialog: about the calls of all turns, and about the last reply. */
+/** The last turn's own expectations, with those of its whole dialog. */
 export function withDialogExpectations(own: Expectations | undefined, ofDialog: Expectations): Expectations {
-  const merged: Json = { ...own };
-  const dialog: Json = { ...own?.dialog };
   const { dialog: stated, ...others } = ofDialog;
-  for (const [name, demand] of [...Object.entries(stated ?? {}), ...Object.entries(others)] as [string, unknown][]) {
-    const target = Object.hasOwn(OF_TOOLS, name) ? dialog : merged;
-    target[name] = target[name] === true || demand === true || [target[name] ?? [], demand].flat();
-  }
-  return Object.keys(dialog).length > 0 ? { ...merged, dialog } : merged;
+  if (stated ?? own?.dialog)
+    throw new InputError('the dialog has an "expect" of its own, so move what "expect.dialog" holds there');
+  return { ...own, dialog: others };
 }
 
 /** Refuses an object that has other keys than these. */
