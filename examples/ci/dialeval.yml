@@ -1,4 +1,4 @@
-# Guards a chatbot's replies. Copy to .github/workflows/, and put your own command in the "Collect replies" step.
+# Guards a chatbot. Copy to .github/workflows/, and name your own suite and bot in the "Play the suite" step.
 # dialeval is a dependency in package.json. Pushes to main save the baseline that pull requests are compared with.
 # That baseline holds the replies as they are, in the repository's cache. All that is printed or uploaded is masked.
 name: dialeval
@@ -46,10 +46,10 @@ jobs:
           key: dialeval-baseline-${{ github.event.pull_request.base.sha }}
           restore-keys: dialeval-baseline-
 
-      - name: Collect replies
-        run: npm run --silent replies > replies.jsonl
+      - name: Play the suite
+        run: npx --no-install dialeval run suite.yaml --bot bot.mjs --repeats 4 --out replies.jsonl
 
-      - name: Score them
+      - name: Score the replies
         run: |
           baseline=()
           if [ -d baseline ]; then
@@ -57,7 +57,7 @@ jobs:
           elif [ "$GITHUB_EVENT_NAME" = pull_request ]; then
             echo "::warning::No run of main is cached, so only the gates are checked."
           fi
-          npx --no-install dialeval score replies.jsonl --preset chatbot \
+          npx --no-install dialeval score replies.jsonl --preset chatbot --pass-k expectations \
             --gate 'failed<=0' --gate 'max(toxicity)<0.5' --gate 'pii<=0' "${baseline[@]}" \
             --out run --junit dialeval.xml --summary "$GITHUB_STEP_SUMMARY"
 

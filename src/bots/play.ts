@@ -22,7 +22,7 @@ export interface PlayedRow {
   finish_reason?: string;
   tool_calls?: readonly ToolCall[];
   knowledge?: readonly string[];
-  references?: readonly string[];
+  reference?: readonly string[];
   expect?: Expectations;
   /** Only a call that was answered has one. */
   latency_ms?: number;
@@ -68,7 +68,8 @@ export async function playAll(
 
   async function ask(connection: Connection, question: Question): Promise<Reply> {
     stopping.signal.throwIfAborted();
-    if (!hasAnswered && timeouts >= PATIENCE) return failure(`not asked, as ${PATIENCE} calls timed out and none was answered`);
+    if (!hasAnswered && timeouts >= PATIENCE)
+      return failure(`not asked, as ${PATIENCE} calls timed out and none was answered`);
     const call = new AbortController();
     const late = new Error(`the bot did not answer within ${settings.timeoutSeconds} s`);
     const timer = setTimeout(() => call.abort(late), Math.min(1000 * settings.timeoutSeconds, 2 ** 31 - 1));
@@ -148,7 +149,7 @@ function rowOf({ script, repeat }: Play, turn: ScriptedTurn, context: ChatMessag
     finish_reason: call.finish && FINISH_REASONS[call.finish],
     tool_calls: call.toolCalls,
     knowledge: call.knowledge ?? turn.knowledge,
-    references: turn.references?.length ? turn.references : undefined,
+    reference: turn.references?.length ? turn.references : undefined,
     expect: turn.expect,
     latency_ms: typeof latency === 'number' && !hasCrashed(call) ? latency : undefined,
     meta: Object.keys(meta).length > 0 ? meta : undefined,

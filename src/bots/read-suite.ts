@@ -22,5 +22,5 @@ export async function readSuite(suite: Suite, options: ReadOptions, observer: Ob
   // Most of the readers' notes are about the logged replies, which are not used. Those about what was read are kept.
   const note: Observer['note'] = (message) => void (/--map|skipped/.test(message) && observer.note(message));
   const reading = { ...options, repliesAreOptional: true };
-  return replayOf(await readCorpus(suite as Input, reading, { ...UNOBSERVED, note, signal: observer.signal }));
+  return replayOf(await readCorpus(suite, reading, { ...UNOBSERVED, note, signal: observer.signal }));
 }

@@ -103,7 +103,10 @@ describeWithData("tau-bench's airline runs", () => {
     );
     const runs = runsOf().map((run) => {
       const actions = (run.info.task?.actions ?? []).filter(({ name }) => changing.includes(name));
-      return { ...run, expect: { calls: actions.map(({ name, kwargs }) => call(name, kwargs)), no_other_calls: changing } };
+      return {
+        ...run,
+        expect: { calls: actions.map(({ name, kwargs }) => call(name, kwargs)), no_other_calls: changing },
+      };
     });
     const { rows } = await score(write('runs.jsonl', runs), { metrics: 'expectations,meta.reward', level: 'dialog' });
     const agreeing = rows.filter(({ scores }) => (scores.expectations === 1) === (scores['meta.reward'] === 1));

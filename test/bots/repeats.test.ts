@@ -29,7 +29,13 @@ describe('pass^k', () => {
   });
 
   test('needs every value to be 1 for a metric without faults', async () => {
-    const input = [1, 1, 1, 0.9].map((ok, at) => ({ agent: at >> 1, dialog: 'd', turn: 1 + (at % 2), response: 'a', ok }));
+    const input = [1, 1, 1, 0.9].map((ok, at) => ({
+      agent: at >> 1,
+      dialog: 'd',
+      turn: 1 + (at % 2),
+      response: 'a',
+      ok,
+    }));
     expect((await passK(input, 'meta.ok')).pass_k).toEqual([0.5, 0]);
   });
 

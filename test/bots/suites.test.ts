@@ -20,7 +20,7 @@ test('a suite gives the same rows however it was saved', async () => {
   const expected = await played(example('suite.yaml'));
   expect(expected.at(-1)).toMatchObject({
     knowledge: ['Each passenger may bring 2 bags.'],
-    references: ['You may bring 2 bags.'],
+    reference: ['You may bring 2 bags.'],
     meta: { topic: 'rules' },
   });
   for (const suite of [
@@ -81,7 +81,7 @@ describe('any input is a suite', () => {
 
   test('a table of questions needs no replies', async () => {
     const rows = await played(write('questions.csv', 'id,question,reference\nq1,Why?,Because.\nq2,How?,So.\n'));
-    expect(rows).toMatchObject([{ id: 'q1', response: 'Re: Why?', references: ['Because.'] }, { id: 'q2' }]);
+    expect(rows).toMatchObject([{ id: 'q1', response: 'Re: Why?', reference: ['Because.'] }, { id: 'q2' }]);
   });
 
   test('the rows of repeats are played once', async () => {

@@ -33,7 +33,7 @@ export function breachesOfCalls(expected: Demands, made: readonly ToolCall[]): B
     const firsts = tool.map((name) => successful.find((call) => call.name === name));
     const asked = firsts.filter((first) => !calls.some(({ name }) => name === first?.name));
     const unwanted = others.filter((call) => !asked.includes(call) && (barred === true || barred.includes(call.name)));
-    demands.push(unwanted.map((call) => ({ item: `there is another call to ${call.name}`, detail: describe(call) })));
+    demands.push(unwanted.map(another));
   }
   return demands;
 }
@@ -97,6 +97,11 @@ function missing(wanted: ExpectedCall, unclaimed: readonly ToolCall[]): Breach {
     ...(call.error === undefined ? [] : [`it failed with ${shown(call.error)}`]),
   ];
   return { item, detail: `the nearest call is ${describe(call)}, where ${reasons.join(', and ')}` };
+}
+
+function another({ name, arguments: given }: ToolCall): Breach {
+  const detail = given === undefined ? undefined : `its arguments are ${shown(given)}`;
+  return { item: `there is another call to ${name}`, detail };
 }
 
 /** A call that is missing is a breach of its own, so only the order of the others counts here. */
