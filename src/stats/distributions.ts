@@ -38,3 +38,9 @@ export function fQuantile(p: number, df1: number, df2: number): number {
   const share = cephes().incbi(df2 / 2, df1 / 2, 1 - p);
   return (df2 * (1 - share)) / (df1 * share);
 }
+
+/** The two-sided p of the exact sign test: the chance that a fair coin gives a split at least this uneven. */
+export function signTestP(wins: number, losses: number): number {
+  if (wins === losses) return 1;
+  return Math.min(1, 2 * cephes().incbet(Math.max(wins, losses), Math.min(wins, losses) + 1, 0.5));
+}
