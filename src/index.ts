@@ -2,6 +2,8 @@
 /** The library: the functions behind the commands, with the flags as camelCase options. */
 export type { CorrelateResult } from './analysis/agreement/correlate.js';
 export type { BaselinesResult } from './analysis/baselines/baselines.js';
+export type { RatingsResult } from './analysis/people/ratings.js';
+export type { RateResult } from './analysis/people/study.js';
 export type { ProfileResult } from './analysis/profile/profile.js';
 export type { CompareResult } from './analysis/ranking/leaderboard.js';
 export type { ScoreResult, ScoreRow } from './analysis/score.js';
@@ -14,6 +16,8 @@ export { compare, type CompareOptions } from './commands/compare.js';
 export { correlate, type CorrelateOptions } from './commands/correlate.js';
 export type { Progress } from './commands/options/settings.js';
 export { profile, type ProfileOptions } from './commands/profile.js';
+export { rate, type RateOptions } from './commands/rate.js';
+export { ratings, type RatingsOptions } from './commands/ratings.js';
 export { report, type ReportOptions } from './commands/report.js';
 export { run, type RunOptions, type RunResult } from './commands/run.js';
 export { score, type ScoreOptions } from './commands/score.js';

@@ -29,6 +29,7 @@ const modelViews = (): Promise<typeof import('../reports/views/models.js')> => i
 export const HEADINGS: Record<string, readonly string[]> = {
   'Score a system, or guard it in CI:': ['run', 'validate', 'score', 'explain', 'report', 'merge'],
   'Compare systems, or run a shared task:': ['compare', 'profile', 'baselines', 'rerank'],
+  'Ask people:': ['rate', 'ratings'],
   'Choose and test metrics:': ['metrics', 'correlate'],
   'Set up:': ['examples', 'models', 'cache', 'doctor'],
 };
@@ -64,7 +65,8 @@ export const COMMANDS: Record<string, CommandSpec> = {
     async run(input, settings) {
       const result = await (await import('../commands/correlate.js')).correlate(input, settings);
       const { correlationOutput } = await import('../reports/views/correlations.js');
-      await present(correlationOutput(result, settings.pairs), settings.format);
+      const format = settings.format ?? (result.paper && 'markdown');
+      await present(correlationOutput(result, settings.pairs, format), format);
     },
   },
   compare: {
@@ -75,6 +77,26 @@ export const COMMANDS: Record<string, CommandSpec> = {
       const result = await (await import('../commands/compare.js')).compare(input, settings);
       const format = settings.format ?? (result.paper && 'markdown');
       await present((await import('../reports/views/leaderboard.js')).compareOutput(result, format), format);
+    },
+  },
+  rate: {
+    description: 'write a blind study: an offline page for each rater, and a sheet for a crowd platform',
+    argument: INPUT,
+    options: 'rate',
+    async run(input, settings) {
+      const result = await (await import('../commands/rate.js')).rate(input, settings);
+      await present((await import('../reports/views/study.js')).studyOutput(result), settings.format);
+    },
+  },
+  ratings: {
+    description: 'measure how well raters agree, find careless ones, and count wins from votes',
+    argument: ['<file...>', 'files or folders of ratings or votes, rated input, or both'],
+    options: 'ratings',
+    async run(input, settings) {
+      const result = await (await import('../commands/ratings.js')).ratings(input, settings);
+      const format = settings.format ?? (settings.paper ? 'markdown' : undefined);
+      const isForPaper = settings.paper && (format === 'markdown' || format === 'latex');
+      await present((await import('../reports/views/ratings.js')).ratingsOutput(result, isForPaper), format);
     },
   },
   validate: {

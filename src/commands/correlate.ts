@@ -1,6 +1,6 @@
 import { agreementOf, checkRatings, type CorrelateResult } from '../analysis/agreement/correlate.js';
 import { externalScorers } from '../analysis/agreement/external.js';
-import { BASELINE, type Scorer, scorerOf } from '../analysis/agreement/scorers.js';
+import { BASELINE, type Scorer, scorerOf, signOf } from '../analysis/agreement/scorers.js';
 import { submissionOf } from '../analysis/agreement/submission.js';
 import { withinGroups } from '../analysis/groups.js';
 import { provenanceOf } from '../analysis/provenance.js';
@@ -24,7 +24,7 @@ export type CorrelateOptions = Options<'correlate'>;
 /** How well metrics agree with human ratings. Each file is a data set, and `length` is always among the metrics. */
 export async function correlate(input: Input, options: CorrelateOptions = {}): Promise<CorrelateResult> {
   const { settings, observer } = await startCommand('correlate', options);
-  const { level, pool, by, partial, pairs, submission, submit } = settings;
+  const { level, pool, by, partial, pairs, paper, submission, submit } = settings;
   if (submit && submission === undefined) throw new InputError('--submit needs --submission FILE to write to');
   checkOutputs(input, settings, { files: { '--submission': submission }, saves: 'result' });
 
@@ -58,6 +58,7 @@ export async function correlate(input: Input, options: CorrelateOptions = {}): P
     ...(partial !== undefined && { partial }),
     ...agreement,
     ...provenance,
+    ...(paper && { paper: { lower_is_better: scorers.filter((scorer) => signOf(scorer) < 0).map(({ id }) => id) } }),
   };
 
   await stopIfAborted(observer);

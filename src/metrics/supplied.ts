@@ -4,12 +4,11 @@ import { maskPersonalData, textsOf } from '../text/masking.js';
 import { defineMetric, meanOfTurns, type Metric } from './metric.js';
 import { choiceOption } from './options.js';
 
-/** Numbers that come with the input, as metrics. Only the user knows which way is better. */
+/** Numbers that come with the input, as metrics. */
 const SUPPLIED = {
   version: 1,
   kind: 'sums',
   range: () => [-Infinity, Infinity] as const,
-  options: { direction: choiceOption('which way is better', ['none', 'higher', 'lower']) },
 } as const;
 
 export const isMeta = ({ id }: { id: string }): boolean => id.startsWith('meta.');
@@ -26,6 +25,7 @@ export function ratingMetric(id: string): Metric {
     ...SUPPLIED,
     id,
     description: `The mean of the rating "${name}"`,
+    options: { direction: choiceOption('which way is better', ['higher', 'lower', 'none']) },
     direction: ({ direction }) => direction,
     unsupported(turns) {
       const isRated = ({ ratings }: Turn | Dialog): boolean => meanRating(ratings, name) !== undefined;
@@ -63,6 +63,7 @@ export function metaMetric(id: string): Metric {
     ...SUPPLIED,
     id,
     description: `The mean of the input's field "${name}"`,
+    options: { direction: choiceOption('which way is better', ['none', 'higher', 'lower']) },
     direction: ({ direction }) => direction,
     unsupported: (turns) =>
       turns.some(({ meta }) => Number.isFinite(numberOf(field(meta, name))))

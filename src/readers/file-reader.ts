@@ -24,8 +24,7 @@ export class FileReader {
     const { options } = file;
     this.format = FORMATS.find(({ name }) => name === options.inputFormat);
     this.paths = namedColumns(options).filter(isPath);
-    // The columns of ratings may be those of the file of ratings.
-    const named = namedColumns(options.ratings ? { map: options.map } : options);
+    const named = namedColumns(options).filter((column) => !options.columnsOfRatings?.has(plainName(column)));
     this.unseen = new Map(named.map((column) => [plainName(column), column]));
   }
 

@@ -1,4 +1,4 @@
-import { choice, COMMA, file, list, pairs, text, toggle, type Values } from '../option.js';
+import { choice, COMMA, file, list, type Option, pairs, text, type Texts, toggle, type Values } from '../option.js';
 import { INPUT_FORMATS } from './read.js';
 
 /** An option that is declared here is a flag of every command that reads input, and reaches the readers by this name. */
@@ -7,7 +7,13 @@ export const READ_OPTIONS = {
   contexts: file(
     'a file with one context per line and ||| between utterances, or a file of the requests that the input answers',
   ),
-  ratings: file('a file of human ratings, which are matched to turns by system and id, or by dialog and turn'),
+  ratings: list(
+    'file',
+    'replaces',
+    "a file or a folder of human ratings, matched to turns by a study's item, by system and id, or by dialog and turn; repeatable",
+    { isRead: true },
+  ) as Option<Texts>,
+  dropRaters: list('a,b', 'adds', 'leave out these raters of --ratings', { separator: COMMA }),
   map: pairs(
     'role=column',
     'say which column or JSON path holds a field, as in response=reply or response=data.choices[0].text',
@@ -41,6 +47,8 @@ export interface ReadOptions extends Values<typeof READ_OPTIONS> {
   repliesAreOptional?: boolean;
   /** The ids that a submission to a shared task may use. With them, the usual slips of teams are repaired. */
   submissionIds?: ReadonlySet<string>;
+  /** By their plain names, the columns of the files of ratings. The options may name one that the input lacks. */
+  columnsOfRatings?: ReadonlySet<string>;
 }
 
 /** How a file is opened, whatever its records mean. */

@@ -1,10 +1,11 @@
 import { InputError } from '../errors.js';
 import { CorpusBuilder } from '../hierarchy/builder.js';
+import { ratingsIn } from '../hierarchy/judgments.js';
 import type { Corpus } from '../hierarchy/levels.js';
 import { groupBy } from '../hierarchy/units.js';
 import { type Observer, UNOBSERVED } from '../observer.js';
 import { recordsInMemory } from './containers/memory.js';
-import { FILE_TYPES, openRecords, type RecordStream } from './containers/records.js';
+import { FILE_TYPES, openRecords, type RecordFile, type RecordStream } from './containers/records.js';
 import { namedColumns } from './fields/columns.js';
 import { plainName, quoted } from './fields/names.js';
 import { FORMATS } from './formats/index.js';
@@ -13,7 +14,9 @@ import type { ReadOptions } from './options.js';
 import { exportsAmong } from './pages.js';
 import { type Problems, Reading } from './reading.js';
 import { type Contexts, readContexts } from './side-files/contexts.js';
-import { applyRatings } from './side-files/ratings.js';
+import { applyRatings } from './side-files/ratings/apply.js';
+import { besideRatings, readRatingFiles } from './side-files/ratings/files.js';
+import { noteStrayRatings } from './side-files/ratings/strays.js';
 import { applyReferences, readReferences } from './side-files/references.js';
 
 export type { ReadOptions };
@@ -44,7 +47,7 @@ export async function readWithProblems(
   observer: Observer,
   problems: Problems,
 ): Promise<Corpus> {
-  const { inputFormat, references, contexts, ratings } = options;
+  const { inputFormat, references, contexts } = options;
   if (inputFormat !== undefined && !INPUT_FORMATS.includes(inputFormat)) {
     throw new InputError(`--input-format ${inputFormat} is not known: use one of ${INPUT_FORMATS.join(', ')}`);
   }
@@ -62,7 +65,15 @@ export async function readWithProblems(
   const builder = new CorpusBuilder(options.dataSets);
   let sent: Contexts | undefined;
   if (contexts) await attempt(async () => void (sent = await readContexts(contexts, options, observer)));
-  const reading = new Reading({ builder, options, problems, contexts: sent, signal: observer.signal });
+  let ratings: RecordFile[] = [];
+  await attempt(async () => void (ratings = await readRatingFiles(options, observer)));
+  const reading = new Reading({
+    builder,
+    options: besideRatings(options, ratings),
+    problems,
+    contexts: sent,
+    signal: observer.signal,
+  });
   if (items.every((item) => typeof item === 'string')) {
     const files = expandPaths(items, options, observer);
     const [names, exports] = [sourceNames(files), exportsAmong(files)];
@@ -85,7 +96,8 @@ export async function readWithProblems(
     });
   }
   await attempt(() => sent?.finish(corpus));
-  if (ratings) await attempt(() => applyRatings(corpus, ratings, options, observer));
+  noteStrayRatings(ratingsIn(corpus.turns), observer);
+  await attempt(() => applyRatings(corpus, ratings, options, observer));
   return corpus;
 }
 

@@ -6,6 +6,8 @@ export interface Column {
   readonly name: string;
   /** The heading in formats for people, where it differs. */
   readonly label?: string;
+  /** A heading above its own, which neighbours share. LaTeX spans it over them, and Markdown puts it before each. */
+  readonly group?: string;
   readonly type: 'text' | 'integer' | 'number' | 'boolean';
   /** Names the row: repeated in each part when a table is too wide for the terminal. */
   readonly key?: boolean;
@@ -18,6 +20,7 @@ export interface Column {
 /** How Markdown and LaTeX set a cell apart. */
 export interface Marks {
   readonly emphasis?: 'bold' | 'underline';
+  readonly star?: boolean;
   readonly dagger?: boolean;
 }
 

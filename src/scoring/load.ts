@@ -4,7 +4,8 @@ import { groupBy } from '../hierarchy/units.js';
 import { type Observer, UNOBSERVED } from '../observer.js';
 import { quoted } from '../readers/fields/names.js';
 import { type Input, readCorpus, type ReadOptions } from '../readers/read.js';
-import { applyRatings } from '../readers/side-files/ratings.js';
+import { applyRatings } from '../readers/side-files/ratings/apply.js';
+import { readRatingFiles } from '../readers/side-files/ratings/files.js';
 import { assemble, checkSignatures, type NamedRun } from './assemble.js';
 import { keepingNotes, scoreNew } from './corpus.js';
 import type { RunPlan } from './plan.js';
@@ -64,7 +65,7 @@ async function openAll(folders: readonly string[], options: ReadOptions, observe
     }
     const run = await openRun(name);
     for (const { message, kind } of run.notes) observer.note(message, kind);
-    if (options.ratings) await applyRatings(run.corpus, options.ratings, options, observer);
+    applyRatings(run.corpus, await readRatingFiles(options, observer), options, observer);
     parts.push({ name, run });
   }
   return parts;

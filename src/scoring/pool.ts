@@ -2,6 +2,7 @@ import type { Turn } from '../hierarchy/levels.js';
 import type { Details, Reason, Value } from '../metrics/metric.js';
 import type { CountColumns } from './columns.js';
 import type { ScoredMetric, ScoredSums } from './run.js';
+import { parseSignature } from './signature.js';
 
 /** One metric on one unit. */
 export interface Pooled {
@@ -53,6 +54,12 @@ export function turnValue(scored: ScoredMetric, turn: Turn): number | null {
 
 export function hasStatistics({ columns }: ScoredMetric, turn: Turn): boolean {
   return columns.reasons.get(turn.index) === undefined;
+}
+
+/** How many dialogs a value rests on, if the metric has one value for each dialog. */
+export function dialogsBehind(scored: ScoredMetric, turns: readonly Turn[]): number | undefined {
+  if (parseSignature(scored.signature).get('of') !== 'dialogs') return undefined;
+  return new Set(turns.filter((turn) => hasStatistics(scored, turn)).map(({ dialog }) => dialog)).size;
 }
 
 export function sumsOf({ columns }: ScoredSums, turns: readonly Turn[]): Float64Array {

@@ -197,7 +197,10 @@ describe('the library', () => {
       'compare',
       'correlate',
       'profile',
+      'rate',
+      'ratings',
       'report',
+      'run',
       'score',
       'validate',
     ]);

@@ -213,7 +213,7 @@ describeWithData("StyEmp's Table 3", () => {
     );
     const result = dialevalJson(['compare', data('styemp-results'), ...flags.split(/[\s\\]+/)]);
     const lines = (await printed(result, 'latex')).split('\n').filter((line) => line.endsWith('\\\\'));
-    const cells = lines.slice(1).map((line) => line.split(' & '));
+    const cells = lines.slice(2).map((line) => line.split(' & '));
     // Recomputed from the same files outside dialeval.
     const expected = {
       moel: [0.437, 2.021, 0.05249, 0.08043, 70.063, 22.772],

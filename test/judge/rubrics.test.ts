@@ -23,16 +23,17 @@ describe('the prompt', () => {
   test('every shipped rubric runs from 1 to 5, and the questions on one text follow each other', async () => {
     const judged = METRICS.filter(({ id }) => id.startsWith('judge.'));
     expect(judged.map(({ id }) => id.slice(6)).join(' ')).toBe(
-      'coherence consistency empathy groundedness helpfulness instructions overall quality relevance safety',
+      'coherence consistency empathy groundedness helpfulness instructions overall personality quality relevance safety',
     );
     for (const metric of judged) expect([metric.range({}), metric.direction({})]).toEqual([[1, 5], 'higher']);
     const judge = await mockJudge();
-    const input = rows(2).map((row) => ({ ...row, instructions: 'Be brief.', knowledge: ['We open at 9.'] }));
+    const background = { instructions: 'Be brief.', knowledge: ['We open at 9.'], past_responses: ['Wow!'] };
+    const input = rows(2).map((row) => ({ ...row, ...background }));
     const result = await judge.score(input, { metrics: judged.map(({ id }) => id), judgeConcurrency: 1 });
     expect(Object.values(result.rows[0].scores)).toEqual(judged.map(() => expect.closeTo(3.875)));
     const materials = judge.verdictCalls().map(materialOf);
-    expect(materials).toHaveLength(20);
-    expect(materials.filter((material, place) => material !== materials[place - 1])).toHaveLength(4);
+    expect(materials).toHaveLength(22);
+    expect(materials.filter((material, place) => material !== materials[place - 1])).toHaveLength(6);
     expect(materials[0]).toBe(
       '<instructions>Be brief.</instructions>\n<knowledge>We open at 9.</knowledge>\n' +
         '<conversation>\n<user>Hello!</user>\n</conversation>\n<reply>Reply 0.</reply>',

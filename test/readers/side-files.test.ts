@@ -67,7 +67,7 @@ describe('--ratings', () => {
       two,
       'system,id,rater,seconds,warmth\nt,1,1,30,4\nt,1,2,40,5\ns,2,1,9,N/A\ns,9,1,9,1\n',
     );
-    expect(turns.map(({ ratings }) => ratings)).toEqual([{}, { warmth: [] }, { warmth: [4, 5] }, {}]);
+    expect(turns.map(({ ratings }) => ratings)).toEqual([{}, {}, { warmth: [4, 5] }, {}]);
     expect(notes).toMatch(/read as ratings: "warmth"/);
     expect(notes).toMatch(/match no turn or dialog: 1 \(the first on line 5: s 9\)/);
   });

@@ -29,6 +29,8 @@ export interface CorrelateResult extends Provenance {
   means: MeanRow[];
   pairs: MetricPairRow[];
   ceilings: CeilingRow[];
+  /** Under `paper`: what decides how the table is shown. */
+  paper?: { lower_is_better: string[] };
 }
 
 type Agreement = Pick<CorrelateResult, 'rows' | 'datasets' | 'means' | 'pairs' | 'ceilings'>;

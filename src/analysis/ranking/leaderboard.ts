@@ -4,7 +4,7 @@ import { groupBy, unitsOf } from '../../hierarchy/units.js';
 import type { Direction, Reason } from '../../metrics/metric.js';
 import { type Observer, UNOBSERVED } from '../../observer.js';
 import { quoted } from '../../readers/fields/names.js';
-import { pool } from '../../scoring/pool.js';
+import { dialogsBehind, pool } from '../../scoring/pool.js';
 import type { Run, ScoredMetric } from '../../scoring/run.js';
 import { groupsOf } from '../groups.js';
 import type { Provenance } from '../provenance.js';
@@ -42,6 +42,8 @@ export interface LeaderboardRow {
   /** 1 plus the number of significantly better systems, and never better than the rank of a better score. */
   rank: number | null;
   turns: number;
+  /** Where the metric is about whole dialogs, those that the score rests on. */
+  dialogs?: number;
   /** Where the score is the mean of several seeds: their number, and the standard deviation of their scores. */
   seeds?: number;
   sd?: number;
@@ -99,6 +101,7 @@ export async function leaderboard(run: Run, options: LeaderboardOptions, observe
         ci: entry.uncertainty?.interval ?? null,
         rank: against === undefined && signOf(metrics[place]) !== 0 ? (ranks[place].get(system) ?? null) : null,
         turns: turns.length,
+        dialogs: dialogsBehind(metrics[place], turns),
         seeds: seeds?.length,
         sd: entry.sd,
         withheld: (entry.value !== null && !entry.competes) || undefined,

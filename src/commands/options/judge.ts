@@ -3,7 +3,7 @@ import { InputError } from '../../errors.js';
 import { judgeMetric } from '../../metrics/judge/index.js';
 import type { Metric } from '../../metrics/metric.js';
 import { Judge } from '../../models/judge/judge.js';
-import { rubricOf } from '../../models/judge/rubric.js';
+import { type Rubric, rubricOf } from '../../models/judge/rubric.js';
 import { readJsonFile } from './config-file.js';
 import { MERGED, type Settings } from './settings.js';
 
@@ -23,15 +23,17 @@ export function judgeOf(settings: Settings<'score'>): Judge {
 
 /** The metrics of the `rubric` option, whose items are `NAME=FILE`. */
 export async function loadRubrics(pairs: readonly string[] = []): Promise<Metric[]> {
-  const metrics: Metric[] = [];
+  return Array.from(await readRubrics(pairs), ([name, rubric]) => judgeMetric(name, rubric));
+}
+
+export async function readRubrics(pairs: readonly string[]): Promise<Map<string, Rubric>> {
+  const rubrics = new Map<string, Rubric>();
   for (const pair of new Set(pairs)) {
     const [, name, file] = /^\s*([\p{L}\p{N}_.-]+)\s*=\s*(.+)$/su.exec(pair) ?? [];
     if (!name) throw new InputError(`--rubric ${pair} is not of the form NAME=FILE (try --rubric tone=tone.json)`);
     const json = await readJsonFile(file, '--rubric takes one JSON object, with a "question" and a "scale"');
-    const metric = judgeMetric(name, rubricOf(json, file));
-    if (metrics.some(({ id }) => id === metric.id))
-      throw new InputError(`--rubric names "${name}" twice (rename one)`, { file });
-    metrics.push(metric);
+    if (rubrics.has(name)) throw new InputError(`--rubric names "${name}" twice (rename one)`, { file });
+    rubrics.set(name, rubricOf(json, file));
   }
-  return metrics;
+  return rubrics;
 }

@@ -48,6 +48,8 @@ export async function planOf(
   // A command such as `rerank` has only some of the options that scoring reads.
   const settings = { ...defaultsOf(OPTIONS.score), ...own };
   const { device, precision, offline = false, threads, sample, seed, shard } = settings;
+  if (settings.dropRaters && !settings.ratings)
+    throw new InputError('--drop-raters needs --ratings FILE, since only such a file names its raters');
   const resources = pick(RESOURCES, settings);
   const given = Object.entries({ ...resources, precision }).filter(([, value]) => value !== undefined);
   return {

@@ -48,7 +48,13 @@ const SAVE = showing({
   parquet: toggle('with --out, save them as Parquet too'),
 });
 
+const PAPER = toggle('print a table for a paper, in Markdown or with --format latex');
+
 const INPUT = under('Read the input:')(READ_OPTIONS);
+const UNRATED_INPUT = Object.fromEntries(Object.entries(INPUT).filter(([name]) => !/rat(ing|er)/i.test(name))) as Omit<
+  typeof INPUT,
+  'ratings' | 'dropRaters' | 'ratingColumns' | 'dialogRatingColumns'
+>;
 
 /** A program may give metrics themselves in place of their files. */
 const plugin: Option<string | Plugin | readonly (string | Plugin)[], readonly (string | Plugin)[]> = {
@@ -187,6 +193,7 @@ export const OPTIONS = {
     ...FORMAT,
     ...SAVE,
     ...showing({
+      paper: PAPER,
       submission: text('file', 'write a DSTC10 submission; the input needs no ratings'),
       submit: pairs(
         '[dimension=]metric',
@@ -203,13 +210,40 @@ export const OPTIONS = {
       systems: systems('compare only these systems, in this order'),
     }),
     ...showing({
-      paper: toggle('print a table for a paper, in Markdown or with --format latex'),
+      paper: PAPER,
       intervals: toggle('with --paper, add ± half the width of each 95% interval'),
       cases: whole(1, 'show the n turns on which the first two systems differ most'),
     }),
     ...FORMAT,
     ...SAVE,
     ...RUN,
+  },
+  rate: {
+    ...under('Design the study:')({
+      rubric: list(
+        'name[=file]',
+        'pairs',
+        "a question for the raters: one of the judge's rubrics, or a file of your own (default: quality)",
+        { isRead: true },
+      ),
+      items: withDefault(100, whole(1, 'how many items to draw; every system is rated on the same ones')),
+      raters: withDefault(3, whole(1, 'how many people rate each reply')),
+      pairwise: toggle('ask which of two replies is better, for each pair of systems'),
+      systems: systems('rate only these systems'),
+      pairBy,
+      seed: withDefault(0, whole(0, 'the seed of the items and of their order')),
+    }),
+    ...showing({ out: out('dir', "the folder for the raters' pages and sheet.csv") }),
+    ...FORMAT,
+    ...UNRATED_INPUT,
+    ...CONFIG,
+  },
+  ratings: {
+    ...showing({ paper: PAPER }),
+    ...FORMAT,
+    ...INPUT,
+    seed: withDefault(0, whole(0, 'the seed of the intervals')),
+    ...CONFIG,
   },
   validate: {
     ids: file('check that each input file answers exactly these ids: one per line, or rows with an id'),

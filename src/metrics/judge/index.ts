@@ -13,17 +13,11 @@ import type { ModelSettings } from '../../models/signal.js';
 import type { Observer } from '../../observer.js';
 import { type CustomDefinition, savedCustomMetric } from '../custom.js';
 import { meanOfTurns, type Measurer, type Metric, type SumsMetric } from '../metric.js';
-import { lackOf, materialOf } from './material.js';
+import { lackOf, materialOf, REMEDIES } from './material.js';
 
 export const JUDGE = 'judge.';
 
 export const isJudged = ({ id }: { id: string }): boolean => id.startsWith(JUDGE);
-
-const REMEDIES: Record<Rubric['needs'][number], string> = {
-  prompt: 'add a "context" with what the partner said',
-  knowledge: 'add "knowledge" to the rows',
-  instructions: 'add "instructions" to the rows, or a system message',
-};
 
 /** A metric without its rubric: enough to pool statistics that were saved. */
 export function savedJudgeMetric(id: string, definition: CustomDefinition): SumsMetric {
@@ -52,8 +46,8 @@ export function judgeMetric(name: string, rubric: Rubric): SumsMetric {
       isSameJudge(signature, models) &&
       signature.get('rubric') === rubricDigest(rubric, signature.get('reasons') === 'true'),
     unsupported(turns) {
-      const lackIn = (turn: Turn): string | undefined => lackOf(materialOf(turn, rubric.level), rubric);
-      const lack = turns.length > 0 && turns.every(lackIn) && lackOf(materialOf(turns[0], rubric.level), rubric);
+      const lackIn = (turn: Turn): string | undefined => lackOf(materialOf(turn, rubric), rubric);
+      const lack = turns.length > 0 && turns.every(lackIn) && lackOf(materialOf(turns[0], rubric), rubric);
       return lack ? `${id}: the input has no ${lack} (${REMEDIES[lack]})` : undefined;
     },
     prepare: (_, { runtime }) => measurerOf(id, rubric, runtime.judge!, runtime.observer),
@@ -77,13 +71,13 @@ async function measurerOf(id: string, rubric: Rubric, judge: Judge, observer: Ob
       {
         signal,
         inputs(turn) {
-          const material = turn === carrierOf(turn) && materialOf(turn, rubric.level);
+          const material = turn === carrierOf(turn) && materialOf(turn, rubric);
           return material && !lackOf(material, rubric) ? [[writeMaterial(material)]] : [];
         },
       },
     ],
     measure(turn, read, showEvidence) {
-      const material = materialOf(turn, rubric.level);
+      const material = materialOf(turn, rubric);
       const lack = lackOf(material, rubric);
       if (lack) return `no_${lack}`;
       const { score, evidence } = read(signal, [writeMaterial(material)]);

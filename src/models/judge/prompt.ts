@@ -6,6 +6,8 @@ import type { Rubric } from './rubric.js';
 export interface Material {
   readonly instructions: readonly string[];
   readonly knowledge: readonly string[];
+  /** What the speaker said in other conversations. Only a rubric that needs them shows them. */
+  readonly pastResponses?: readonly string[];
   readonly conversation: readonly { speaker: Speaker; text: string }[];
   /** The response to grade, unless the whole conversation is graded. */
   readonly reply?: string;
@@ -29,11 +31,12 @@ function fenced(tag: string, text: string): string {
   return `<${tag}>${escaped}</${tag}>`;
 }
 
-export function writeMaterial({ instructions, knowledge, conversation, reply }: Material): string {
+export function writeMaterial({ instructions, knowledge, pastResponses = [], conversation, reply }: Material): string {
   const said = conversation.map(({ speaker, text }) => fenced(speaker === 'agent' ? 'assistant' : 'user', text));
   return [
     ...instructions.map((text) => fenced('instructions', text)),
     ...knowledge.map((text) => fenced('knowledge', text)),
+    ...pastResponses.map((text) => fenced('past_response', text)),
     ...(said.length > 0 ? ['<conversation>', ...said, '</conversation>'] : []),
     ...(reply === undefined ? [] : [fenced('reply', reply)]),
   ].join('\n');

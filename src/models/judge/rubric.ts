@@ -4,9 +4,9 @@ import { InputError } from '../../errors.js';
 import { packagePath } from '../../package.js';
 import { suggest } from '../../suggest.js';
 
-const NEEDS = ['prompt', 'knowledge', 'instructions'] as const;
+const NEEDS = ['prompt', 'knowledge', 'instructions', 'past_responses'] as const;
 
-/** One question for the judge. */
+/** One question, for the judge or for people. */
 export interface Rubric {
   readonly question: string;
   /** What each point means. A point is one digit, so that it is one token to every model. */

@@ -50,7 +50,10 @@ export async function readRecords(
   options: RecordOptions = {},
   observer: Observer = UNOBSERVED,
 ): Promise<RecordFile> {
-  const stream = await openRecords(path, options, observer);
+  return allRecords(await openRecords(path, options, observer));
+}
+
+export async function allRecords(stream: RecordStream): Promise<RecordFile> {
   const records: LocatedRecord[] = [];
   try {
     for await (const batch of stream.batches) {

@@ -86,7 +86,9 @@ export class ColumnFinder {
         if (column !== undefined) groups[group].push([GROUPED.exec(name)?.[2] ?? name, column]);
       }
     }
-    const open = this.roles.filter((role) => !this.mapped.has(role));
+    const isMappedInRatingsAlone = (role: Role): boolean =>
+      of[role] === undefined && !!this.options.columnsOfRatings?.has(plainName(this.mapped.get(role) as string));
+    const open = this.roles.filter((role) => !this.mapped.has(role) || isMappedInRatingsAlone(role));
     for (const role of open) for (const name of this.ownNames[role] ?? []) of[role] ??= take(name);
     const first = (wanted: readonly string[]): string | undefined =>
       wanted.flatMap((each) => [...free].filter((name) => plainName(name) === each)).at(0);

@@ -20,7 +20,9 @@ const COMPANIONS = [
 
 /** The data files in a folder and below it, in the order of their names. */
 export function listFiles(folder: string, options: SideFiles = {}, observer: Observer = UNOBSERVED): string[] {
-  const sideFiles = [options.references, options.contexts, options.ratings, options.ids].filter((path) => path !== '-');
+  const sideFiles = [options.references, options.contexts, options.ratings, options.ids]
+    .flat()
+    .filter((path) => path !== '-');
   const seen = new Set(sideFiles.filter((path) => path !== undefined).map(realPath));
   const files: string[] = [];
   const skipped: string[] = [];

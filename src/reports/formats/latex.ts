@@ -31,6 +31,7 @@ function* float(table: Table, caption: string): Generator<string> {
 function* tabular(table: Table, closing = ''): Generator<string> {
   const { columns, marks, rules } = table;
   yield `\\begin{tabular}{${columns.map(alignmentOf).join('')}}\n\\toprule\n`;
+  if (columns.some(({ group }) => group)) yield groupHeadings(columns);
   yield `${line(columns.map((column) => typeset(headingOf(column))))}\\midrule\n`;
   let place = 0;
   for (const row of table.rows()) {
@@ -41,12 +42,28 @@ function* tabular(table: Table, closing = ''): Generator<string> {
   yield `\\bottomrule\n\\end{tabular}${closing}\n`;
 }
 
+/** A row in which each group's heading spans its columns, with a short rule below it. */
+function groupHeadings(columns: readonly Column[]): string {
+  const starts = [...columns.keys()].filter((at) => !columns[at].group || columns[at].group !== columns[at - 1]?.group);
+  const spans = starts.map((start, place) => ({
+    group: columns[start].group,
+    start,
+    end: starts[place + 1] ?? columns.length,
+  }));
+  const cells = spans.map(({ group, start, end }) =>
+    group ? `\\multicolumn{${end - start}}{c}{${typeset(group)}}` : '',
+  );
+  const rules = spans.flatMap(({ group, start, end }) => (group ? `\\cmidrule(lr){${start + 1}-${end}}` : []));
+  return `${line(cells)}${rules.join(' ')}\n`;
+}
+
 function alignmentOf(column: Column): string {
   return column.wraps ? 'p{0.6\\linewidth}' : isNumeric(column) ? 'r' : 'l';
 }
 
-/** The dagger takes no width, so that the digits of a column stay in line. */
-function marked(text: string, { emphasis, dagger }: Marks = {}): string {
+/** The signs take no width, so that the digits of a column stay in line. */
+function marked(text: string, { emphasis, star, dagger }: Marks = {}): string {
   const body = emphasis ? `\\${emphasis === 'bold' ? 'textbf' : 'underline'}{${text}}` : text;
-  return dagger ? `${body}\\rlap{$^\\dagger$}` : body;
+  const signs = star ? `{*${dagger ? '\\dagger' : ''}}` : dagger && '\\dagger';
+  return signs ? `${body}\\rlap{$^${signs}$}` : body;
 }

@@ -8,7 +8,7 @@ export function* markdown(output: Output): Generator<string> {
   for (const table of output.tables) {
     const { title, columns, caption, marks } = table;
     if (title) yield `### ${escapeMarkdown(title)}\n\n`;
-    yield line(columns.map((column) => escapeMarkdown(headingOf(column))));
+    yield line(columns.map((column) => escapeMarkdown((column.group ? `${column.group}: ` : '') + headingOf(column))));
     yield line(columns.map((column) => (isNumeric(column) ? '---:' : '---')));
     let place = 0;
     for (const row of table.rows()) {
@@ -24,7 +24,7 @@ export function* markdown(output: Output): Generator<string> {
 }
 
 /** Markdown has no underline of its own, and GitHub keeps `<ins>` but not `<u>`. */
-function marked(text: string, { emphasis, dagger }: Marks = {}): string {
+function marked(text: string, { emphasis, star, dagger }: Marks = {}): string {
   const body = emphasis === 'bold' ? `**${text}**` : emphasis === 'underline' ? `<ins>${text}</ins>` : text;
-  return dagger ? `${body}†` : body;
+  return body + (star ? '\\*' : '') + (dagger ? '†' : '');
 }

@@ -7,8 +7,10 @@ import type { SubmissionRow } from '../../analysis/agreement/submission.js';
 import { groupBy } from '../../hierarchy/units.js';
 import { SIGNIFICANCE } from '../../stats/holm.js';
 import { boundColumns, fieldColumns, showInterval, showP, threeDecimals } from '../fields.js';
+import type { Format } from '../formats/index.js';
 import { type RecordColumn, tableOf } from '../records.js';
 import type { Output, Table } from '../table.js';
+import { correlationPaperTables } from './correlations-paper.js';
 
 const keyColumns = <Row extends DimensionKey>(): RecordColumn<Row>[] =>
   fieldColumns<DimensionKey>('text', ['group', 'dataset', 'dimension', 'level', 'rated']);
@@ -47,7 +49,9 @@ export function correlationTables({ rows, datasets, means, pairs, ceilings }: Co
 }
 
 /** A table for each dimension, then the means. `allPairs` adds each dimension's tests between metrics. */
-export function correlationOutput(result: CorrelateResult, allPairs = false): Output {
+export function correlationOutput(result: CorrelateResult, allPairs = false, format?: Format): Output {
+  if (result.paper && (format === 'latex' || format === 'markdown'))
+    return { json: result, tables: correlationPaperTables(result) };
   const idOf = ({ group, dataset, dimension, rated }: DimensionKey): string =>
     JSON.stringify([group, dataset, dimension, rated]);
   const [rows, pairs] = [groupBy(result.rows, idOf), groupBy(result.pairs, idOf)];

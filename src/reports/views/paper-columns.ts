@@ -40,6 +40,36 @@ export function paperLabel(id: string, preset?: string, beside: readonly string[
 function nameOf(id: string, preset: string | undefined): string {
   if (!isStyemp(preset) && id.startsWith('distinct_')) return id.replace('distinct_', 'Distinct-');
   if (/^(bleu_\d|rouge_l|ead|am|fm|am_fm|er|ip|ex|pii)$/.test(id)) return id.toUpperCase().replace('_', '-');
-  const name = id.replace(/^\w+\./, '').replaceAll('_', ' ');
-  return STYEMP_LABELS[id] ?? name.charAt(0).toUpperCase() + name.slice(1);
+  return STYEMP_LABELS[id] ?? capitalised(id.replace(/^\w+\./, ''));
+}
+
+export const capitalised = (name: string): string => name.charAt(0).toUpperCase() + name.slice(1).replaceAll('_', ' ');
+
+/** With a real minus sign, which a value that rounds to zero does not get. */
+export const paperNumber = (value: number, decimals: number): string =>
+  Number(value.toFixed(decimals)).toFixed(decimals).replace('-', '−');
+
+export const captionFrom = (sentences: readonly (string | false)[]): string => sentences.filter(Boolean).join(' ');
+
+export function rangeOf(counts: readonly number[]): string {
+  const ends = new Set([Math.min(...counts), Math.max(...counts)]);
+  return Array.from(ends, (count) => count.toLocaleString('en')).join(' to ');
+}
+
+/** The four groups of StyEmp's Table 3, and others like them. */
+const GROUPS = {
+  Semantics: /^(bertscore|bleurt)$/,
+  Overlap: /^(bleu|rouge)_/,
+  Diversity: /^(distinct_\d|ead)$/,
+  Personality: /^personality_/,
+  Empathy: /^(eacc|ip_ex|intent|er|ip|ex)$/,
+  Judge: /^judge\./,
+  'Human ratings': /^rating\./,
+};
+
+/** The heading above each metric. There are none unless they tell groups apart, and one spans several columns. */
+export function paperGroups(ids: readonly string[]): (string | undefined)[] {
+  const groups = ids.map((id) => Object.entries(GROUPS).find(([, members]) => members.test(id))?.[0]);
+  const spans = groups.some((group, place) => group !== undefined && group === groups[place - 1]);
+  return spans && new Set(groups.filter(Boolean)).size > 1 ? groups : [];
 }

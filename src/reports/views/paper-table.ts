@@ -3,7 +3,7 @@ import { SIGNS } from '../../analysis/ranking/metrics.js';
 import { isSignificant, type PairRow } from '../../analysis/ranking/round-robin.js';
 import { groupBy } from '../../hierarchy/units.js';
 import type { Column, Marks, Table } from '../table.js';
-import { paperLabel, presetLooks, scaleSentences } from './paper-columns.js';
+import { captionFrom, paperGroups, paperLabel, presetLooks, rangeOf, scaleSentences } from './paper-columns.js';
 
 const ARROWS = { higher: ' ↑', lower: ' ↓', none: '' };
 
@@ -19,8 +19,10 @@ export function paperTables(result: CompareResult): Table[] {
 function paperTable(result: CompareResult, group: string | undefined): Table {
   const { rows, directions, paper } = result;
   const systems = [...groupBy(rows, ({ system }) => system).values()];
-  const scores = Object.entries(directions).map(([id, direction]): Column => ({
+  const groups = paperGroups(Object.keys(directions));
+  const scores = Object.entries(directions).map(([id, direction], place): Column => ({
     name: id,
+    group: groups[place],
     label: paperLabel(id, paper?.preset, Object.keys(directions)) + ARROWS[direction],
     type: 'number',
   }));
@@ -32,10 +34,12 @@ function paperTable(result: CompareResult, group: string | undefined): Table {
   };
 }
 
-/** A column of large numbers, such as lengths, has fewer decimals. */
+/** People's ratings have fewer decimals, and so has a column of large numbers, such as lengths. */
 function shown(value: number, { metric }: LeaderboardRow, { rows, paper }: CompareResult): string {
   const isLarge = rows.some((row) => row.metric === metric && Math.abs(row.score ?? 0) >= 10);
-  return presetLooks(metric, paper?.preset).show?.(value) ?? value.toFixed(isLarge ? 2 : 4);
+  return (
+    presetLooks(metric, paper?.preset).show?.(value) ?? value.toFixed(isLarge || metric.startsWith('rating.') ? 2 : 4)
+  );
 }
 
 function cellOf(row: LeaderboardRow, result: CompareResult): string | null {
@@ -71,23 +75,40 @@ function marksOf(row: LeaderboardRow, result: CompareResult): Marks {
 function captionOf(result: CompareResult, group: string | undefined): string {
   const { rows, directions, signatures, paper } = result;
   const ids = Object.keys(directions);
-  const sizes = rows.map(({ turns, seeds = 1 }) => Math.round(turns / seeds));
   const partial = ids.filter((id) => rows.some((row) => row.metric === id && row.score !== null && row.undefined));
-  const labelOf = (id: string): string => paperLabel(id, paper?.preset, ids);
   const hasSecond = new Set(rows.map(({ system }) => system)).size > 2;
-  return [
-    `Results${group === undefined ? '' : ` for ${group}`} on n = ${rangeOf(sizes)} turns per system.`,
-    partial.length > 0 && `Turns without a value are left out of ${partial.map(labelOf).join(', ')}.`,
+  return captionFrom([
+    `Results${group === undefined ? '' : ` for ${group}`} on ${sizesOf(result)}.`,
+    partial.length > 0 && `Turns without a value are left out of ${labelsOf(partial, result)}.`,
     ...scaleSentences(ids, paper?.preset),
-    `The best score is bold${hasSecond ? ', and the second is underlined' : ''}.`,
+    rows.some((row) => marksOf(row, result).emphasis) &&
+      `The best score is bold${hasSecond ? ', and the second is underlined' : ''}.`,
     ...spreadSentences(result),
     ...testSentences(result),
     rows.some(({ withheld }) => withheld) &&
       'A score in parentheses does not rest on the same rows as the others, and is not tested.',
     `Signatures (dialeval): ${ids.map((id) => signatures[id]).join('; ')}.`,
-  ]
-    .filter(Boolean)
-    .join(' ');
+  ]);
+}
+
+function labelsOf(ids: Iterable<string>, { paper, directions }: CompareResult): string {
+  return Array.from(ids, (id) => paperLabel(id, paper?.preset, Object.keys(directions))).join(', ');
+}
+
+/** The turns or dialogs that each column's scores rest on. Columns of one size are named together. */
+function sizesOf(result: CompareResult): string {
+  const countOf = ({ turns, dialogs, undefined: reasons = {}, seeds = 1 }: LeaderboardRow): number =>
+    Math.round((dialogs ?? Object.values(reasons).reduce((rest, count) => rest - count, turns)) / seeds);
+  const sizeOf = (id: string): string => {
+    const scored = result.rows.filter(({ metric, score }) => metric === id && score !== null);
+    if (scored.length === 0) return 'n = 0 turns';
+    const unit = scored[0].dialogs === undefined ? 'turns' : 'dialogs';
+    return `n = ${rangeOf(scored.map(countOf))} ${unit} per ${scored.some(({ seeds }) => seeds) ? 'system and seed' : 'system'}`;
+  };
+  const sizes = groupBy(Object.keys(result.directions), sizeOf);
+  return Array.from(sizes, ([size, ids]) => (sizes.size > 1 ? `${size} for ${labelsOf(ids, result)}` : size)).join(
+    '; ',
+  );
 }
 
 function spreadSentences({ rows, paper }: CompareResult): string[] {
@@ -101,19 +122,22 @@ function spreadSentences({ rows, paper }: CompareResult): string[] {
   ].filter((sentence) => typeof sentence === 'string');
 }
 
-function testSentences({ rows, pairs, against }: CompareResult): string[] {
+function testSentences(result: CompareResult): string[] {
+  const { rows, directions, against } = result;
+  // Without a baseline, a column with no direction has no best score to mark.
+  const pairs = result.pairs.filter(({ metric }) => against !== undefined || directions[metric] !== 'none');
   if (pairs.length === 0) return [];
-  const unpaired = pairs.filter(({ test }) => test === 'unpaired').length;
-  const names = {
-    paired: 'two-sided paired permutation test over dialogs',
-    unpaired: 'two-sided unpaired test over dialogs',
-  };
-  const test =
-    unpaired === 0
-      ? names.paired
-      : unpaired === pairs.length
-        ? names.unpaired
-        : `${names.paired}, or an unpaired test where turns cannot be paired`;
+  const unpaired = pairs.filter(({ test }) => test === 'unpaired');
+  const isMixed = unpaired.length > 0 && unpaired.length < pairs.length;
+  const test = `two-sided ${unpaired.length === pairs.length ? 'unpaired' : 'paired permutation'} test over dialogs`;
+  const exceptions = Array.from(
+    groupBy(unpaired, ({ a, b }) => `${a} against ${b}`),
+    ([systems, own]) =>
+      `${systems} in ${labelsOf(
+        own.map(({ metric }) => metric),
+        result,
+      )}`,
+  );
   const claim =
     against === undefined ? 'is significantly better than every other system' : `differs significantly from ${against}`;
   const counts = Array.from(
@@ -124,11 +148,7 @@ function testSentences({ rows, pairs, against }: CompareResult): string[] {
     Math.max(...counts) > 1 ? `, with Holm's correction over the ${rangeOf(counts)} tests of a column` : '';
   return [
     `† marks a score that ${claim} (p < .05, ${test}${correction}).`,
+    ...(isMixed ? [`These tests are unpaired, as the turns could not be paired: ${exceptions.join('; ')}.`] : []),
     ...(rows.some(({ seeds }) => seeds) ? ['A difference has to hold for every seed.'] : []),
   ];
-}
-
-function rangeOf(counts: readonly number[]): string {
-  const ends = new Set([Math.min(...counts), Math.max(...counts)]);
-  return Array.from(ends, (count) => count.toLocaleString('en')).join(' to ');
 }

@@ -12,7 +12,8 @@ import { expandPaths, sourceNames, stemOf } from '../../readers/io/files.js';
 import { located } from '../../readers/located.js';
 import { type Input, readCorpus, type ReadOptions } from '../../readers/read.js';
 import { applyContexts } from '../../readers/side-files/contexts.js';
-import { applyRatings } from '../../readers/side-files/ratings.js';
+import { applyRatings } from '../../readers/side-files/ratings/apply.js';
+import { besideRatings, readRatingFiles } from '../../readers/side-files/ratings/files.js';
 import { readReferences, type Reference, referenceFor, type References } from '../../readers/side-files/references.js';
 import { isRunFolder } from '../saved/folder.js';
 import { openRun } from '../saved/open.js';
@@ -72,9 +73,11 @@ export async function gatherSubmissions(
   observer: Observer,
 ): Promise<SharedTask> {
   const gold = await readReferences(options.references, options, observer);
+  const ratings = await readRatingFiles(options, observer);
   const teams = new Map<string, Answers>();
   const submissions: Submission[] = [];
-  for (const candidate of candidatesOf(input, { ...options, submissionIds: submissionIdsOf(gold) }, observer)) {
+  const reading = { ...besideRatings(options, ratings), submissionIds: submissionIdsOf(gold) };
+  for (const candidate of candidatesOf(input, reading, observer)) {
     const { name, file } = candidate;
     const failed = (system: string) => (error: unknown) => {
       if (!(error instanceof InputError)) throw error;
@@ -107,7 +110,7 @@ export async function gatherSubmissions(
   if (options.ratings) dropOwnRatings(teams, observer);
   const { corpus, isMissing } = assemble(teams, gold, observer);
   if (options.contexts) await applyContexts(corpus, options.contexts, options, observer);
-  if (options.ratings) await applyRatings(corpus, options.ratings, options, observer);
+  applyRatings(corpus, ratings, options, observer);
   return { corpus, submissions, isMissing };
 }
 
