@@ -1,9 +1,11 @@
+import { realpathSync } from 'node:fs';
 import { groupsOf } from '../analysis/groups.js';
 import { reportOn } from '../analysis/report/report.js';
 import { InputError } from '../errors.js';
 import { stopIfAborted } from '../observer.js';
 import type { Input } from '../readers/read.js';
 import { html } from '../reports/formats/html.js';
+import { splitInput } from '../scoring/load.js';
 import type { RunPlan } from '../scoring/plan.js';
 import { isResultFolder } from '../scoring/saved/folder.js';
 import { likeBaseline, maskerFor, planChecks, verdictOn } from './checks.js';
@@ -23,6 +25,7 @@ export async function report(input: Input, options: ReportOptions = {}): Promise
   refuseResults(input);
   checkOutputs(input, settings, { files: { '--out': out } });
   const checks = await planChecks(settings);
+  const runs = settings.baseline === undefined ? undefined : runsOf(input, settings.baseline);
   const { gates, by, pairBy, seed } = checks;
   const asked = await planOf(settings, [...gates.map(({ metric }) => metric), ...(primary ? [primary] : [])]);
   const plan: RunPlan = {
@@ -32,7 +35,11 @@ export async function report(input: Input, options: ReportOptions = {}): Promise
   };
   const { run, task } = await loadEntrants(input, plan, { primary, pairBy, seed, bestPerTeam }, observer);
   const checked = await verdictOn(run, checks, plan, observer);
-  const data = await reportOn(run, { title, primary, pool, noText, pairBy, seed, task, ...checked }, observer);
+  const data = await reportOn(
+    run,
+    { title, primary, pool, noText, pairBy, seed, task, by, runs, ...checked },
+    observer,
+  );
   const page = html(data.summary.verdict ? maskerFor(run, checks).maskAll(data) : data);
   // These notes come after the page is made, since no page may accuse a team.
   for (const { system, suspicious } of task?.submissions ?? [])
@@ -40,6 +47,17 @@ export async function report(input: Input, options: ReportOptions = {}): Promise
   await stopIfAborted(observer);
   if (out !== undefined) writeOutput('--out', out, page);
   return page;
+}
+
+/** The names of the two runs. A run would pass every check against itself. */
+function runsOf(input: Input, baseline: string): { now: string; baseline: string } {
+  if (splitInput(input).folders.some((folder) => realpathSync(folder) === realpathSync(baseline))) {
+    throw new InputError(
+      `--baseline ${baseline} is also the run to report on, so nothing would be compared (give report the new input files, or save the new run in a folder of its own)`,
+    );
+  }
+  const paths = [input].flat().filter((item) => typeof item === 'string');
+  return { now: paths.join(', ') || 'the input', baseline };
 }
 
 function refuseResults(input: Input): void {

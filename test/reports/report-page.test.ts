@@ -10,13 +10,8 @@ import { mockJudge } from '../judge/support.js';
 import { times, words } from '../meta/simulation.js';
 import { accessibilityFaults, describeInBrowser, KEYBOARD, MOUSE, useBrowser } from '../support/browser.js';
 import { ROOT, scratch, write } from '../support/files.js';
-
-const pageOf = async (input, options) => write('report.html', await report(input, options));
-const texts = (page, selector) => page.locator(selector).allTextContents();
-const numbers = async (page, selector) => (await texts(page, selector)).map(Number);
-const control = (page, label) => page.getByLabel(label, { exact: true }).first();
-const link = (page, name) => page.getByRole('link', { name, exact: true }).first();
-const wholeDialog = (page) => page.locator('#turns').getByRole('button', { name: 'Whole dialog' });
+import { describeJobs } from './page-jobs.js';
+import { control, link, numbers, pageOf, texts, wholeDialog } from './page-support.js';
 
 /**
  * Two systems answer 12 prompts, whose reference has four words. For prompt i, `close` has 4, 3 or 2 of them in four
@@ -186,7 +181,7 @@ describeInBrowser('the report in a browser (needs chromium)', () => {
     test('shows a pull request its checks first, then the turns that fell most, old beside new', async () => {
       const page = await open(files.pull);
       expect((await texts(page, 'h2')).slice(0, 2)).toEqual(['Checks', 'Old and new']);
-      expect(await texts(page, '.verdict')).toEqual(['FAILED 2 checks: 1 failed, 1 passed.']);
+      expect(await texts(page, '.verdict')).toEqual(['FAILED 3 checks: 1 failed, 2 passed.']);
       expect(await texts(page, '#checks .rows > :first-child :is(.score, del, ins)')).toEqual([
         '1.000 → 0.2500',
         'two three four',
@@ -220,12 +215,12 @@ describeInBrowser('the report in a browser (needs chromium)', () => {
 
     test('renders Markdown, keeps it inert, and can show it as typed', async () => {
       const page = await open(files.chatbot, { address: '#at=turns&only=0' });
-      expect(await texts(page, '.words :is(.heading, strong, code, ol[start="3"] li, td, pre)')).toEqual([
+      expect(await texts(page, '.words :is(.heading, strong, code, ol li, td, pre)')).toEqual([
         'Plan',
         'bold',
         'code',
-        'first',
-        'second',
+        '3.first',
+        '4.second',
         '1',
         '2',
         '  x = <y>\n',
@@ -246,6 +241,8 @@ describeInBrowser('the report in a browser (needs chromium)', () => {
       expect(readFileSync(await saved.path(), 'utf8')).toMatch(/^<svg .*>close<.*>wordy<.*<\/svg>$/s);
     });
   });
+
+  describeJobs(open);
 
   describe('with long names and many metrics', () => {
     const names = times(3, (i) => `runs/2026-spring/llama-70b-instruct-with-retrieval/checkpoint-${i}`);
@@ -381,12 +378,12 @@ describeInBrowser('the report in a browser (needs chromium)', () => {
     // The closing "!" stands at the left of an Arabic line, and at the right of an English one.
     const directions = await page.locator('.reply .words p').evaluateAll((paragraphs) =>
       paragraphs
-        .flatMap(({ childNodes }) => [...childNodes].filter(({ data }) => data.trim()))
-        .map((line) => {
-          const [first, last] = [0, line.length - 1].map((at) => {
+        .flatMap(({ firstChild: node }) => Array.from(node.data.matchAll(/.+/g), (line) => ({ node, line })))
+        .map(({ node, line }) => {
+          const [first, last] = [line.index, line.index + line[0].length - 1].map((at) => {
             const range = new Range();
-            range.setStart(line, at);
-            range.setEnd(line, at + 1);
+            range.setStart(node, at);
+            range.setEnd(node, at + 1);
             return range.getBoundingClientRect().x;
           });
           return last < first ? 'rtl' : 'ltr';

@@ -1,4 +1,4 @@
-/** What the report's page is drawn from. The browser's code shares these types, so this file imports nothing. */
+/** What the report's page is drawn from. The browser's code shares this, so this file imports nothing. */
 
 export type Score = number | null;
 export type Interval = [low: number, high: number] | null;
@@ -26,6 +26,17 @@ export interface ReportMetric {
   direction: 'higher' | 'lower' | 'none';
   signature: string;
   profile?: ReportProfile;
+  lead?: ReportLead;
+}
+
+/** The test between the two best scores. */
+export interface ReportLead {
+  first: string;
+  second: string;
+  p: Score;
+  isSignificant: boolean;
+  /** True if some of the metric's tests cut two systems to one size. */
+  isAtEqualSize: boolean;
 }
 
 export interface ReportProfile {
@@ -42,6 +53,17 @@ export interface ReportSystem {
   /** In a shared task, the rows that were not submitted. */
   missing?: number;
   standings: Standing[];
+  /** Where its agents repeat the same dialogs, for each metric that a dialog can pass. */
+  repeats?: ReportRepeats[];
+}
+
+export interface ReportRepeats {
+  metric: string;
+  /** pass^k, for k from 1 to the number of agents. */
+  chances: number[];
+  dialogs: number;
+  /** The dialogs that pass only sometimes. */
+  flaky: { dialog: string; passes: number }[];
 }
 
 export interface Standing {
@@ -68,6 +90,10 @@ export interface ReportDimension {
 
 export interface ReportVerdict {
   passed: boolean;
+  /** Only where there is a baseline. */
+  runs?: { now: string; baseline: string };
+  /** How many turns call other tools than in the baseline. */
+  toolChanges: { system: string; turns: number }[];
   /** Those that failed come first, and those that passed last. */
   checks: ReportCheck[];
 }
@@ -78,16 +104,23 @@ export interface ReportCheck {
   outcome: 'failed' | 'inconclusive' | 'passed';
   reason?: string;
   system?: string;
-  /** Only a check against the baseline has `metric`, `baseline` and `p`, which is the corrected p of a drop. */
+  /** Absent from the check for missing turns, whose `turns` are the baseline's. */
   metric?: string;
   value?: Score;
+  /** Only a gate has this: the end of the metric that fails it. */
+  worst?: 'lowest' | 'highest';
+  /** Only a check against the baseline has these. `p` is the corrected p of a drop. */
   baseline?: Score;
   p?: Score;
   turns: CheckedTurn[];
 }
 
 export interface CheckedTurn {
-  place: string;
+  /** With the line. */
+  file: string;
+  agent: string;
+  dialog: string;
+  turn: number;
   prompt?: string;
   response: string;
   value: Score;
@@ -118,6 +151,8 @@ export interface Histograms {
 export interface Bins {
   start: number;
   width: number;
+  /** Set where each bin holds one value only, as with a metric that is 0 or 1: the first and the last of them. */
+  exact?: [first: number, last: number];
 }
 
 export interface DetailedSystem {
@@ -157,9 +192,11 @@ export interface ReportTurn {
   ratings?: MeanRating[];
   /** By the metric's id, what it found; and the error of a failed call. */
   findings?: LabelledText[];
-  /** The instructions, knowledge and tool calls. */
+  /** The instructions, knowledge, tool calls, and their results and errors. */
   call?: LabelledText[];
 }
 
 export type MeanRating = [dimension: string, mean: number];
 export type LabelledText = [label: string, text: number];
+
+export const TOOL_ERROR = 'Tool error';

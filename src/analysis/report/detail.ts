@@ -5,6 +5,9 @@ import type { DetailedSystem, ReportDetail } from './data.js';
 import { agentsOf, type DialogContext } from './dialogs.js';
 import { histogramsOf } from './distributions.js';
 
+/** A page shows so many of the turns that the run lacks. */
+const MOST_MISSING = 10_000;
+
 export interface DetailPlan {
   /** Each system's turns, in the order of the leaderboard. */
   systems: ReadonlyMap<string, readonly Turn[]>;
@@ -35,10 +38,17 @@ export function detailOf({ corpus, metrics }: Run, plan: DetailPlan): ReportDeta
   };
 }
 
-/** The baseline's dialogs that have a counterpart on the page, each turn under its counterpart's item. */
-function baselineSystem({ system, before, pairing }: Counterparts, run: Run, now: DialogContext): DetailedSystem[] {
+/** The baseline's dialogs that have a counterpart on the page or none at all, each turn under its counterpart's item. */
+function baselineSystem(
+  { system, before, pairing, lackedBySample }: Counterparts,
+  run: Run,
+  now: DialogContext,
+): DetailedSystem[] {
   if (before.length === 0) return [];
   const dialogs = new Set(pairing.b.filter((_, pair) => now.isShown(pairing.a[pair].dialog)).map((old) => old.dialog));
+  const paired = new Set(pairing.b);
+  const missing = lackedBySample ? [] : before.filter((old) => !paired.has(old));
+  for (const { dialog } of missing.slice(0, MOST_MISSING)) dialogs.add(dialog);
   const context: DialogContext = {
     ...now,
     metrics: now.metrics.map((scored) => run.metrics.find(({ id }) => id === scored?.id)),

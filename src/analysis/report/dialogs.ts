@@ -4,9 +4,19 @@ import { groupBy } from '../../hierarchy/units.js';
 import { pool } from '../../scoring/pool.js';
 import type { ScoredMetric } from '../../scoring/run.js';
 import { meanOf } from '../../stats/correlation.js';
-import type { LabelledText, MeanRating, ReportAgent, ReportDialog, ReportTurn, Score } from './data.js';
+import {
+  type LabelledText,
+  type MeanRating,
+  type ReportAgent,
+  type ReportDialog,
+  type ReportTurn,
+  type Score,
+  TOOL_ERROR,
+} from './data.js';
 import { newContext } from './new-context.js';
 import { rounded } from './rounding.js';
+
+const ENDINGS = { cut: 'the reply was cut off', filtered: 'a content filter stopped the reply' };
 
 /** What the dialogs of one run are described with. */
 export interface DialogContext {
@@ -43,9 +53,12 @@ function dialogOf({ name, turns, ratings, closing }: Dialog, context: DialogCont
 function turnOf(turn: Turn, earlier: Turn | undefined, context: DialogContext): ReportTurn {
   const placed = (entries: [string, string | undefined][]): LabelledText[] | undefined =>
     unlessEmpty(entries.flatMap(([label, text]): LabelledText[] => (text ? [[label, context.placeOf(text)]] : [])));
-  const evidence = context.metrics.flatMap((scored): [string, string | undefined][] =>
-    scored ? [[scored.id, scored.evidence.get(turn.index)]] : [],
-  );
+  const error = turn.call.error ?? (turn.call.finish && ENDINGS[turn.call.finish]);
+  const evidence = context.metrics.flatMap((scored): [string, string | undefined][] => {
+    const text = scored?.evidence.get(turn.index);
+    // The evidence of `failed` would only repeat the error.
+    return scored && !(error && scored.id === 'failed') ? [[scored.id, text]] : [];
+  });
   return {
     number: turn.number,
     item: context.items.get(turn),
@@ -55,7 +68,7 @@ function turnOf(turn: Turn, earlier: Turn | undefined, context: DialogContext): 
     references: turn.references.map((text) => context.placeOf(text)),
     scores: scoresOn([turn], context, true),
     ratings: meanRatings(turn.ratings),
-    findings: placed([['Error', turn.call.error], ...evidence]),
+    findings: placed([['Error', error], ...evidence]),
     call: placed(callTexts(turn.call)),
   };
 }
@@ -68,6 +81,7 @@ function callTexts({ instructions, knowledge = [], toolCalls = [], expect }: Cal
     ...toolCalls.flatMap((call): [string, string | undefined][] => [
       ['Tool call', `${call.name}(${asText(call.arguments) ?? ''})`],
       ['Tool result', asText(call.result)],
+      [TOOL_ERROR, call.error],
     ]),
     ['Expectations', asText(expect)],
   ];

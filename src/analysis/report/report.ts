@@ -1,32 +1,30 @@
 import { sum } from 'simple-statistics';
-import { LEVELS, type Turn } from '../../hierarchy/levels.js';
+import { type Corpus, type Dialog, LEVELS, type Turn } from '../../hierarchy/levels.js';
 import { countUnits, groupBy } from '../../hierarchy/units.js';
 import { recording, type RecordingObserver } from '../../observer.js';
 import { VERSION } from '../../package.js';
 import type { Run, ScoredMetric } from '../../scoring/run.js';
-import type { Verdict } from '../checks/checks.js';
 import { counterpartsOf } from '../checks/counterparts.js';
 import { profileMeasure } from '../profile/measure.js';
 import { type Provenance, provenanceOf } from '../provenance.js';
 import { leaderboard, type LeaderboardOptions, type LeaderboardRow } from '../ranking/leaderboard.js';
 import type { SharedTask } from '../../scoring/submissions/gather.js';
 import { readingNotes } from '../reading-notes.js';
-import type { ReportDetail, ReportProfile, ReportSummary, ReportSystem } from './data.js';
+import type { ReportDetail, ReportProfile, ReportSummary, ReportSystem, ReportVerdict } from './data.js';
 import { detailOf } from './detail.js';
 import { correlationMatrix, turnValues } from './distributions.js';
 import { itemsOf } from './items.js';
+import { leadIn } from './lead.js';
 import { ratedDimensions } from './ratings.js';
+import { canBePassed, repeatsOf } from './repeats.js';
 import { dialogsToShow } from './sample.js';
-import { verdictOf } from './verdict.js';
+import { verdictOf, type VerdictSettings } from './verdict.js';
 
-export interface ReportSettings extends Pick<LeaderboardOptions, 'primary' | 'pairBy' | 'seed'> {
+export interface ReportSettings extends VerdictSettings, Pick<LeaderboardOptions, 'primary' | 'pairBy' | 'seed'> {
   title?: string;
   /** Joins the files' ratings into one data set. */
   pool?: boolean;
-  /** Leaves out every text of the conversations, and every value of a single turn. */
-  noText?: boolean;
   task?: SharedTask;
-  verdict: Verdict;
   baseline?: Run;
 }
 
@@ -53,7 +51,9 @@ export async function reportOn(run: Run, settings: ReportSettings, observer: Rec
   const turnsBySystem = groupBy(corpus.turns, ({ dialog }) => dialog.agent.system.name);
   const systems = new Map(ranked.map(({ name }) => [name, turnsBySystem.get(name)!]));
   const items = itemsOf([...systems.values()], pairBy);
+  const verdict = verdictOf(run, settings);
   const shown = dialogsToShow([...systems.values()], items, seed);
+  for (const dialog of citedDialogs(corpus, verdict)) shown.add(dialog);
   const shownTurns = corpus.turns.filter(({ dialog }) => shown.has(dialog));
   if (shownTurns.length < corpus.turns.length) {
     analysis.note(
@@ -62,7 +62,7 @@ export async function reportOn(run: Run, settings: ReportSettings, observer: Rec
   }
 
   const values = metrics.map((scored) => turnValues(scored, corpus.turns));
-  const verdict = verdictOf(settings.verdict, !noText);
+  const passable = metrics.filter((scored, place) => canBePassed(scored, values[place]));
   const fallen = verdict?.checks.find(
     ({ outcome, metric }) => outcome !== 'passed' && metric && metric in board.directions,
   );
@@ -80,9 +80,10 @@ export async function reportOn(run: Run, settings: ReportSettings, observer: Rec
       direction: board.directions[scored.id],
       signature: scored.signature,
       profile: profileOf(scored, corpus.turns),
+      lead: leadIn(board, scored.id),
     })),
     primary: metrics.findIndex(({ id }) => id === primary),
-    systems: ranked,
+    systems: ranked.map((system) => ({ ...system, repeats: repeatsOf(systems.get(system.name)!, passable, !noText) })),
     dimensions: ratedDimensions(run, settings.pool),
     between: correlationMatrix(values, shownTurns),
     verdict,
@@ -107,6 +108,17 @@ function systemOf(rows: readonly LeaderboardRow[]): ReportSystem {
     withheld,
   }));
   return { name: system, turns, missing, standings };
+}
+
+/** A sample keeps these, so that a check leads to its dialogs. */
+function citedDialogs({ systems }: Corpus, verdict: ReportVerdict | undefined): Dialog[] {
+  return (verdict?.checks ?? []).flatMap(({ system, turns }) => {
+    const agents = systems.find(({ name }) => name === system)?.agents;
+    return turns.flatMap(
+      ({ agent, dialog }) =>
+        agents?.find(({ name }) => name === agent)?.dialogs.find(({ name }) => name === dialog) ?? [],
+    );
+  });
 }
 
 function unrankedNotes(task: SharedTask | undefined): string[] {

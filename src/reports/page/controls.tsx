@@ -1,8 +1,9 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { addressOf, type State } from './address.js';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import { addressOf, changed, type State } from './address.js';
 import { shortNames } from './names.js';
 import { usePage } from './page.js';
+import type { ListName } from './place.js';
 
 const LONGEST_CHOICE = 28;
 const BATCH = 20;
@@ -52,71 +53,41 @@ export function Link({ to, children }: { to: State; children: ComponentChildren 
     go(to);
   }
   return (
-    <a href={addressOf({ ...state, ...to })} onClick={follow}>
+    <a href={addressOf(changed(state, to))} onClick={follow}>
       {children}
     </a>
   );
 }
 
-interface TableProps {
-  label: string;
-  headings: readonly ComponentChildren[];
-  /** The first cell of each row names it. */
-  rows: readonly { key: string | number; cells: readonly ComponentChildren[] }[];
-}
-
-/** Where the table is wider than the window, the column whose heading is marked as chosen is brought into view. */
-export function Table({ label, headings, rows }: TableProps): VNode {
-  const frame = useRef<HTMLDivElement>(null);
-  useLayoutEffect(() => {
-    const chosen = frame.current!.querySelector('thead .chosen')?.closest('th');
-    if (chosen) frame.current!.scrollLeft = chosen.offsetLeft + chosen.offsetWidth - frame.current!.clientWidth;
-  }, [usePage().metric.id]);
-  return (
-    <div ref={frame} class="scrolls" role="group" aria-label={label} tabIndex={0}>
-      <table>
-        <thead>
-          <tr>
-            {headings.map((heading) => (
-              <th scope="col">{heading}</th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {rows.map(({ key, cells: [name, ...cells] }) => (
-            <tr key={key}>
-              <th scope="row">
-                <bdi>{name}</bdi>
-              </th>
-              {cells.map((cell) => (
-                <td>{cell}</td>
-              ))}
-            </tr>
-          ))}
-        </tbody>
-      </table>
-    </div>
-  );
-}
-
 interface LongListProps<Row> {
+  name: ListName;
   label: string;
   rows: readonly Row[];
   /** Draws so many of the first rows. */
   children: (count: number) => ComponentChildren;
 }
 
-/** Shows a batch of rows at a time. A new list starts short again, and at its top. */
-export function LongList<Row>({ label, rows, children }: LongListProps<Row>): VNode {
-  const [asked, ask] = useState({ rows, count: BATCH });
-  const count = asked.rows === rows ? asked.count : BATCH;
+/** Shows a batch of rows at a time, and moves the focus to the first row of the next. A new list starts at its top. */
+export function LongList<Row>({ name, label, rows, children }: LongListProps<Row>): VNode {
+  const { state, go } = usePage();
+  const count = Math.max(BATCH, Number(state[`${name}Shown`]) || 0);
   const frame = useRef<HTMLDivElement>(null);
+  const lastRow = useRef<Element | null>(null);
   useLayoutEffect(() => frame.current!.scrollTo(0, 0), [rows]);
+  useLayoutEffect(() => {
+    const first = lastRow.current?.nextElementSibling as HTMLElement | null | undefined;
+    lastRow.current = null;
+    if (first) Object.assign(first, { tabIndex: -1 }).focus();
+  }, [count]);
+  function showMore(): void {
+    lastRow.current = frame.current!.firstElementChild!.lastElementChild;
+    go({ [`${name}Shown`]: String(count + BATCH) }, true);
+  }
   return (
-    <div ref={frame} class="long" role="group" aria-label={label} tabIndex={0}>
+    <div ref={frame} class="long" data-name={name} role="group" aria-label={label} tabIndex={0}>
       <ol class="rows">{children(count)}</ol>
       {count < rows.length && (
-        <button class="more" onClick={() => ask({ rows, count: count + BATCH })}>
+        <button class="more" onClick={showMore}>
           Show more
         </button>
       )}

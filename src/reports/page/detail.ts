@@ -1,5 +1,12 @@
 /** Unpacks the page's turns, and links each to its dialog, agent and system. */
-import type { ReportAgent, ReportDetail, ReportDialog, ReportTurn } from '../../analysis/report/data.js';
+import type {
+  CheckedTurn,
+  ReportAgent,
+  ReportCheck,
+  ReportDetail,
+  ReportDialog,
+  ReportTurn,
+} from '../../analysis/report/data.js';
 
 export interface Turn extends ReportTurn {
   /** Its place in `Detail.turns`. */
@@ -50,4 +57,18 @@ export const scoresOf = ({ scores, turns }: Dialog): Turn['scores'] => scores ??
 
 export function nameOf({ system, agent, name }: Dialog): string {
   return [system.name, ...(system.agents.length > 1 ? [agent.name] : []), `dialog ${name}`].join(' · ');
+}
+
+export const citesBaseline = ({ metric }: ReportCheck): boolean => metric === undefined;
+
+export function citedTurn({ systems }: Detail, check: ReportCheck, cited: CheckedTurn): Turn | undefined {
+  const system = systems.find(({ name, baselineOf }) => (citesBaseline(check) ? baselineOf : name) === check.system);
+  return system?.turns.find(
+    ({ number, dialog }) => number === cited.turn && dialog.name === cited.dialog && dialog.agent.name === cited.agent,
+  );
+}
+
+/** The baseline's turn that a turn of the run is paired with. */
+export function counterpartOf({ systems }: Detail, { item, dialog }: Turn): Turn | undefined {
+  return systems.find(({ baselineOf }) => baselineOf === dialog.system.name)?.turns.find((old) => old.item === item);
 }

@@ -11,6 +11,7 @@ import { Distributions } from './views/distributions.js';
 import { Leaderboard } from './views/leaderboard.js';
 import { Profile } from './views/profile.js';
 import { Ratings } from './views/ratings.js';
+import { Repeats } from './views/repeats.js';
 import { SideBySide } from './views/side-by-side.js';
 import { Turns } from './views/turns.js';
 
@@ -24,6 +25,7 @@ function sectionsOf({ summary, detail }: Page): Section[] {
     ['Checks', Checks, summary.verdict],
     ['Old and new', SideBySide, hasBaseline],
     ['Leaderboard', Leaderboard, true],
+    ['Repeats', Repeats, summary.systems.some(({ repeats }) => repeats?.length)],
     ['Distributions', Distributions, detail],
     ['Turns', Turns, detail],
     ['Side by side', SideBySide, detail && !hasBaseline && detail.systems.length > 1],

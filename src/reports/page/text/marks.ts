@@ -1,5 +1,6 @@
 /** Finds the stretches of a text that are highlighted. */
 import { diffArrays } from 'diff';
+import { MARKUP, parseMarkdown } from './markdown.js';
 
 export interface Mark {
   from: number;
@@ -11,24 +12,35 @@ export interface Mark {
 const MOST_CHANGES = 1000;
 const segmenter = new Intl.Segmenter('en', { granularity: 'word' });
 
-/** Matches a phrase in any case, and however its words are spaced. */
-export function patternOf(phrase: string): RegExp {
-  const escaped = phrase.trim().replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-  return new RegExp(escaped.replace(/\s+/g, '\\s+'), 'giu');
+export const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+
+/** Matches a phrase in any case, however its words are spaced, and with any markup between them. */
+function patternOf(phrase: string): RegExp {
+  const words = phrase.trim().split(/\s+/).map(escaped);
+  return new RegExp(words.join(`${MARKUP.source}*\\s(?:\\s|${MARKUP.source})*`), 'giu');
 }
 
-export function phraseMarks(text: string, phrase: string, kind: Mark['kind']): Mark[] {
+/** Tells whether a text holds a phrase, as it was typed or as it is rendered. */
+export function finderOf(phrase: string): (text: string) => boolean {
+  const pattern = patternOf(phrase);
+  const holds = (text: string): boolean => text.search(pattern) >= 0;
+  // Parsing is slow, so it is kept for the texts in which markup may stand within the phrase.
+  return (text) =>
+    holds(text) || (text.search(MARKUP) >= 0 && holds(text.replace(MARKUP, '')) && holds(parseMarkdown(text).plain));
+}
+
+export function marksOf(text: string, pattern: RegExp, kind: Mark['kind']): Mark[] {
+  return Array.from(text.matchAll(pattern), ({ 0: found, index }) => ({ from: index, to: index + found.length, kind }));
+}
+
+/** A phrase that was typed with its markup is also marked where the text is rendered. */
+export function searchMarks(text: string, phrase: string): Mark[] {
   if (!phrase.trim()) return [];
-  return Array.from(text.matchAll(patternOf(phrase)), ({ 0: found, index }) => ({
-    from: index,
-    to: index + found.length,
-    kind,
-  }));
+  const marks = marksOf(text, patternOf(phrase), 'match');
+  return marks.length > 0 || phrase.search(MARKUP) < 0
+    ? marks
+    : marksOf(text, patternOf(parseMarkdown(phrase).plain), 'match');
 }
-
-/** The sentences that a metric's evidence quotes. */
-export const quotesIn = (evidence: string): string[] =>
-  Array.from(evidence.matchAll(/"(.+?)"(?= contradicts |; |$)/gs), ([, quote]) => quote);
 
 /** The words that are `removed` from the old text, or those that are `added` in the new one. */
 export function changeMarks(old: string, changed: string, kind: 'removed' | 'added'): Mark[] {

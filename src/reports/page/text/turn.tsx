@@ -1,36 +1,13 @@
 /** The parts that turns and dialogs are shown with. */
-import type { ComponentChildren, VNode } from 'preact';
-import { useContext } from 'preact/hooks';
-import type { LabelledText, MeanRating, ReportTurn, Score } from '../../../analysis/report/data.js';
+import type { VNode } from 'preact';
+import type { MeanRating, ReportTurn, Score } from '../../../analysis/report/data.js';
 import type { Dialog, Turn } from '../detail.js';
 import { showScore } from '../numbers.js';
 import { useDetail, usePage } from '../page.js';
-import { patternOf } from './marks.js';
-import { Search, Words, type WordsProps } from './words.js';
+import { Call, type Sides } from './call.js';
+import { Said, useMatches } from './words.js';
 
-interface SaidProps extends WordsProps {
-  kind: 'context' | 'reply' | 'reference' | 'finding';
-  label: string;
-  children?: ComponentChildren;
-}
-
-export function Said({ kind, label, children, ...words }: SaidProps): VNode {
-  return (
-    <div class={`said ${kind}`}>
-      <small>
-        <bdi>{label}</bdi>
-      </small>
-      <Words {...words} />
-      {children}
-    </div>
-  );
-}
-
-/** Tells whether the text at some place holds the phrase that is searched for. */
-function useMatches(): (text: number) => boolean {
-  const [{ texts }, search] = [useDetail(), useContext(Search)];
-  return (text) => search !== '' && patternOf(search).test(texts[text]);
-}
+export { Said };
 
 /** `isBrief` keeps only the last utterance, and those that the search found. */
 export function Context({ turn, isBrief }: { turn: Turn; isBrief?: boolean }): VNode {
@@ -45,26 +22,28 @@ export function Context({ turn, isBrief }: { turn: Turn; isBrief?: boolean }): V
   );
 }
 
-interface ReplyProps extends Pick<WordsProps, 'older' | 'newer'> {
+interface ReplyProps extends Sides {
   turn: ReportTurn;
   label: string;
 }
 
 /** A response, with what the metrics found in it, what the model was given, and its values. */
-export function Reply({ turn, ...said }: ReplyProps): VNode {
-  const [{ texts }, matches] = [useDetail(), useMatches()];
-  const { response, findings = [], call, scores, ratings } = turn;
-  const literal = (kind: SaidProps['kind'], entries: LabelledText[]): VNode[] =>
-    entries.map(([label, text]) => <Said kind={kind} label={label} text={texts[text]} isLiteral />);
+export function Reply({ turn, label, older, newer }: ReplyProps): VNode {
+  const { texts } = useDetail();
+  const { response, findings = [], scores, ratings } = turn;
   return (
-    <Said kind="reply" text={texts[response]} evidence={findings.map(([, text]) => texts[text])} {...said}>
-      {literal('finding', findings)}
-      {call && (
-        <details open={call.some(([, text]) => matches(text))}>
-          <summary>{[...new Set(call.map(([label]) => label))].join(', ')}</summary>
-          {literal('reference', call)}
-        </details>
-      )}
+    <Said
+      kind="reply"
+      label={label}
+      text={texts[response]}
+      evidence={findings.map(([, text]) => texts[text])}
+      older={older && texts[older.response]}
+      newer={newer && texts[newer.response]}
+    >
+      {findings.map(([name, text]) => (
+        <Said kind="finding" label={name} text={texts[text]} isLiteral />
+      ))}
+      <Call turn={turn} older={older} newer={newer} />
       <Chips scores={scores} ratings={ratings} />
     </Said>
   );
@@ -100,7 +79,7 @@ export function Transcript({ dialog, current }: { dialog: Dialog; current?: Turn
     <div class="transcript">
       {scores && <Chips scores={scores} ratings={ratings} />}
       {turns.map((turn) => (
-        <div class={turn === current && turns.length > 1 ? 'current' : undefined}>
+        <div {...(turn === current && { id: `turn-${turn.id}`, class: turns.length > 1 ? 'current' : undefined })}>
           <Context turn={turn} />
           <Reply turn={turn} label={`Turn ${turn.number}`} />
           <References turn={turn} />

@@ -1,15 +1,17 @@
 import { type ComponentChildren, createContext, h, type VNode } from 'preact';
 import { useContext, useMemo } from 'preact/hooks';
-import { usePage } from '../page.js';
+import { useDetail, usePage } from '../page.js';
+import { Wide } from '../table.js';
+import { quoteMarks, quotesIn } from './evidence.js';
 import { asTyped, type Branch, type Leaf, parseMarkdown } from './markdown.js';
-import { changeMarks, type Mark, phraseMarks, quotesIn } from './marks.js';
+import { changeMarks, finderOf, type Mark, searchMarks } from './marks.js';
 
 /** The phrase to mark in every text below. */
 export const Search = createContext('');
 
 const MARK_TAGS = { match: 'mark', cited: 'u', removed: 'del', added: 'ins' };
 /** The blocks whose layout turns with their text. Each line of a paragraph takes its own direction from the style. */
-const DIRECTED = ['ul', 'ol', 'blockquote', 'table'];
+const DIRECTED = ['ul', 'ol', 'table'];
 
 export interface WordsProps {
   text: string;
@@ -29,8 +31,8 @@ export function Words({ text, isLiteral, evidence = [], older, newer }: WordsPro
   const content = useMemo(() => {
     const { plain, children } = parse(text);
     const marks = [
-      ...phraseMarks(plain, search, 'match'),
-      ...evidence.flatMap(quotesIn).flatMap((quote) => phraseMarks(plain, parse(quote).plain, 'cited')),
+      ...searchMarks(plain, search),
+      ...evidence.flatMap(quotesIn).flatMap((quote) => quoteMarks(plain, quote)),
       ...(older === undefined ? [] : changeMarks(parse(older).plain, plain, 'added')),
       ...(newer === undefined ? [] : changeMarks(plain, parse(newer).plain, 'removed')),
     ];
@@ -38,14 +40,53 @@ export function Words({ text, isLiteral, evidence = [], older, newer }: WordsPro
       'tag' in node ? elementOf(node, node.children.map(draw)) : marked(plain, node, marks);
     return children.map(draw);
   }, [text, parse, search, evidence.join(), older, newer]);
-  return text.trim() ? <div class="words">{content}</div> : <p class="faint">(blank)</p>;
+  return text.trim() ? (
+    <div class={isLiteral ? 'words literal' : 'words'}>{content}</div>
+  ) : (
+    <p class="faint">(blank)</p>
+  );
 }
 
-function elementOf({ tag, start }: Branch, children: ComponentChildren): ComponentChildren {
+interface SaidProps extends WordsProps {
+  kind: 'context' | 'reply' | 'reference' | 'finding';
+  label: string;
+  children?: ComponentChildren;
+}
+
+export function Said({ kind, label, children, ...words }: SaidProps): VNode {
+  return (
+    <div class={`said ${kind}`}>
+      <small>
+        <bdi>{label}</bdi>
+      </small>
+      <Words {...words} />
+      {children}
+    </div>
+  );
+}
+
+/** Tells whether the text at some place holds the phrase that is searched for. */
+export function useMatches(): (text: number) => boolean {
+  const [{ texts }, search] = [useDetail(), useContext(Search)];
+  return (text) => search !== '' && finderOf(search)(texts[text]);
+}
+
+/** What the marks mean. The style shows only those that occur in its section. */
+export function Key(): VNode {
+  return (
+    <p class="caption key">
+      <span class="cited">A metric's evidence quotes this</span>{' '}
+      <span class="removed">Only in the left or old text</span> <span class="added">Only in the right or new text</span>{' '}
+      <span class="match">The search found this</span>
+    </p>
+  );
+}
+
+function elementOf({ tag }: Branch, children: ComponentChildren): ComponentChildren {
   // A reply's headings are no part of the page's outline.
   if (/^h\d$/.test(tag)) return <p class="heading">{children}</p>;
-  const dir = DIRECTED.includes(tag) ? 'auto' : undefined;
-  return h(tag, { dir, start: tag === 'ol' ? start : undefined }, children);
+  const element = h(tag, { dir: DIRECTED.includes(tag) ? 'auto' : undefined }, children);
+  return tag === 'table' ? <Wide label="A table in the text">{element}</Wide> : element;
 }
 
 function marked(plain: string, { from, to }: Leaf, marks: readonly Mark[]): ComponentChildren {
@@ -53,8 +94,8 @@ function marked(plain: string, { from, to }: Leaf, marks: readonly Mark[]): Comp
   const cuts = [...new Set([from, ...inside, to])].sort((a, b) => a - b);
   return cuts.slice(1).map((end, place) => {
     const covering = marks.filter((mark) => mark.from <= cuts[place] && mark.to >= end);
-    return covering.reduce<ComponentChildren>(
-      (inner, { kind }) => h(MARK_TAGS[kind], null, inner),
+    return [...new Set(covering.map(({ kind }) => kind))].reduce<ComponentChildren>(
+      (inner, kind) => h(MARK_TAGS[kind], null, inner),
       plain.slice(cuts[place], end),
     );
   });

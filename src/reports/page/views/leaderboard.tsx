@@ -1,12 +1,13 @@
 import { dot, plot, ruleY } from '@observablehq/plot';
 import type { VNode } from 'preact';
-import type { ReportSystem, Standing } from '../../../analysis/report/data.js';
+import type { ReportLead, ReportSystem, Standing } from '../../../analysis/report/data.js';
 import { addressOf, toTurns } from '../address.js';
-import { Link, Table } from '../controls.js';
+import { Link } from '../controls.js';
 import { counted, showInterval, showScore } from '../numbers.js';
 import { type Page, sortedBy, times, usePage } from '../page.js';
 import { labelledBelow, nameAxis } from '../plots/axes.js';
 import { Figure } from '../plots/figure.js';
+import { Table, wrapping } from '../table.js';
 
 const ARROWS = { higher: ' ↑', lower: ' ↓', none: '' };
 
@@ -28,7 +29,7 @@ export function Leaderboard(): VNode {
   const rows = systems.map(({ name, turns, missing, standings }) => ({
     key: name,
     cells: [
-      detail ? <Link to={toTurns({ system: name })}>{name}</Link> : name,
+      detail ? <Link to={toTurns({ system: name })}>{wrapping(name)}</Link> : name,
       [turns.toLocaleString('en'), missing ? <small>{missing.toLocaleString('en')} missing</small> : null],
       ...standings.map(standingCell),
     ],
@@ -45,16 +46,30 @@ export function Leaderboard(): VNode {
       ) : (
         <p class="caption">No system has a value to plot for {metric.id}.</p>
       )}
+      {metric.lead && <p class="lead">{describeLead(metric.id, metric.lead)}</p>}
       <Table label="Scores" headings={['System', 'Turns', ...headings]} rows={rows} />
       <p class="caption">
-        Scores with 95% intervals. The rank, after #, is 1 plus the number of significantly better systems, so systems
-        that cannot be told apart share one.{' '}
+        Scores with 95% intervals. The rank, after #, is 1 plus the number of significantly better systems, and never
+        better than the rank above it. Systems that cannot be told apart share one.{' '}
         {systems.some(({ standings }) => standings.some(({ withheld }) => withheld)) &&
           'A score in parentheses is of an incomplete submission, and is neither ranked nor plotted, since leaving out rows could pay. '}
         {detail && 'Choose a system to read its worst turns.'}
       </p>
     </>
   );
+}
+
+function describeLead(metric: string, { first, second, p, isSignificant, isAtEqualSize }: ReportLead): string {
+  const verdict = p === null ? 'cannot be tested' : `is ${isSignificant ? '' : 'not '}significant`;
+  // A small p is not significant where the test, at equal size or on the paired turns, points the other way.
+  const figure =
+    p === null
+      ? ''
+      : !isSignificant && p < 0.05
+        ? ', since the test favours the latter'
+        : ` (corrected p = ${showScore(p)})`;
+  const basis = ` The systems differ in size, on which ${metric} depends. So the ranks come from tests at equal size, while the scores are of all turns.`;
+  return `In ${metric}, the lead of ${first} over ${second} ${verdict}${figure}.${isAtEqualSize ? basis : ''}`;
 }
 
 const isPlotted = ({ score, withheld }: Standing): boolean => score !== null && !withheld;

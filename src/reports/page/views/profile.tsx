@@ -1,11 +1,11 @@
 import { barX, dot, plot, text } from '@observablehq/plot';
 import type { VNode } from 'preact';
 import type { ReportProfile, Score } from '../../../analysis/report/data.js';
-import { Table } from '../controls.js';
 import { showInterval, twoDecimals } from '../numbers.js';
 import { usePage } from '../page.js';
 import { labelledBelow, nameAxis } from '../plots/axes.js';
 import { Figure } from '../plots/figure.js';
+import { Table } from '../table.js';
 
 /** Shades of one colour, which stay apart in grey. */
 const LEVELS = [

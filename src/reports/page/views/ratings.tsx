@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
 import type { ReportDimension } from '../../../analysis/report/data.js';
-import { Choice, Link, Table } from '../controls.js';
+import { Choice, Link } from '../controls.js';
 import { showInterval, twoDecimals } from '../numbers.js';
 import { type Page, sortedBy, usePage } from '../page.js';
+import { Table } from '../table.js';
 import { RatingPlot } from './rating-plot.js';
 
 /** Below this reliability, the estimate of a ceiling is mostly noise. */

@@ -4,15 +4,16 @@ import type { Score } from '../../../analysis/report/data.js';
 import type { State } from '../address.js';
 import { type Detail, scoresOf, type Turn } from '../detail.js';
 import { type ChosenMetric, sortedBy, times } from '../page.js';
-import { patternOf } from '../text/marks.js';
+import { finderOf } from '../text/marks.js';
 
 export function filteredTurns(detail: Detail, state: State, { place }: ChosenMetric): Turn[] {
-  const { agent, bin, only, search = '' } = state;
+  const { agent, dialog, bin, only, search = '' } = state;
   const system = detail.systems.find(({ name }) => name === state.system);
   const bins = detail.histograms[place]?.bins;
   let turns = system?.turns ?? detail.turns;
   if (system?.agents.some(({ name }) => name === agent))
     turns = turns.filter((turn) => turn.dialog.agent.name === agent);
+  if (dialog) turns = turns.filter((turn) => turn.dialog.name === dialog);
   if (only) turns = turns.filter(({ id }) => id === Number(only));
   if (bin && bins)
     turns = turns.filter(({ scores }) => scores[place] !== null && binOf(scores[place], bins) === Number(bin));
@@ -20,8 +21,7 @@ export function filteredTurns(detail: Detail, state: State, { place }: ChosenMet
 }
 
 function matching(turns: readonly Turn[], texts: readonly string[], search: string): Turn[] {
-  const pattern = patternOf(search);
-  const found = texts.map((text) => text.search(pattern) >= 0);
+  const found = texts.map(finderOf(search));
   const holds = (text: number): boolean => found[text];
   return turns.filter(
     (turn) =>

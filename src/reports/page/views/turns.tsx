@@ -1,11 +1,12 @@
 import type { VNode } from 'preact';
-import { useMemo } from 'preact/hooks';
+import { useMemo, useRef } from 'preact/hooks';
+import { toggled } from '../address.js';
 import { Choice, LongList } from '../controls.js';
 import { nameOf, type Turn } from '../detail.js';
 import { counted, showScore } from '../numbers.js';
 import { useDetail, usePage } from '../page.js';
 import { Chips, Closing, Context, References, Reply, Transcript } from '../text/turn.js';
-import { Search, TypedSwitch } from '../text/words.js';
+import { Key, Search, TypedSwitch } from '../text/words.js';
 import { describeBin } from './distributions.js';
 import { filteredTurns, sortedRows, valueOf } from './turn-rows.js';
 
@@ -13,16 +14,13 @@ import { filteredTurns, sortedRows, valueOf } from './turn-rows.js';
 export function Turns(): VNode {
   const { state, go, metric } = usePage();
   const detail = useDetail();
-  const { system, agent, search = '', bin, only, list, order } = state;
-  const filters = [system, agent, search, bin, only, metric.id];
+  const { system, agent, dialog, search = '', bin, only, list, order } = state;
+  const filters = [system, agent, dialog, search, bin, only, metric.id];
   const turns = useMemo(() => filteredTurns(detail, state, metric), filters);
   const rows = useMemo(() => sortedRows(turns, state, metric), [turns, list, order, metric.id]);
 
   const open = new Set(state.open?.split('.').map(Number));
-  function toggle({ id }: Turn): void {
-    if (!open.delete(id)) open.add(id);
-    go({ open: [...open].join('.') }, true);
-  }
+  const toggle = ({ id }: Turn): void => go({ open: toggled(state.open, id) }, true);
   // An open dialog stays in view when another order moves it beyond the rows that are shown.
   function drawRows(count: number): VNode[] {
     const kept = rows.filter(({ id }, place) => place >= count && open.has(id));
@@ -44,14 +42,15 @@ export function Turns(): VNode {
       <Filters />
       <p class="caption">
         <span role="status">{sentence.filter(Boolean).join('')}.</span>{' '}
-        {(bin || only) && (
-          <button class="link" onClick={() => go({ bin: '', only: '', at: 'turns' })}>
+        {(bin || only || dialog) && (
+          <button class="link" onClick={() => go({ bin: '', only: '', dialog: '', at: 'turns' })}>
             Show the others too
           </button>
         )}
       </p>
+      <Key />
       <Search.Provider value={search.trim()}>
-        <LongList label="The list of turns" rows={rows}>
+        <LongList name="turns" label="The list of turns" rows={rows}>
           {drawRows}
         </LongList>
       </Search.Provider>
@@ -73,7 +72,7 @@ function Filters(): VNode {
           label="System"
           value={system?.name ?? ''}
           choices={[['', 'All systems'], ...systems.map(({ name }) => name)]}
-          onChoose={(chosen) => go({ system: chosen, agent: '', only: '' })}
+          onChoose={(chosen) => go({ system: chosen, agent: '', only: '', open: '' })}
         />
         {agents.length > 1 && (
           <Choice
@@ -102,19 +101,35 @@ function Filters(): VNode {
           ]}
           onChoose={(order) => go({ order })}
         />
-        <label>
-          <span>Search</span>
-          <input
-            type="search"
-            autocomplete="off"
-            value={state.search ?? ''}
-            onInput={({ currentTarget }) => go({ search: currentTarget.value, only: '' }, Boolean(state.search))}
-          />
-        </label>
+        <SearchBox />
         <TypedSwitch />
       </div>
       {agent?.scores && <Chips scores={agent.scores} />}
     </>
+  );
+}
+
+/** A run of typing, or of deleting, is one step of the history. So Back brings a cleared search back whole. */
+function SearchBox(): VNode {
+  const { state, go } = usePage();
+  const { search = '' } = state;
+  const latest = useRef({ text: '', edit: '' });
+  function change(text: string): void {
+    const edit = text.length >= search.length ? 'typed' : text.length === search.length - 1 ? 'deleted' : 'cut';
+    const goesOn = search !== '' && search === latest.current.text && edit === latest.current.edit && edit !== 'cut';
+    latest.current = { text, edit };
+    go({ search: text, only: '' }, goesOn);
+  }
+  return (
+    <label>
+      <span>Search</span>
+      <input
+        type="search"
+        autocomplete="off"
+        value={search}
+        onInput={({ currentTarget }) => change(currentTarget.value)}
+      />
+    </label>
   );
 }
 
@@ -129,7 +144,7 @@ function Row({ turn, isOpen, isKept, toggle }: RowProps): VNode {
   const { state, metric } = usePage();
   const { dialog } = turn;
   return (
-    <li>
+    <li class={isOpen ? 'open' : undefined}>
       <div class="row-head">
         <b class="score">{showScore(valueOf(turn, state, metric))}</b>
         <bdi class="name">
