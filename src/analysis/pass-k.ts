@@ -6,6 +6,7 @@ import type { Corpus, Turn } from '../hierarchy/levels.js';
 import { groupBy } from '../hierarchy/units.js';
 import { turnValue } from '../scoring/pool.js';
 import type { ScoredMetric } from '../scoring/run.js';
+import { chanceOfAll } from '../stats/drawing.js';
 import { isUnjudged } from './checks/accounting.js';
 
 export interface PassK {
@@ -18,7 +19,7 @@ export interface PassK {
 }
 
 /** Of one system's turns. A repeat that is missing, crashed or could not be judged has not passed. */
-export function passKOf(scored: ScoredMetric, turns: readonly Turn[]): PassK {
+export function passKOf(scored: ScoredMetric, turns: readonly Turn[], failures: ReadonlySet<Turn>): PassK {
   const { name, agents } = turns[0].dialog.agent.system;
   if (agents.length > 1 && turns.some(({ dialog }) => !dialog.named))
     throw new InputError(
@@ -28,7 +29,7 @@ export function passKOf(scored: ScoredMetric, turns: readonly Turn[]): PassK {
     .filter(([, all]) => all.some((turn) => applies(scored, turn)))
     .map(([dialog, all]) => {
       const repeats = [...groupBy(all, (turn) => turn.dialog).values()];
-      return { dialog, passes: repeats.filter((repeat) => hasPassed(scored, repeat)).length };
+      return { dialog, passes: repeats.filter((repeat) => hasPassed(scored, repeat, failures)).length };
     });
   const meanFor = (k: number): number => mean(dialogs.map(({ passes }) => chanceOfAll(passes, agents.length, k)));
   return {
@@ -48,23 +49,17 @@ export function missingRepeatNotes({ systems }: Corpus): string[] {
   });
 }
 
-/** C(passes, k) / C(repeats, k), as a product that cannot overflow. */
-function chanceOfAll(passes: number, repeats: number, k: number): number {
-  let chance = 1;
-  for (let drawn = 0; drawn < k; drawn++) chance *= Math.max(0, passes - drawn) / (repeats - drawn);
-  return chance;
-}
-
 function applies(scored: ScoredMetric, turn: Turn): boolean {
   if (turnValue(scored, turn) !== null || isUnjudged(scored, turn)) return true;
   // A crash may be why there is no value, but it is not why a turn has no expectations.
   return hasCrashed(turn.call) && scored.columns.reasons.get(turn.index) !== 'no_expect';
 }
 
-function hasPassed(scored: ScoredMetric, turns: readonly Turn[]): boolean {
+function hasPassed(scored: ScoredMetric, turns: readonly Turn[], failures: ReadonlySet<Turn>): boolean {
   if (turns.some((turn) => hasCrashed(turn.call) || isUnjudged(scored, turn))) return false;
   const { metric, options } = scored;
   const values = turns.flatMap((turn) => turnValue(scored, turn) ?? []);
-  if (metric.isFault) return !values.some((value) => metric.isFault?.(value, options));
-  return values.length > 0 && values.every((value) => value === 1);
+  // A reward has judged the whole dialog, while a metric that looks for faults finds none in a reply that is cut off.
+  if (!metric.isFault) return values.length > 0 && values.every((value) => value === 1);
+  return !turns.some((turn) => failures.has(turn)) && !values.some((value) => metric.isFault?.(value, options));
 }

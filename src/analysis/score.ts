@@ -5,6 +5,7 @@ import type { JudgeCost } from '../models/judge/judge.js';
 import { pool } from '../scoring/pool.js';
 import { evidenceOf, isOfDialogs, type Run } from '../scoring/run.js';
 import type { Verdict } from './checks/checks.js';
+import { failedTurns } from './checks/counterparts.js';
 import type { Group } from './groups.js';
 import { type PassK, passKOf } from './pass-k.js';
 import type { Provenance } from './provenance.js';
@@ -56,6 +57,7 @@ export function* rowsOf(
   passK?: string,
 ): Generator<ScoreRow> {
   const passing = run.metrics.find(({ id }) => id === passK);
+  const failures = new Set(passing ? failedTurns(run) : []);
   const ofDialogs = level === 'dialog' ? run.metrics.filter(isOfDialogs) : [];
   for (const { group, turns: members } of groups) {
     for (const { key, turns } of unitsOf(members, level)) {
@@ -64,7 +66,7 @@ export function* rowsOf(
       if (evidence) row.evidence = evidence;
       if (seed !== undefined)
         row.ci = Object.fromEntries(run.metrics.map((scored) => [scored.id, intervalOf(scored, turns, seed)]));
-      yield passing ? Object.assign(row, passKOf(passing, turns)) : row;
+      yield passing ? Object.assign(row, passKOf(passing, turns, failures)) : row;
     }
   }
 }

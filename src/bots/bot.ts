@@ -13,6 +13,10 @@ export type Answer =
 
 export type BotFunction = (question: Question, options: { signal: AbortSignal }) => Answer | Promise<Answer>;
 
+/** An answer as JSON, which would otherwise make an empty object of an `Error`. */
+export const jsonOf = (answer: object): string =>
+  JSON.stringify(answer, (_, value: unknown) => (value instanceof Error ? String(value) : value));
+
 /** A way to a bot that takes one question at a time. All the turns of a dialog go through the same one. */
 export interface Connection {
   /** Rejects if the call fails, and as soon as the signal is aborted. */

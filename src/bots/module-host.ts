@@ -4,7 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { inspect } from 'node:util';
 import { messageOf } from '../errors.js';
 import { isObject } from '../readers/fields/literals.js';
-import type { BotFunction, Question } from './bot.js';
+import { type BotFunction, jsonOf, type Question } from './bot.js';
 
 // The module should find no arguments that are not its own.
 const [file] = process.argv.splice(2);
@@ -28,14 +28,11 @@ async function answerTo(question: Question): Promise<string> {
     const timed = { latency_ms: Math.round(performance.now() - began), response: null };
     if (typeof answer === 'string') return JSON.stringify({ ...timed, response: answer });
     if (!isObject(answer)) throw new Error(`the bot gave ${inspect(answer)}, and not a text or {response}`);
-    return JSON.stringify({ ...timed, ...answer, response: answer.response ?? null, error: errorIn(answer.error) });
+    return jsonOf({ ...timed, ...answer, response: answer.response ?? null });
   } catch (error) {
     return JSON.stringify({ error: `the bot threw: ${messageOf(error)}` });
   }
 }
-
-/** JSON would make an empty object of an `Error`. */
-const errorIn = (error: unknown): unknown => (error instanceof Error ? String(error) : error);
 
 const channel = new Socket({ fd: 3 }).setEncoding('utf8');
 let line = '';

@@ -1,6 +1,6 @@
 /** Plays dialogs against a bot, side by side, and makes a row of each turn. */
 import { messageOf } from '../errors.js';
-import { type Expectations, hasCrashed, type ToolCall } from '../hierarchy/call.js';
+import { type Expectations, hasCrashed, NOT_ASKED, type ToolCall } from '../hierarchy/call.js';
 import type { Fields } from '../hierarchy/levels.js';
 import type { Observer } from '../observer.js';
 import type { Bot, Connection, Question } from './bot.js';
@@ -103,7 +103,7 @@ export async function playAll(
       rows.push(rowOf(play, turn, [...history], reply));
       history.push({ role: 'assistant', content: reply.response });
       if (!hasCrashed(reply.call)) hasAnswered = true;
-      else skipped ??= failure(`not asked, as turn ${turn.number} failed`);
+      else skipped = failure(NOT_ASKED);
       task.advance(1);
     }
     return rows;

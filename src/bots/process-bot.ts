@@ -4,7 +4,7 @@ import type { Readable, Writable } from 'node:stream';
 import { EnvironmentError } from '../errors.js';
 import type { Observer } from '../observer.js';
 import { packagePath } from '../package.js';
-import { isObject } from '../readers/fields/literals.js';
+import { isObject, parseJson } from '../readers/fields/literals.js';
 import { unreadable } from '../readers/io/open.js';
 import type { Bot, Connection, Question } from './bot.js';
 import { ProcessTree } from './process-tree.js';
@@ -133,9 +133,10 @@ class ProcessConnection implements Connection {
 }
 
 function answerIn(line: string): unknown {
-  if (!/^\s*["{]/.test(line)) return undefined;
+  if (!/^\s*("|\{\s*")/.test(line)) return undefined;
   try {
-    const value: unknown = JSON.parse(line.trim());
+    // Python writes a number that it lacks as NaN, which strict JSON does not have.
+    const value = parseJson(line.trim());
     if (!isObject(value) || 'response' in value || 'tool_calls' in value) return value;
     return value.error != null && !LOG_FIELDS.some((name) => name in value) ? value : undefined;
   } catch {

@@ -2,10 +2,13 @@
 import { InputError, messageOf } from '../errors.js';
 import type { Call } from '../hierarchy/call.js';
 import type { Fields } from '../hierarchy/levels.js';
+import { anyErrorOf, failedStatus } from '../readers/fields/call-fields.js';
 import { decoded, isObject, type Json } from '../readers/fields/literals.js';
-import { quoted } from '../readers/fields/names.js';
+import { CALL_ROLES, plainName, quoted, ROLES, withPlainNames } from '../readers/fields/names.js';
+import { valueAt } from '../readers/fields/paths.js';
 import { isAbsent } from '../readers/fields/values.js';
 import { readCorpus } from '../readers/read.js';
+import { jsonOf } from './bot.js';
 
 export interface Reply {
   readonly response: string;
@@ -13,7 +16,16 @@ export interface Reply {
   readonly meta?: Fields<unknown>;
 }
 
-const READ_FIELDS = ['response', 'knowledge', 'tool_calls', 'error', 'finish_reason', 'usage'];
+/** The fields that say something of the call, by the names that they have in a log. The others are metadata. */
+const NAMES = {
+  knowledge: ['knowledge', ...CALL_ROLES.knowledge],
+  tool_calls: ['tool_calls', ...CALL_ROLES.tool_calls],
+  error: ['error', ...CALL_ROLES.error],
+  finish_reason: ['finish_reason', ...CALL_ROLES.finish_reason],
+  usage: ['usage'],
+};
+const READ_NAMES = new Set(['response', ...Object.values(NAMES).flat()]);
+const NAMES_OF_A_REPLY = ['reply', 'answer', 'text', ...ROLES.text, ...ROLES.response];
 
 export const failure = (error: string): Reply => ({ response: '', call: { error } });
 
@@ -21,8 +33,7 @@ export async function replyOf(answer: unknown): Promise<Reply> {
   try {
     const fields = typeof answer === 'string' ? { response: answer } : answer;
     if (!isObject(fields)) throw new InputError('it is neither a text nor an object with "response"');
-    const withError = fields.error instanceof Error ? { ...fields, error: String(fields.error) } : fields;
-    return await read(JSON.parse(JSON.stringify(withError)) as Json);
+    return await read(JSON.parse(jsonOf(fields)) as Json);
   } catch (error) {
     return failure(
       `the bot's answer cannot be read: ${error instanceof InputError ? error.problem : messageOf(error)}`,
@@ -30,26 +41,25 @@ export async function replyOf(answer: unknown): Promise<Reply> {
   }
 }
 
-async function read(fields: Json): Promise<Reply> {
-  const { response, knowledge, tool_calls: calls, error, meta: inner, ...others } = fields;
-  if ((response ?? error) == null && !sizeOf(calls))
+async function read({ response, meta: inner, ...fields }: Json): Promise<Reply> {
+  const plain = withPlainNames(fields);
+  const row = Object.fromEntries(Object.entries(NAMES).map(([role, all]) => [role, valueAt(plain, all.join(' | '))]));
+  const error = anyErrorOf(row.error) ?? failedStatus(valueAt(fields, 'status | status_code'), Boolean(response));
+  // Words under another name would pass every check unseen, as a turn that is only a call does.
+  const isOnlyCalls = sizeOf(row.tool_calls) > 0 && !NAMES_OF_A_REPLY.some((name) => plain[name]);
+  if (response == null && error === undefined && !isOnlyCalls)
     throw new InputError(
       `it has no "response" (found ${quoted(Object.keys(fields).filter((name) => fields[name] !== null))})`,
     );
-  const row = Object.fromEntries(READ_FIELDS.map((name) => [name, fields[name]]));
-  const [turn] = (await readCorpus([{ ...row, turn: 1, response: response ?? '' }])).turns;
-  // The readers take a field of another shape for metadata, which would hide a call or a failure from every check.
-  if (sizeOf(calls) > (turn.call.toolCalls?.length ?? 0))
+  const [turn] = (await readCorpus([{ ...row, error, turn: 1, response: response ?? '' }])).turns;
+  // The readers take a field of another shape for metadata, which would hide a call or a passage from every check.
+  if (sizeOf(row.tool_calls) > (turn.call.toolCalls?.length ?? 0))
     throw new InputError('"tool_calls" has to be a list of {"name": ..., "arguments": ...}');
-  if (sizeOf(knowledge) > 0 && !turn.call.knowledge)
+  if (sizeOf(row.knowledge) > 0 && !turn.call.knowledge)
     throw new InputError('"knowledge" has to be a text or a list of texts');
-  const isUnread = turn.call.error === undefined && Boolean(error) && typeof error !== 'string' && sizeOf(error) > 0;
-  const meta = Object.entries({ ...turn.meta, ...(isObject(inner) && inner), ...others });
-  return {
-    response: turn.response,
-    call: isUnread ? { ...turn.call, error: `error ${JSON.stringify(error)}` } : turn.call,
-    meta: Object.fromEntries(meta.filter(([name]) => !READ_FIELDS.includes(name))),
-  };
+  const others = Object.entries({ ...turn.meta, ...(isObject(inner) && inner), ...fields });
+  const meta = others.filter(([name]) => !READ_NAMES.has(plainName(name)));
+  return { response: turn.response, call: turn.call, meta: Object.fromEntries(meta) };
 }
 
 function sizeOf(given: unknown): number {

@@ -8,6 +8,7 @@ import { withheldNotes } from '../analysis/significance/intervals.js';
 import { InputError } from '../errors.js';
 import type { Level } from '../hierarchy/levels.js';
 import { unitsOf } from '../hierarchy/units.js';
+import { failed } from '../metrics/chatbot/failed.js';
 import { isJudged } from '../metrics/judge/index.js';
 import { findPreset } from '../metrics/presets.js';
 import { type RecordingObserver, stopIfAborted } from '../observer.js';
@@ -49,7 +50,10 @@ export async function scoreLazily(input: Input, options: ScoreOptions = {}): Pro
   if (accept && !replacesBaseline)
     throw new InputError('--accept replaces a baseline, so it needs --baseline X --out X, with the same folder twice');
   const checks = await planChecks(settings);
-  const plan = await planOf(settings, checks.gates.map(({ metric }) => metric).concat(passK ?? []));
+  const plan = await planOf(
+    settings,
+    checks.gates.map(({ metric }) => metric).concat(passK === undefined ? [] : [passK, failed.id]),
+  );
   const choice = likeBaseline(plan.choice, checks.baseline);
   const dropsSystems = checks.baseline?.corpus.systems.some(
     ({ name }) => plan.subset.systems?.includes(name) === false,

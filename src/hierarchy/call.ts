@@ -51,6 +51,9 @@ export interface Call {
 export const TOOL_WITHOUT_ANSWER = 'a tool call with no answer';
 export const REASONING_WITHOUT_ANSWER = 'reasoning with no answer';
 
+/** The error of the turns that `run` leaves out after a crash. They have failed, but were no calls. */
+export const NOT_ASKED = 'not asked, as an earlier turn failed';
+
 /** Whether the call itself went wrong, as in a crash or a timeout, so that the dialog could not go on. */
 export function hasCrashed({ error }: Call): boolean {
   return error !== undefined && !isOnlySilence(error);

@@ -44,9 +44,9 @@ test('the evidence shows the nearest call, and what differs', async () => {
   );
 });
 
-test('a crash does not meet a demand to say or do nothing', async () => {
-  const input = [{ error: 'timeout', response: '', expect: { not_contains: 'secret', no_other_calls: true } }];
-  expect(await valuesOf(input, 'expectations')).toEqual([0]);
+test('neither a crash nor a blank reply meets a demand to say or do nothing', async () => {
+  const row = { response: '', expect: { not_contains: 'secret', no_other_calls: true } };
+  expect(await valuesOf([{ ...row, error: 'timeout' }, row], 'expectations', { level: 'turn' })).toEqual([0, 0]);
 });
 
 test.each([

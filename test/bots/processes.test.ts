@@ -36,9 +36,9 @@ test.concurrent.each([
     'Re: chatty',
     'Re: slow',
     'no answer: the bot did not answer within 6 s',
-    'not asked, as turn 1 failed',
+    'not asked, as an earlier turn failed',
     "no answer: the bot's process exited with 7",
-    'not asked, as turn 1 failed',
+    'not asked, as an earlier turn failed',
     'Re: c',
   ]);
   expect(rows[1].latency_ms).toBeGreaterThanOrEqual(295);
@@ -50,6 +50,11 @@ test('an answer too many is never taken for the next reply', async () => {
   const out = newFile();
   await expect(run(suite, { botCommand, out })).rejects.toThrow(/more answers than it got questions/);
   expect([rowsIn(out), running()]).toEqual([[], 0]);
+});
+
+test("an answer may hold Python's NaN", async () => {
+  const botCommand = `read line; echo "{'response': 'a log'}"; echo '{"response": "Yes.", "cost": NaN}'`;
+  expect((await run(suiteOf(['a']), { botCommand, timeout: 5 })).rows).toMatchObject([{ response: 'Yes.' }]);
 });
 
 test('Ctrl-C ends the bot, and keeps the dialogs that are done', async () => {

@@ -1,7 +1,9 @@
 import { describe, expect, test } from '@jest/globals';
-import { score } from '../../src/index.js';
+import { run, score } from '../../src/index.js';
+import { chanceOfAtLeast } from '../../src/stats/drawing.js';
 import { nearly } from '../support/scores.js';
 import { check } from '../verdict/support.js';
+import { lastWords, suiteOf } from './support.js';
 
 /** A text for each dialog, with a sign for each repeat: it passes (+), fails (-), crashes (!) or is missing (a dot). */
 const repeats = (...dialogs) =>
@@ -26,6 +28,11 @@ describe('pass^k', () => {
   test('counts a crashed or missing repeat as not passed', async () => {
     expect((await passK(repeats('+!', '+.'))).pass_k).toEqual([0.5, 0]);
     expect((await passK(repeats('+!', '+-'), 'failed')).pass_k).toEqual([0.75, 0.5]);
+  });
+
+  test('counts a repeat whose reply was cut off as not passed', async () => {
+    const [whole, cut] = repeats('++');
+    expect((await passK([whole, { ...cut, finish_reason: 'length' }])).pass_k).toEqual([0.5, 0]);
   });
 
   test('needs every value to be 1 for a metric without faults', async () => {
@@ -62,6 +69,40 @@ describe('a baseline check', () => {
   test('fails where many flaky expectations are now never met', async () => {
     const [before, now] = ['+++-', '----'].map((signs) => repeats(...Array(10).fill(signs)));
     expect((await check(before, now, {}, rules)).passed).toBe(false);
+  });
+
+  test('fails where one flaky expectation is now clearly missed more often', async () => {
+    const steady = Array(10).fill('++++++++');
+    const faultsAfter = async (signs) =>
+      rowOf(await check(repeats('+++++++-', ...steady), repeats(signs, ...steady), {}, rules), 'expectations');
+    expect(await faultsAfter('+-+-+-++')).toMatchObject({ passed: true, faults: { new: 0, flaky: 3 } });
+    expect(await faultsAfter('--------')).toMatchObject({ passed: false, faults: { new: 8, flaky: 0 } });
+    // Fisher's lady tasting tea, with three or all of four cups right.
+    expect([3, 4].map((right) => chanceOfAtLeast(right, 4, 8, 4))).toEqual(nearly([17 / 70, 1 / 70], 12));
+  });
+
+  test('fails a turn that now crashes in every repeat, though a failure of the baseline is gone', async () => {
+    const steady = Array(10).fill('++++');
+    const passes = async (...now) =>
+      (await check(repeats('!+++', '++++', ...steady), repeats(...now, ...steady), {}, rules)).passed;
+    expect([await passes('++++', '!!!!'), await passes('+!+!', '!++!')]).toEqual([false, true]);
+  });
+
+  test('takes the turns that were not asked after a crash for no further failures', async () => {
+    const suite = suiteOf(...['a', 'b', 'c'].map((name) => Array.from({ length: 10 }, (_, at) => name + at)));
+    const failingAt = async (words) =>
+      (await run(suite, { bot: (question) => (lastWords(question) === words ? { error: 'busy' } : 'Yes.') })).rows;
+    const passes = async (words) =>
+      (await check(await failingAt('a9'), await failingAt(words), {}, { metrics: 'failed' })).passed;
+    expect([await passes('b0'), await passes('a0')]).toEqual([true, false]);
+  });
+
+  test('lets a known call to a barred tool hide no second one', async () => {
+    const refunding = (count) => [
+      { response: 'Done.', tool_calls: Array(count).fill({ name: 'refund' }), expect: { no_other_calls: true } },
+    ];
+    const passes = async (before, now) => (await check(refunding(before), refunding(now), {}, rules)).passed;
+    expect([await passes(1, 2), await passes(2, 1)]).toEqual([false, true]);
   });
 
   test('gains no certainty from repeats that only say the same again', async () => {

@@ -65,6 +65,9 @@ test.each([
   ['gives an Error', () => ({ error: new Error('overloaded') }), /overloaded/],
   ['gives nothing', () => undefined, /neither a text nor/],
   ['misnames its reply', () => ({ reply: 'Yes.' }), /no "response" \(found "reply"\)/],
+  ['misnames its reply beside a call', () => ({ text: 'Yes.', tool_calls: [{ name: 'a' }] }), /no "response"/],
+  ['gives an error code', () => ({ response: 'Sorry.', error: { code: 503 } }), /503/],
+  ['gives an error status', () => ({ response: 'Sorry.', status: 500 }), /status 500/],
   ['gives calls without names', () => ({ response: 'Yes.', tool_calls: [{ ref: 1 }] }), /"tool_calls" has to be/],
 ])('a turn in which the bot %s has failed, and so have the later ones', async (_, fail, error) => {
   const bot = (question) => (lastWords(question) === 'b' ? fail() : 'Yes.');
@@ -72,10 +75,40 @@ test.each([
   expect(rows.map((row) => row.error)).toEqual([
     undefined,
     expect.stringMatching(error),
-    'not asked, as turn 2 failed',
+    'not asked, as an earlier turn failed',
     undefined,
   ]);
   expect([failed, (await score(rows, { metrics: 'failed' })).rows[0].scores.failed]).toEqual([2, 0.5]);
+});
+
+test.each([
+  ['an Error', { error: new Error('locked') }],
+  ['a code', { error: 409 }],
+  ['an object with a code', { error: { code: 409 } }],
+  ['an object of another shape', { error: { detail: 'locked' } }],
+  ["MCP's result", { result: { isError: true, content: [] } }],
+])('a call to a tool that fails with %s is not the expected call', async (_, outcome) => {
+  const suite = { dialogs: [{ turns: [{ user: 'Pay.', expect: { calls: ['pay'] } }] }] };
+  const { rows } = await run(suite, { bot: () => ({ response: 'Done.', tool_calls: [{ name: 'pay', ...outcome }] }) });
+  expect((await score(rows, { metrics: 'failed,expectations' })).rows[0].scores).toEqual({
+    failed: 0,
+    expectations: 0,
+  });
+});
+
+test("an answer's fields may have the names that they have in a log", async () => {
+  const bot = () => ({
+    response: 'It',
+    toolCalls: [{ name: 'a', parameters: { n: 1 } }],
+    finishReason: 'length',
+    cost: 2,
+  });
+  const [row] = (await run(suiteOf(['a']), { bot })).rows;
+  expect([row.tool_calls, row.finish_reason, row.meta]).toEqual([
+    [{ name: 'a', arguments: { n: 1 } }],
+    'length',
+    { cost: 2 },
+  ]);
 });
 
 test('a turn that is only a call does not end its dialog', async () => {

@@ -114,7 +114,7 @@ function notesOnFaults({ faults, passed, metric, system }: BaselineRow, { events
   if (metric !== failed.id || !events)
     return [`--tolerance lets ${faults.new} new faults in ${metric} of ${system} through`];
   return [
-    `${faults.new} of the turns of ${system} newly fail and ${events.better} no longer do, which is let through as chance`,
+    `${events.worse.length} of the calls of ${system} newly fail and ${events.better} no longer do, which is let through as chance`,
   ];
 }
 

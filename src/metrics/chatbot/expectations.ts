@@ -1,5 +1,5 @@
 import { type Demands, hasCrashed } from '../../hierarchy/call.js';
-import { locationOf, type Turn } from '../../hierarchy/levels.js';
+import { isBlank, locationOf, type Turn } from '../../hierarchy/levels.js';
 import { blocksOf } from '../../text/markdown.js';
 import { compilePattern, firstMatch } from '../../text/patterns.js';
 import { defineMetric, meanOfTurns } from '../metric.js';
@@ -46,10 +46,11 @@ function demandsOf(turn: Turn): Breach[][] {
   const { dialog, ...own } = turn.call.expect ?? {};
   const soFar = dialog ? turn.dialog.turns.filter(({ number }) => number <= turn.number) : [];
   const demands = [...breachesOf(own, [turn]), ...(dialog ? breachesOf(dialog, soFar) : [])];
-  if (!hasCrashed(turn.call)) return demands;
-  // A crash says nothing and calls nothing, and would otherwise meet every demand that forbids something.
-  const crash = [{ item: 'the call to the bot failed' }];
-  return demands.length > 0 ? demands.map((breaches) => (breaches.length > 0 ? breaches : crash)) : [crash];
+  const isEmpty = isBlank(turn) && !turn.call.toolCalls?.length;
+  if (!hasCrashed(turn.call) && !isEmpty) return demands;
+  // A turn that says nothing and calls nothing would otherwise meet every demand that forbids something.
+  const failure = [{ item: hasCrashed(turn.call) ? 'the call to the bot failed' : 'the reply is blank' }];
+  return demands.length > 0 ? demands.map((breaches) => (breaches.length > 0 ? breaches : failure)) : [failure];
 }
 
 /** A text has to be in some reply of these turns, or in none. JSON is asked of the last. */

@@ -99,9 +99,14 @@ function missing(wanted: ExpectedCall, unclaimed: readonly ToolCall[]): Breach {
   return { item, detail: `the nearest call is ${describe(call)}, where ${reasons.join(', and ')}` };
 }
 
-function another({ name, arguments: given }: ToolCall): Breach {
+/** The calls to one tool are counted, so that a known one hides no further one. */
+function another({ name, arguments: given }: ToolCall, place: number, unwanted: readonly ToolCall[]): Breach {
+  const count = unwanted.slice(0, place + 1).filter((call) => call.name === name).length;
   const detail = given === undefined ? undefined : `its arguments are ${shown(given)}`;
-  return { item: `there is another call to ${name}`, detail };
+  return {
+    item: count === 1 ? `there is another call to ${name}` : `there are ${count} other calls to ${name}`,
+    detail,
+  };
 }
 
 /** A call that is missing is a breach of its own, so only the order of the others counts here. */

@@ -54,10 +54,16 @@ function textsIn(given: unknown, name: string): string[] | undefined {
 /** Why a call failed, from a text, `true`, or an error object. A number is no error: it may be a measurement. */
 export function errorOf(value: unknown): string | undefined {
   if (value === true) return 'error';
-  const reason = isObject(value) ? valueAt(value, 'error.message | message | code | type | status | error') : value;
-  if (isObject(value) && typeof reason === 'number') return String(reason);
+  const reason = isObject(value) ? valueAt(value, 'error.message | message | detail | code | type | status | error') : value;
+  if (isObject(value) && numberOf(reason) !== undefined) return `error ${numberOf(reason)}`;
   if (typeof reason !== 'string' || NO_ERROR.test(reason) || numberOf(reason) !== undefined) return undefined;
   return textOf(reason, 'error').trim();
+}
+
+/** The same for a field that can be nothing but an error, so that a code or an object of any shape is one too. */
+export function anyErrorOf(value: unknown): string | undefined {
+  const isGiven = typeof value === 'object' ? Object.values(value ?? {}).some(Boolean) : Boolean(numberOf(value));
+  return errorOf(value) ?? (isGiven ? `error ${JSON.stringify(value)}` : undefined);
 }
 
 /** The error that a status, such as `failed` or 503, stands for. Beside a reply, `cancelled` may be the state of a booking. */

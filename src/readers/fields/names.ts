@@ -31,7 +31,7 @@ export const CALL_ROLES = {
   request: ['question', 'query', 'user_input', 'user_message', 'user_query', 'input', 'inputs', 'contents'],
   instructions: ['system_prompt', 'system_message', 'system_instruction', 'systemprompt', 'systeminstruction'],
   knowledge: ['retrieved_contexts', 'retrieval_context', 'contexts', 'persona'],
-  tool_calls: ['tools_called'],
+  tool_calls: ['toolcalls', 'tools_called'],
   expect: [],
   error: ['error_message'],
   finish_reason: ['finishreason', 'stop_reason', 'stopreason', 'done_reason'],

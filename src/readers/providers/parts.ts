@@ -1,6 +1,6 @@
 import { InputError } from '../../errors.js';
 import type { ToolCall } from '../../hierarchy/call.js';
-import { errorOf } from '../fields/call-fields.js';
+import { anyErrorOf, errorOf } from '../fields/call-fields.js';
 import { decoded, isObject, type Json, objectsIn } from '../fields/literals.js';
 import { quoted } from '../fields/names.js';
 import { valueAt } from '../fields/paths.js';
@@ -53,7 +53,7 @@ export function callPart(fields: Json): Part & { kind: 'call' } {
   const inType = isText(fields.type) ? fields.type.replace(/^tool-(?!call$)/, '') : undefined;
   const own = isObject(fields.toolInvocation) ? fields.toolInvocation : fields;
   const name = [valueAt(own, 'function.name | name | tool_name | function'), inType].find(isText) ?? '';
-  const given = decoded(valueAt(own, 'function.arguments | arguments | args | input | input_parameters'));
+  const given = decoded(valueAt(own, 'function.arguments | arguments | args | input | input_parameters | parameters'));
   const result = valueAt(own, 'result | output');
   const error = toolError(own, result);
   const call = { name, ...(given !== undefined && { arguments: given }), ...(result !== undefined && { result }) };
@@ -91,8 +91,9 @@ export function resultPart(given: Json): Part & { kind: 'result' } {
 function toolError(fields: Json, result: unknown): string | undefined {
   const states = [fields.status, fields.state, fields.outcome, fields.type, valueAt(fields, 'output.type')];
   const hasFailed =
-    valueAt(fields, 'is_error') === true || states.some((state) => isText(state) && /error|failed/.test(state));
-  const stated = errorOf(valueAt(fields, 'error | error_text | response.error'));
+    valueAt(fields, 'is_error | result.is_error | output.is_error') === true ||
+    states.some((state) => isText(state) && /error|failed/.test(state));
+  const stated = anyErrorOf(valueAt(fields, 'error | error_text | response.error'));
   return stated ?? (hasFailed ? (errorOf(result) ?? 'error') : undefined);
 }
 
