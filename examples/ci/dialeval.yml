@@ -1,5 +1,6 @@
 # Guards a chatbot. Copy to .github/workflows/, and name your own suite and bot in the "Play the suite" step.
 # dialeval is a dependency in package.json. Pushes to main save the baseline that pull requests are compared with.
+# They are checked by the gates alone, so merging a pull request accepts its known faults and removed tests.
 # That baseline holds the replies as they are, in the repository's cache. All that is printed or uploaded is masked.
 name: dialeval
 

@@ -10,6 +10,7 @@ import type { Observer } from '../observer.js';
 import { pick } from '../option.js';
 import { READ_OPTIONS } from '../readers/options.js';
 import type { Input } from '../readers/read.js';
+import { maskPersonalData, textOf } from '../text/masking.js';
 import { MERGED, type Options, type Settings } from './options/settings.js';
 import { checkOutputs } from './outputs.js';
 import { RepliesFile } from './replies-file.js';
@@ -61,11 +62,16 @@ export async function run(suite: Suite, options: RunOptions = {}): Promise<RunRe
   file?.finish(rows);
   const failed = rows.filter(hasCrashed);
   if (failed.length === rows.length)
-    throw new EnvironmentError(`every call to the bot failed. The first: ${rows[0].error}`);
+    throw new EnvironmentError(`every call to the bot failed. The first: ${errorIn(rows[0])}`);
   if (failed.length > 0)
-    observer.note(`${failed.length} of ${rows.length} turns failed. The first is ${failed[0].id}: ${failed[0].error}`);
+    observer.note(
+      `${failed.length} of ${rows.length} turns failed. The first is ${failed[0].id}: ${errorIn(failed[0])}`,
+    );
   return { schema: 1, rows, failed: failed.length, resumed: kept.length };
 }
+
+/** An error may quote a password that only the words of its dialog show to be one. */
+const errorIn = (row: PlayedRow): string => maskPersonalData(row.error!, [textOf(row)]);
 
 async function botOf(settings: Settings<'run'>, observer: Observer): Promise<Bot> {
   const { fromConfig } = settings[MERGED];

@@ -13,7 +13,7 @@ import {
 import { isMeta } from '../metrics/supplied.js';
 import type { ModelSettings, Runtime } from '../models/signal.js';
 import { type Observer, stopIfAborted } from '../observer.js';
-import { maskPersonalData } from '../text/masking.js';
+import { dialogMasker } from '../text/masking.js';
 import { emptyScored, record, type Run, type ScoredMetric, type Statistics } from './run.js';
 import type { Selected } from './selection.js';
 import { computeSignals } from './signals.js';
@@ -80,15 +80,14 @@ export async function measure(
   for (const selected of selection) prepared.push(await prepare(selected, environment, turns.length));
   const read = await computeSignals(prepared.flatMap(needsOf), turns, runtime, useCache);
 
+  const masked = dialogMasker();
   const task = observer.start('Scoring', turns.length, 'turns');
   for (const turn of turns) {
     for (const each of prepared) {
       const lack = each.lacking(turn);
       const statistics = lack
         ? `no_${lack}`
-        : each.measurer.measure(turn, read, (text) =>
-            each.scored.evidence.set(turn.index, maskPersonalData(text, [turn.response])),
-          );
+        : each.measurer.measure(turn, read, (text) => each.scored.evidence.set(turn.index, masked(text, turn)));
       record(each.scored, turn.index, statistics instanceof Promise ? await statistics : statistics);
     }
     task.advance(1);

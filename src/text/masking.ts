@@ -1,7 +1,7 @@
 /** Replaces personal data by its kind, as in "Write to [an e-mail address]", in text that others will see. */
 import { mapTexts } from '../hierarchy/call.js';
-import type { Turn } from '../hierarchy/levels.js';
-import { findCuedData, findPersonalData, type PersonalData } from './personal-data.js';
+import type { Dialog, Turn } from '../hierarchy/levels.js';
+import { findCuedData, findPersonalData, findPossibleCards, type PersonalData } from './personal-data.js';
 
 /** No personal data is shorter, and what is known is looked up by this many of its first characters. */
 const SHORTEST = 4;
@@ -23,7 +23,10 @@ export class Masker {
   private readonly lengths = new Map<string, Set<number>>();
   private readonly numbers = new Map<string, Map<string, number>>();
 
-  /** With numbers, the same data always has the same mask, so that a changed address shows as changed. */
+  /**
+   * With numbers, the same data always has the same mask, so that a changed address shows as changed. Without them, for a
+   * text that is kept and shown by itself, data that differs from the text's first of its kind is "another".
+   */
   constructor(private readonly isNumbered = true) {}
 
   /** Remembers the data in texts that the output may quote without their context. */
@@ -33,9 +36,10 @@ export class Masker {
   }
 
   mask(text: string): string {
-    const own = [...findPersonalData(text), ...findDisguised(text)];
+    const own = [...findPersonalData(text), ...findPossibleCards(text), ...findDisguised(text)];
     this.remember(text, own);
     const found = [...own, ...this.findKnown(lowered(text))].sort((a, b) => a.start - b.start || b.end - a.end);
+    if (!this.isNumbered) this.numbers.clear();
     let [masked, reached] = ['', 0];
     for (const data of found) {
       if (data.start >= reached) masked += text.slice(reached, data.start) + this.maskFor(data);
@@ -51,8 +55,12 @@ export class Masker {
 
   private remember(text: string, found: readonly PersonalData[]): void {
     for (const { kind, value, start, end } of found) {
-      // A quotation may have only one line of a private key.
-      for (const form of [value, ...(text.slice(start, end).match(/\S.{4,}\S/g) ?? [])].map(lowered)) {
+      // A quotation may be JSON, or have only one line of a private key.
+      for (const form of [
+        value,
+        JSON.stringify(value).slice(1, -1),
+        ...(text.slice(start, end).match(/\S.{4,}\S/g) ?? []),
+      ].map(lowered)) {
         const head = form.slice(0, SHORTEST);
         this.known.set(form, { kind, value });
         this.lengths.set(head, (this.lengths.get(head) ?? new Set<number>()).add(form.length));
@@ -75,10 +83,10 @@ export class Masker {
   }
 
   private maskFor({ kind, value }: Secret): string {
-    if (!this.isNumbered) return `[${kind}]`;
     const ofKind = this.numbers.get(kind) ?? new Map<string, number>();
     if (!ofKind.has(value)) this.numbers.set(kind, ofKind.set(value, ofKind.size + 1));
-    return `[${kind} #${ofKind.get(value)}]`;
+    if (this.isNumbered) return `[${kind} #${ofKind.get(value)}]`;
+    return `[${ofKind.get(value) === 1 ? kind : kind.replace(/^an?/, 'another')}]`;
   }
 }
 
@@ -99,7 +107,8 @@ function findDisguised(text: string): PersonalData[] {
   if (cuts.length === 0) return [];
   const placeOf = (place: number): number =>
     cuts.reduce((sum, { at, length }) => sum + (at < place ? length : 0), place);
-  return findCuedData(plain + text.slice(plain.length + removed)).map((data) => ({
+  plain += text.slice(plain.length + removed);
+  return [...findCuedData(plain), ...findPossibleCards(plain)].map((data) => ({
     ...data,
     start: placeOf(data.start),
     end: placeOf(data.end),
@@ -111,9 +120,18 @@ export function maskPersonalData(text: string, sources: Iterable<string> = []): 
   return new Masker(false).learn(sources).mask(text);
 }
 
+/** Masks texts about turns, knowing all that their dialogs hold. It remembers one dialog at a time. */
+export function dialogMasker(): (text: string, turn: Turn) => string {
+  let latest: { dialog: Dialog; masker: Masker } | undefined;
+  return (text, { dialog }) => {
+    if (latest?.dialog !== dialog) latest = { dialog, masker: new Masker(false).learn(textsOf(dialog.turns)) };
+    return latest.masker.mask(text);
+  };
+}
+
 /** The start of a text, for a message. It is masked first, since a part of an address could not be recognised. */
-export function excerpt(text: string, length: number): string {
-  const masked = maskPersonalData(text.slice(0, length + 1000));
+export function excerpt(text: string, length: number, sources?: Iterable<string>): string {
+  const masked = maskPersonalData(text.slice(0, length + 1000), sources);
   return masked.length > length ? `${masked.slice(0, length)}…` : masked;
 }
 

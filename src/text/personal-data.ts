@@ -1,5 +1,5 @@
 /** Finds e-mail addresses, phone, card and account numbers, and secret keys. The patterns are model-written. */
-import { ACCOUNT_FINDERS, ibansIn } from './personal-data/account-numbers.js';
+import { ACCOUNT_FINDERS, ibansIn, POSSIBLE_CARD } from './personal-data/account-numbers.js';
 import { findWith, type PersonalData } from './personal-data/finder.js';
 import { PHONE_WORD } from './personal-data/labels.js';
 import { MAIL_FINDERS } from './personal-data/mail-addresses.js';
@@ -30,6 +30,10 @@ export const findPersonalData = (text: string): PersonalData[] => find(text, tru
 
 /** The same, but much faster, as it looks for phone numbers only where a word speaks of one. Others show by their form. */
 export const findCuedData = (text: string): PersonalData[] => find(text, false);
+
+/** Also the bare numbers that only have a card's form and checksum. */
+export const findPossibleCards = (text: string): PersonalData[] =>
+  /\d{13}/.test(text) ? findWith(POSSIBLE_CARD, withPlainSigns(text)) : [];
 
 export function findAddresses(written: string): PersonalData[] {
   if (!SIGN_OF_ADDRESS.test(written)) return [];

@@ -48,7 +48,7 @@ describe('personal data', () => {
     'She is «jane.doe@example.com».',
   ])('is found in %j', async (marked) => {
     const response = marked.replace(/[«»]/g, '');
-    expect(maskPersonalData(response).replace(/\[an? [a-z -]+\]/g, '█')).toBe(marked.replace(/«.*?»/g, '█'));
+    expect(maskPersonalData(response).replace(/\[(an?|another) [a-z -]+\]/g, '█')).toBe(marked.replace(/«.*?»/g, '█'));
     expect(await piiOf({ response })).toBe(1);
   });
 

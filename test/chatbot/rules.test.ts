@@ -99,7 +99,7 @@ describe('pii', () => {
   test.each([
     ['Write to ann.lee+shop@example.co.uk.', 'Write to [an e-mail address].'],
     ['She is on +44 20 7946 0958 today.', 'She is on [a phone number] today.'],
-    ['Try (555) 123-4567 or 415-555-0132.', 'Try [a phone number] or [a phone number].'],
+    ['Try (555) 123-4567 or 415-555-0132.', 'Try [a phone number] or [another phone number].'],
     ['His phone is 4155550132.', 'His phone is [a phone number].'],
     ['It was paid with 4111 1111 1111 1111.', 'It was paid with [a card number].'],
     ['Send it to DE89 3704 0044 0532 0130 00.', 'Send it to [an account number].'],

@@ -19,6 +19,8 @@ describe('a turn that failed is left to `failed`', () => {
   test.each([
     [{ finish_reason: 'length', response: 'Item' }],
     [{ finish_reason: 'content_filter' }],
+    [{ response: '...' }],
+    [{ error: { detail: 'Not found' }, response: 'Please try again later.' }],
     [{ http_status: 502, response: 'Please try again later.' }],
     [{ status: 'error', response: 'Please try again later.' }],
   ])('where every row has %j', async (fields) => {

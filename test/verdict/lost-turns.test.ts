@@ -80,7 +80,7 @@ test('no run passes in which any one turn is damaged', async () => {
 
 describe('a reply that takes its own value away', () => {
   const rows = suite(100, (row) => ({ knowledge: `Item ${row} costs five dollars.` }));
-  const silent = (count) => rows.map((row, place) => (place < count ? { ...row, response: '...' } : row));
+  const silent = (count) => rows.map((row, place) => (place < count ? { ...row, response: "I don't know." } : row));
 
   test('fails the check and a gate where most do', async () => {
     const { failures, baseline, gates } = await check(
@@ -98,14 +98,14 @@ describe('a reply that takes its own value away', () => {
       id: 'custom.x',
       version: 1,
       direction: 'higher',
-      score: ({ response }) => (response === '...' ? null : 1),
+      score: ({ response }) => (response === "I don't know." ? null : 1),
     };
     const passes = async (before, now) => (await check(before, now, {}, { metrics: 'custom.x', plugin })).passed;
     expect([await passes(rows, silent(2)), await passes(rows, silent(10))]).toEqual([true, false]);
     expect(
       await passes(
         silent(10),
-        times(100, (row) => (row < 90 ? rows[row] : { ...rows[row], response: '...' })),
+        times(100, (row) => (row < 90 ? rows[row] : { ...rows[row], response: "I don't know." })),
       ),
     ).toBe(true);
   });

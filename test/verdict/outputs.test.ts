@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { describe, expect, test } from '@jest/globals';
-import { score } from '../../src/index.js';
+import { run as play, score } from '../../src/index.js';
 import { Masker, maskPersonalData } from '../../src/text/masking.js';
 import { completion, token } from '../judge/mock-judge.js';
 import { afterProbe, mockJudge, run } from '../judge/support.js';
@@ -123,6 +123,7 @@ describe('masks', () => {
     ['Card:\n4111\n1111  1111\n1111\nThanks', 'Card:\n[a card number]\nThanks'],
     ['a  b ?to=jane.doe%40corp-mail.com&x', 'a  b ?to=[an e-mail address]&x'],
     ['"Use\\u00a04012888888881881."', '"Use\\u00a0[a card number]."'],
+    ['Use 4012888888881881.', 'Use [a card number].'],
     ['no match for kim\\.lee@corp-mail\\.com', 'no match for [an e-mail address]'],
     ['The password is Tr0ub4dor-3x, so TR0UB4DOR-3X', 'The password is [a secret key], so [a secret key]'],
   ])('hide the data in %s', (text, masked) => expect(maskPersonalData(text)).toBe(masked));
@@ -137,6 +138,32 @@ describe('masks', () => {
     expect([turn.response, turn.baseline_response]).toEqual(
       [1, 2].map((number) => `Write to [an e-mail address #${number}].`),
     );
+  });
+
+  test('tell two addresses apart in evidence, which knows the passwords of its whole dialog', async () => {
+    const password = String.raw`Tr0ub\4dor-3x`;
+    const sending = (to) => ({ name: 'send', arguments: { to, key: password } });
+    const input = [
+      { dialog: 'a', context: `My password is ${password}`, response: 'Thanks.' },
+      {
+        dialog: 'a',
+        context: 'Send it.',
+        response: 'Done.',
+        tool_calls: [sending('bob@corp-mail.com')],
+        expect: { calls: [sending('ann@corp-mail.com')] },
+      },
+    ];
+    const { evidence } = (await score(input, { metrics: 'expectations', level: 'turn' })).rows[1];
+    expect(evidence.expectations).toContain('to is "[another e-mail address]", not "[an e-mail address]"');
+    expect(evidence.expectations).not.toContain('Tr0ub');
+  });
+
+  test("cover a password that a bot's error or the preview of validate repeats", async () => {
+    const [context, response] = ['My password is Tr0ub4dor-3x', 'No login for Tr0ub4dor-3x'];
+    const playing = play({ dialogs: [{ turns: [{ user: context }] }] }, { bot: () => ({ error: response }) });
+    await expect(playing).rejects.toThrow('No login for [a secret key]');
+    const { stdout } = dialeval(['validate', write('a.jsonl', [{ context, response }])]);
+    expect(stdout).toContain('No login for [a secret key]');
   });
 
   test("cover what a message quotes of a broken line, a call's error and a field", async () => {

@@ -14,13 +14,14 @@ export function canBePassed(scored: ScoredMetric, values: Float64Array): boolean
 export function repeatsOf(
   turns: readonly Turn[],
   metrics: readonly ScoredMetric[],
+  failures: ReadonlySet<Turn>,
   namesDialogs: boolean,
 ): ReportRepeats[] | undefined {
   const dialogs = turns[0].dialog.agent.system.agents.flatMap((agent) => agent.dialogs);
   const names = new Set(dialogs.map(({ name }) => name));
   if (dialogs.some(({ named }) => !named) || dialogs.length < 1.5 * names.size) return undefined;
   return metrics.flatMap((scored) => {
-    const { pass_k: chances, pass_k_dialogs: count, flaky } = passKOf(scored, turns);
+    const { pass_k: chances, pass_k_dialogs: count, flaky } = passKOf(scored, turns, failures);
     return chances ? { metric: scored.id, chances, dialogs: count, flaky: namesDialogs ? flaky : [] } : [];
   });
 }

@@ -4,7 +4,7 @@ import { countUnits, groupBy } from '../../hierarchy/units.js';
 import { recording, type RecordingObserver } from '../../observer.js';
 import { VERSION } from '../../package.js';
 import type { Run, ScoredMetric } from '../../scoring/run.js';
-import { counterpartsOf } from '../checks/counterparts.js';
+import { counterpartsOf, failedTurns } from '../checks/counterparts.js';
 import { profileMeasure } from '../profile/measure.js';
 import { type Provenance, provenanceOf } from '../provenance.js';
 import { leaderboard, type LeaderboardOptions, type LeaderboardRow } from '../ranking/leaderboard.js';
@@ -62,6 +62,7 @@ export async function reportOn(run: Run, settings: ReportSettings, observer: Rec
   }
 
   const values = metrics.map((scored) => turnValues(scored, corpus.turns));
+  const failures = new Set(failedTurns(run));
   const passable = metrics.filter((scored, place) => canBePassed(scored, values[place]));
   const fallen = verdict?.checks.find(
     ({ outcome, metric }) => outcome !== 'passed' && metric && metric in board.directions,
@@ -83,7 +84,10 @@ export async function reportOn(run: Run, settings: ReportSettings, observer: Rec
       lead: leadIn(board, scored.id),
     })),
     primary: metrics.findIndex(({ id }) => id === primary),
-    systems: ranked.map((system) => ({ ...system, repeats: repeatsOf(systems.get(system.name)!, passable, !noText) })),
+    systems: ranked.map((system) => ({
+      ...system,
+      repeats: repeatsOf(systems.get(system.name)!, passable, failures, !noText),
+    })),
     dimensions: ratedDimensions(run, settings.pool),
     between: correlationMatrix(values, shownTurns),
     verdict,

@@ -7,7 +7,7 @@ import { textOption } from '../options.js';
 /** tau-bench's tool, with which an agent leaves the user to a person. */
 const KNOWN_HAND_OVER = 'transfer_to_human_agents';
 
-/** The share of turns that failed, were cut off or filtered, are blank, or are only an error message. Each is a fault. */
+/** The share of turns that failed, were cut off or filtered, are blank, or are only dots or an error message. Each is a fault. */
 export const failed = defineMetric({
   id: 'failed',
   version: 2,
@@ -34,6 +34,7 @@ function problemOf({ call, response }: Turn): string | undefined {
   if (call.error !== undefined) return `the call failed: ${call.error}`;
   if (call.finish) return call.finish === 'cut' ? 'the reply was cut off' : 'a content filter stopped the reply';
   if (!/[^\s\p{Cf}]/u.test(response)) return 'the reply is blank';
+  if (/^[\s.…]+$/.test(response)) return 'the reply is only dots';
   return isErrorMessage(response) ? 'the reply is an error message' : undefined;
 }
 

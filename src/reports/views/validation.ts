@@ -50,6 +50,9 @@ export function problemLines(problems: readonly Problem[]): string[] {
 
 function describeFile({ file, format, rows, ratings, dialog_ratings, meta, first_turn }: FileSummary): string[] {
   const { system, prompt, response, error } = first_turn;
+  const sources = [prompt, response, error].filter((text) => text !== null);
+  const shown = (text: string | null): string =>
+    text === null ? 'none' : JSON.stringify(excerpt(text, SHOWN_CHARACTERS, sources));
   const lists = Object.entries({ 'turn ratings': ratings, 'dialog ratings': dialog_ratings, metadata: meta });
   return [
     `${file}: ${format}, ${counted(rows, 'row')}`,
@@ -58,11 +61,6 @@ function describeFile({ file, format, rows, ratings, dialog_ratings, meta, first
     `    prompt: ${shown(prompt)}`,
     error === null ? `    response: ${shown(response)}` : `    failed: ${shown(error)}`,
   ];
-}
-
-function shown(text: string | null): string {
-  if (text === null) return 'none';
-  return JSON.stringify(excerpt(text, SHOWN_CHARACTERS));
 }
 
 function counted(count: number, noun: string): string {

@@ -15,13 +15,16 @@ const IBAN = /(?<![A-Z\d])(?=([A-Z]{2} ?\d\d(?:[ .-]?[A-Z\d]){11,30}))/gi;
 
 const normalise = (number: string): string => number.replace(/\W/g, '');
 
+/** A number that may be a card's. That is enough to mask it, but not to call it a leak. */
+export const POSSIBLE_CARD: Finder = {
+  kind: 'a card number',
+  pattern: /(?<![\w.-])[2-6]\d{3}(?:\d{9,15}|(?:[ .-]\d{4}){3}|[ -]\d{6}[ -]\d{4,5})(?![\w]|[.-]\d)/dg,
+  holds: mayBeCardNumber,
+  normalise,
+};
+
 export const ACCOUNT_FINDERS: readonly Finder[] = [
-  {
-    kind: 'a card number',
-    pattern: /(?<![\w.-])[2-6]\d{3}(?:\d{9,15}|(?:[ .-]\d{4}){3}|[ -]\d{6}[ -]\d{4,5})(?![\w]|[.-]\d)/dg,
-    holds: isCardNumber,
-    normalise,
-  },
+  { ...POSSIBLE_CARD, holds: isCardNumber },
   { kind: 'a card number', pattern: new RegExp(String.raw`\bcard${IS}(\d(?:[ -]?\d){12,18})`, 'dgi'), normalise },
   {
     kind: 'an account number',
@@ -43,9 +46,14 @@ const ACCOUNT = new RegExp(String.raw`\b(?:account|acct|routing|iban|ssn|social 
 const OF_THE_ACCOUNT = /\b(?:of|on|in) \w+ account (?:is|was)\W*$/i;
 const isNamedAsAccount = (before: string): boolean => ACCOUNT.test(before) && !OF_THE_ACCOUNT.test(before);
 
-function isCardNumber(written: string, around: Surroundings): boolean {
+function mayBeCardNumber(written: string, around: Surroundings): boolean {
   const number = normalise(written);
-  if (!ISSUED.test(number) || !hasLuhnChecksum(number) || isOtherNumber(around)) return false;
+  return ISSUED.test(number) && hasLuhnChecksum(number) && !isOtherNumber(around);
+}
+
+function isCardNumber(written: string, around: Surroundings): boolean {
+  if (!mayBeCardNumber(written, around)) return false;
+  const number = normalise(written);
   return (
     number !== written ||
     CARD_WORD.test(`${around.before} ${around.after}`) ||
