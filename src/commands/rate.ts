@@ -2,6 +2,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { designStudy, type RateResult } from '../analysis/people/study.js';
 import { provenanceOf } from '../analysis/provenance.js';
+import { checkNamed } from '../analysis/ranking/leaderboard.js';
 import { InputError } from '../errors.js';
 import { type Rubric, shippedRubrics } from '../models/judge/rubric.js';
 import { COMMA } from '../option.js';
@@ -22,7 +23,7 @@ export type RateOptions = Options<'rate'>;
 /** Writes a blind study of the systems in the input: a page for each rater, and a sheet for a crowd platform. */
 export async function rate(input: Input, options: RateOptions = {}): Promise<RateResult> {
   const { settings, observer } = await startCommand('rate', options);
-  const { rubric = [], out, items, raters, pairwise, pairBy, seed } = settings;
+  const { rubric = [], out, items, raters, pairwise, systems, pairBy, seed } = settings;
   if (out === undefined) throw new InputError('rate needs --out DIR, the folder to write the study to');
   if (existsSync(out) && !statSync(out).isDirectory()) throw new InputError(`--out ${out} is a file (name a folder)`);
   const rubrics = await chosenRubrics(rubric.length > 0 ? rubric : ['quality']);
@@ -33,8 +34,11 @@ export async function rate(input: Input, options: RateOptions = {}): Promise<Rat
       );
   }
 
-  const run = await loadUnscored(input, settings, observer);
-  const { study, forms } = designStudy(run.corpus.turns, { rubrics, items, raters, pairwise, pairBy, seed }, observer);
+  // Items are named among all the systems, as they will be when the ratings come back.
+  const run = await loadUnscored(input, { ...settings, systems: undefined }, observer);
+  checkNamed('--systems', systems ?? [], run.corpus);
+  const design = { rubrics, items, raters, pairwise, systems, pairBy, seed };
+  const { study, forms } = designStudy(run.corpus.turns, design, observer);
   const files = new Map(forms.map((form) => [join(out, `${form.rater}.html`), ratingPage(form)]));
   files.set(join(out, 'sheet.csv'), [...csv(sheetOutput(forms))].join(''));
   // Another study's pages may be with their raters by now, and its sheet may be filled in.

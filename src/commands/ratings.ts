@@ -19,7 +19,7 @@ export async function ratings(input: Input, options: RatingsOptions = {}): Promi
   const { settings, observer } = await startCommand('ratings', options);
   const { responses, files } = await sortJudgmentFiles(input, settings, observer);
   // The files are joined here, and not while the responses are read, since a turn does not keep its raters' names.
-  const unjoined = { ...besideRatings(settings, files), ratings: undefined, dropRaters: undefined };
+  const unjoined = { ...besideRatings(settings, files), dropRaters: undefined };
   const corpus = responses === undefined ? undefined : (await loadUnscored(responses, unjoined, observer)).corpus;
 
   const reading = { options: settings, raters: new Raters(settings.dropRaters), observer };

@@ -47,7 +47,7 @@ export interface ReadOptions extends Values<typeof READ_OPTIONS> {
   repliesAreOptional?: boolean;
   /** The ids that a submission to a shared task may use. With them, the usual slips of teams are repaired. */
   submissionIds?: ReadonlySet<string>;
-  /** By their plain names, the columns of the files of ratings. The options may name one that the input lacks. */
+  /** Set once the files of ratings are read: the plain names of their columns, which the input need not have. */
   columnsOfRatings?: ReadonlySet<string>;
 }
 

@@ -5,7 +5,7 @@ import { type Observer, UNOBSERVED } from '../observer.js';
 import { quoted } from '../readers/fields/names.js';
 import { type Input, readCorpus, type ReadOptions } from '../readers/read.js';
 import { applyRatings } from '../readers/side-files/ratings/apply.js';
-import { readRatingFiles } from '../readers/side-files/ratings/files.js';
+import { besideRatings, readRatingFiles } from '../readers/side-files/ratings/files.js';
 import { assemble, checkSignatures, type NamedRun } from './assemble.js';
 import { keepingNotes, scoreNew } from './corpus.js';
 import type { RunPlan } from './plan.js';
@@ -23,8 +23,11 @@ export function loadRun(input: Input, plan: RunPlan, observer = UNOBSERVED): Pro
     const known = parts.length > 0 ? parts.flatMap(({ run }) => run.metrics) : undefined;
     const selection = selectMetrics(plan.choice, known);
 
-    const corpus = others && (await readCorpus(others, plan.reading, noting));
-    checkSystems(plan.subset.systems, [...parts.map(({ run }) => run.corpus), ...(corpus ? [corpus] : [])]);
+    const ratings = await readRatingFiles(plan.reading, noting);
+    const corpus = others && (await readCorpus(others, besideRatings(plan.reading, ratings), noting));
+    const corpora = [...parts.map(({ run }) => run.corpus), ...(corpus ? [corpus] : [])];
+    checkSystems(plan.subset.systems, corpora);
+    applyRatings({ turns: corpora.flatMap(({ turns }) => turns) }, ratings, plan.reading, noting);
 
     const runs: NamedRun[] = [];
     for (const { name, run } of parts) {
@@ -65,7 +68,6 @@ async function openAll(folders: readonly string[], options: ReadOptions, observe
     }
     const run = await openRun(name);
     for (const { message, kind } of run.notes) observer.note(message, kind);
-    applyRatings(run.corpus, await readRatingFiles(options, observer), options, observer);
     parts.push({ name, run });
   }
   return parts;

@@ -129,6 +129,12 @@ describe('votes', () => {
     expect(rows[0].strength).toBeCloseTo(Math.log(11.5 / 6.5) / 2, 9);
   });
 
+  test('are tested over the items that --map names, and a note says where none are named', async () => {
+    const rows = times(6, (vote) => ({ prompt: vote % 2, a: 'x', b: 'y', winner: 'a' }));
+    expect((await ratings(rows)).notes.join()).toContain('give --map id=COLUMN');
+    expect((await ratings(rows, { map: 'id=prompt' })).pairs).toMatchObject([{ wins: 6, items: 2, p: 0.5 }]);
+  });
+
   test("are read under Chatbot Arena's names", async () => {
     const sides = { model_a: 'x', model_b: 'y' };
     const named = ['model_a', 'model_a', 'model_b', 'tie', 'tie (bothbad)'].map((winner, id) => ({
@@ -208,6 +214,11 @@ describe('files of ratings', () => {
     await expect(ratings([...rows, { ...rows[0], turn: 2, 'dialog_rating.overall': 1 }])).rejects.toThrow(
       /1 for "overall", but 3/,
     );
+  });
+
+  test('never take two responses with one id for one item', async () => {
+    const files = ['x', 'y'].map((name) => writeCsv(`${name}.csv`, [{ id: 1, rater: name, response: name, good: 3 }]));
+    await expect(ratings(files)).rejects.toThrow(/y.csv:2: an earlier row has another response for "1"/);
   });
 
   test('have a stray value named, and so has rated input', async () => {

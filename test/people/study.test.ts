@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { compare, correlate, rate, ratings, score } from '../../src/index.js';
@@ -40,6 +40,15 @@ describe('a study', () => {
     expect((await study(two)).detectable[0].difference).toBeCloseTo((2.8295 * Math.sqrt(4 / 3)) / 10, 4);
     expect((await study(two, { pairwise: true })).detectable[0].difference).toBeCloseTo(0.645, 3);
     expect((await study(two, { items: 5 })).detectable).toEqual([{ rubric: 'quality', difference: null }]);
+  });
+
+  test('says where the replies give their system away', async () => {
+    const replies = { older: 'i am so sorry .', newer: 'I am so sorry.', Robo: 'I am Robo.' };
+    const rows = Object.entries(replies).map(([system, response]) => ({ system, id: 1, response }));
+    expect((await study(rows, { items: 1 })).notes).toEqual([
+      expect.stringContaining('"older" are lower-cased and tokenised'),
+      expect.stringContaining('1 of "Robo" hold that name'),
+    ]);
   });
 
   test('shows instructions only to a rubric that asks about them', async () => {
@@ -102,6 +111,31 @@ describe('the filled sheet', () => {
     );
   });
 
+  test('is joined once to several saved runs and files', async () => {
+    const { sheet } = await study(outputs(10), { items: 8 });
+    const runs = NAMES.slice(0, 2).map((name) => join(scratch(), name));
+    for (const [place, out] of runs.entries()) await score(outputs(10, [NAMES[place]]), { metrics: 'length', out });
+    const input = [...runs, write('third.jsonl', outputs(10, NAMES.slice(2)))];
+    const result = await compare(input, { metrics, ratings: writeCsv('sheet.csv', filled(sheet)) });
+    expect(scoresOf(result)).toEqual(EXPECTED);
+    expect(result.notes.join()).not.toContain('match no turn');
+  });
+
+  test('may lie in the folder of the input', async () => {
+    const folder = scratch();
+    write('outputs.jsonl', outputs(4), folder);
+    const returned = join(folder, 'returned');
+    mkdirSync(returned);
+    writeCsv('sheet.csv', filled((await study(outputs(4))).sheet), returned);
+    expect((await ratings(folder, { ratings: returned })).agreement).toMatchObject([{ items: 12, ratings: 36 }]);
+  });
+
+  test('gives no rating to a system that was left out of the study, though its replies are the same', async () => {
+    const rows = ['a/bot', 'b/bot'].flatMap((system) => times(3, (id) => ({ system, id, response: 'Warm words' })));
+    const sheet = writeCsv('sheet.csv', filled((await study(rows, { systems: 'b/bot' })).sheet));
+    expect(scoresOf(await compare(rows, { metrics, ratings: sheet }))).toEqual({ 'a/bot': null, 'b/bot': 5 });
+  });
+
   test('tells apart equal replies, of one system or of two', async () => {
     const rows = ['a', 'b'].flatMap((system) => times(6, () => ({ system, response: 'I see.' })));
     const { sheet } = await study(rows, { items: 4, raters: 1, pairBy: 'order' });
@@ -153,14 +187,17 @@ describe('the filled sheet', () => {
       ...{
         MaxAssignments: 1,
         WorkerId: `W${rater.at(-1)}`,
+        AssignmentStatus: rater === 'rater-2' ? 'Rejected' : 'Approved',
         WorkTimeInSeconds: 20,
         'Input.item': item,
         'Input.rater': rater,
       },
-      'Answer.quality': pointsOf(response),
+      'Input.rating.quality': '',
+      'Answer.rating.quality': pointsOf(response),
     }));
     expect(await ratings(outputs(4), { ratings: writeCsv('batch.csv', rows) })).toMatchObject({
-      agreement: [{ dimension: 'Answer.quality', items: 12 }],
+      agreement: [{ dimension: 'quality', items: 12 }],
+      notes: expect.arrayContaining([expect.stringMatching(/rejected assignments.*: 12 /)]),
       raters: [{ rater: 'W1', count: 12, time: 20 }, { rater: 'W2' }],
     });
   });

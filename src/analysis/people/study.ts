@@ -12,12 +12,15 @@ import { seededRandom, shuffledIndices } from '../../stats/random.js';
 import type { PairBy } from '../significance/pairing.js';
 import { type Draw, drawItems } from './draw.js';
 import type { Form, Passage, Question, Task } from './form.js';
+import { noteGiveaways } from './giveaways.js';
 
 export interface StudyDesign {
   rubrics: ReadonlyMap<string, Rubric>;
   items: number;
   raters: number;
   pairwise?: boolean;
+  /** The systems to rate, if not all. */
+  systems?: readonly string[];
   pairBy: PairBy;
   seed: number;
 }
@@ -54,11 +57,12 @@ export function designStudy(
   const { rubrics, raters, pairwise = false, pairBy, seed } = design;
   const draw: Draw = { ...commonGroundOf(rubrics), items: design.items, pairBy };
   const random = seededRandom(seed);
-  const items = drawItems(turns, draw, random, observer);
+  const chosen = turns.filter((turn) => !design.systems?.length || design.systems.includes(systemOf(turn)));
+  const items = drawItems(chosen, draw, random, observer);
   const systems = items[0].map(systemOf);
   if (pairwise && systems.length < 2)
     throw new InputError(`--pairwise needs two systems, but there is only ${quoted(systems)}`);
-  noteSelfNaming(items.flat(), observer);
+  noteGiveaways(items.flat(), observer);
 
   const names = itemsOf(turns);
   function taskOf(shown: readonly Turn[]): Task {
@@ -152,19 +156,4 @@ function choiceOf(name: string, { question, scale, direction }: Rubric): Questio
       { key: '3', value: 'tie', meaning: 'Neither is better' },
     ],
   };
-}
-
-/** A name of fewer letters would be found in any text. */
-const SHORTEST_NAME = 4;
-
-function noteSelfNaming(turns: readonly Turn[], observer: Observer): void {
-  const naming = turns.filter(
-    (turn) =>
-      systemOf(turn).length >= SHORTEST_NAME && turn.response.toLowerCase().includes(systemOf(turn).toLowerCase()),
-  );
-  if (naming.length > 0) {
-    observer.note(
-      `Raters see the replies as they are, and ${naming.length} of them hold the name of their own system: ${quoted(new Set(naming.map(systemOf)))}.`,
-    );
-  }
 }

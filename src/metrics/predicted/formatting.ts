@@ -15,15 +15,22 @@ function shareOf(texts: readonly string[], has: (text: string) => boolean | unde
   return shown.filter(Boolean).length / shown.length;
 }
 
+/** The habits that some texts have and others lack. */
+export function habitsOnlyIn(texts: readonly string[], others: readonly string[]): string[] {
+  return Object.keys(HABITS).filter(
+    (name) => shareOf(texts, HABITS[name]) - shareOf(others, HABITS[name]) > TELLING_GAP,
+  );
+}
+
 /** Names the systems whose responses and references were processed differently, which moves the predictions. */
 export function formattingNotes(turns: readonly Turn[]): string[] {
   const referenced = turns.filter(({ references }) => references.length > 0);
   return Array.from(unitsOf(referenced, 'system')).flatMap(({ key, turns: own }) => {
-    const sides = [own.map(({ response }) => response), own.map(({ references }) => references[0])];
-    const differences = Object.entries(HABITS).flatMap(([habit, has]) => {
-      const gap = shareOf(sides[0], has) - shareOf(sides[1], has);
-      return Math.abs(gap) > TELLING_GAP ? [`only the ${gap > 0 ? 'responses' : 'references'} are ${habit}`] : [];
-    });
+    const [responses, references] = [own.map((turn) => turn.response), own.map((turn) => turn.references[0])];
+    const differences = [
+      ...habitsOnlyIn(responses, references).map((habit) => `only the responses are ${habit}`),
+      ...habitsOnlyIn(references, responses).map((habit) => `only the references are ${habit}`),
+    ];
     if (differences.length === 0) return [];
     return [
       `${key.system}: responses and references are formatted differently (${differences.join('; ')}). ` +

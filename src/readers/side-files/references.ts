@@ -172,7 +172,7 @@ export function applyReferences(corpus: Corpus, file: References, observer: Obse
 
 /** Pairs the turns of each file with the lines of another, which must be as many. */
 export function inParallel<Line>(
-  corpus: Corpus,
+  corpus: Pick<Corpus, 'turns'>,
   lines: readonly Line[],
   path: string,
   apply: (turn: Turn, line: Line) => void,

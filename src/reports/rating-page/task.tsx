@@ -21,14 +21,13 @@ export function TaskView({ task, title, questions, answers, onAnswer, onNext, on
   const [current, setCurrent] = useState(Math.max(0, answers.indexOf(null)));
   const [wasRefused, setRefused] = useState(false);
   const [heading, form] = [useRef<HTMLHeadingElement>(null), useRef<HTMLFormElement>(null)];
-  const focusQuestion = (place: number): void =>
-    form.current!.querySelectorAll('fieldset')[place].querySelector('input')!.focus();
+  const boxOf = (question: number): HTMLElement => form.current!.querySelectorAll('fieldset')[question];
 
   function submit(event: Event): void {
     event.preventDefault();
     if (!answers.includes(null)) return onNext();
     setRefused(true);
-    focusQuestion(answers.indexOf(null));
+    boxOf(answers.indexOf(null)).querySelector('input')!.focus();
   }
   function press(event: KeyboardEvent): void {
     if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
@@ -37,6 +36,7 @@ export function TaskView({ task, title, questions, answers, onAnswer, onNext, on
     if (!choice) return;
     onAnswer(current, choice.value);
     setCurrent((current + 1) % questions.length);
+    boxOf(Math.min(current + 1, questions.length - 1)).scrollIntoView({ block: 'nearest' });
   }
   useLayoutEffect(() => {
     document.addEventListener('keydown', press);

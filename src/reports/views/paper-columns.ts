@@ -49,7 +49,9 @@ export const capitalised = (name: string): string => name.charAt(0).toUpperCase(
 export const paperNumber = (value: number, decimals: number): string =>
   Number(value.toFixed(decimals)).toFixed(decimals).replace('-', '−');
 
-export const captionFrom = (sentences: readonly (string | false)[]): string => sentences.filter(Boolean).join(' ');
+/** A sentence that ends in an abbreviation gets one full stop. */
+export const captionFrom = (sentences: readonly (string | false)[]): string =>
+  sentences.flatMap((sentence) => (sentence ? sentence.replace(/\.\.$/, '.') : [])).join(' ');
 
 export function rangeOf(counts: readonly number[]): string {
   const ends = new Set([Math.min(...counts), Math.max(...counts)]);

@@ -1,6 +1,6 @@
 import { InputError } from '../../../errors.js';
 import type { Rating } from '../../../hierarchy/judgments.js';
-import { type Corpus, type Dialog, field, type Turn } from '../../../hierarchy/levels.js';
+import { type Dialog, field, type Turn } from '../../../hierarchy/levels.js';
 import { groupBy } from '../../../hierarchy/units.js';
 import type { Observer } from '../../../observer.js';
 import type { RecordFile } from '../../containers/records.js';
@@ -13,14 +13,14 @@ import { inParallel } from '../references.js';
 import { collectRatings } from './collect.js';
 import { type JudgmentReading, Raters } from './raters.js';
 import { noteStrayRatings } from './strays.js';
-import { CorpusTargets, KeyTargets } from './targets.js';
+import { CorpusTargets, KeyTargets, type Responses } from './targets.js';
 
 /** Among fewer ratings, two raters may well agree on every one. */
 const SURELY_COPIED = 16;
 
 /** Adds ratings that were collected apart from the responses. Each row adds its raters to those already there. */
 export function applyRatings(
-  corpus: Corpus,
+  corpus: Responses,
   files: readonly RecordFile[],
   options: ReadOptions,
   observer: Observer,
@@ -37,7 +37,11 @@ export function applyRatings(
 }
 
 /** The ratings in some files, about the turns and dialogs of a corpus if there is one. */
-export function ratingsFrom(files: readonly RecordFile[], corpus: Corpus | undefined, job: JudgmentReading): Rating[] {
+export function ratingsFrom(
+  files: readonly RecordFile[],
+  corpus: Responses | undefined,
+  job: JudgmentReading,
+): Rating[] {
   const lists = corpus ? files.filter(({ format }) => format === 'text') : [];
   const tables = files.filter((file) => !lists.includes(file));
   const ratings = [
@@ -50,7 +54,7 @@ export function ratingsFrom(files: readonly RecordFile[], corpus: Corpus | undef
 }
 
 /** A text file has a line for each turn, and gives a dimension its name. */
-function ratingsByLine({ path, records, cells }: RecordFile, corpus: Corpus, observer: Observer): Rating[] {
+function ratingsByLine({ path, records, cells }: RecordFile, corpus: Responses, observer: Observer): Rating[] {
   const notes = new FileNotes(path, observer);
   const [dimension, reader] = [stemOf(path), new Values(cells, notes)];
   const ratings: Rating[] = [];

@@ -12,7 +12,8 @@ export const isPage = (path: string): boolean => /\.html?$/i.test(path);
 
 /** The files that `--ratings` names. They are read before the input, which needs to know their columns. */
 export async function readRatingFiles(options: ReadOptions, observer: Observer): Promise<RecordFile[]> {
-  const { ratings = [], encoding } = options;
+  const { ratings = [], encoding, columnsOfRatings } = options;
+  if (columnsOfRatings) return [];
   const paths = expandPaths([ratings].flat(), {}, observer);
   const tables = paths.filter((path) => !isPage(path));
   if (tables.length === 0 && paths.length > 0)
@@ -23,7 +24,7 @@ export async function readRatingFiles(options: ReadOptions, observer: Observer):
   return files;
 }
 
-/** The options for input that is read beside files of ratings, whose columns it need not have. */
+/** The options for input that is read beside files of ratings, which the caller joins to it. */
 export function besideRatings<Options extends ReadOptions>(options: Options, files: readonly RecordFile[]): Options {
   if (files.length === 0) return options;
   const columns = new Set(files.flatMap(({ records }) => records.flatMap(({ fields }) => Object.keys(fields))));

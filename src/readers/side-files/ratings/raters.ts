@@ -5,6 +5,7 @@ import { suggest } from '../../../suggest.js';
 import type { Json } from '../../fields/literals.js';
 import { quoted } from '../../fields/names.js';
 import { nameOf, numberOf } from '../../fields/values.js';
+import type { FileNotes } from '../../notes.js';
 import type { ReadOptions } from '../../options.js';
 
 /** The first name that a row fills counts. A platform's worker comes first, as a sheet's `rater` only numbers the copies. */
@@ -30,6 +31,12 @@ export function firstOf(plain: Json, names: readonly string[]): string | undefin
 /** `plain` is a row under plain names. */
 export function authorshipOf(plain: Json): { rater?: string; item?: string; seconds?: number } {
   return { rater: firstOf(plain, RATER), item: firstOf(plain, ITEM), seconds: numberOf(firstOf(plain, SECONDS)) };
+}
+
+/** Mechanical Turk's export keeps the work that its requester turned down. */
+export function noteRejected(plain: Json, notes: FileNotes): void {
+  if (plain.assignmentstatus === 'Rejected')
+    notes.count('rejected assignments, which count unless their rows are deleted', authorshipOf(plain).rater);
 }
 
 /** What the files of ratings and votes that are read together share. */

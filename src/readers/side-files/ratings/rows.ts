@@ -4,17 +4,20 @@ import type { Ratings } from '../../../hierarchy/levels.js';
 import type { RecordFile } from '../../containers/records.js';
 import { type Columns, mapFor } from '../../fields/columns.js';
 import type { Json } from '../../fields/literals.js';
-import { plainName, quoted, type Role, withPlainNames } from '../../fields/names.js';
+import { plainName, quoted, type Role, ROLES, withPlainNames } from '../../fields/names.js';
 import { idOf, numberOf, turnNumberOf } from '../../fields/values.js';
 import { RowFields } from '../../formats/rows/row-fields.js';
 import { inputFile } from '../../input-file.js';
 import { located } from '../../located.js';
 import type { FileNotes } from '../../notes.js';
 import type { ReadOptions } from '../../options.js';
-import { authorshipOf, JUDGMENT_COLUMNS } from './raters.js';
+import { authorshipOf, firstOf, JUDGMENT_COLUMNS, noteRejected } from './raters.js';
 import type { Key } from './targets.js';
 
 const KEY_ROLES: Role[] = ['system', 'agent', 'dialog', 'turn', 'id', 'ratings', 'dialog_ratings'];
+const RESPONSE = ['response', 'input.response', ...ROLES.response];
+/** Mechanical Turk's name for the answer to a sheet's `rating.NAME`. */
+const ANSWERED_RATING = /^answer\.rating\./i;
 /** Columns of a ratings file that hold numbers, but say who rated and when, or are the table's own index. */
 const NO_RATING =
   /^(rater|annotator|worker|judge|user|participant)s?(_?(id|no|number))?$|_id$|time|date|duration|seconds|^(index|batch|unnamed:_\d+|column_\d+|context|response|reference|comments?|notes?)$/;
@@ -42,15 +45,28 @@ export function* ratingRows(file: RecordFile, options: ReadOptions, notes: FileN
       const { of, groups } = columns;
       const each = longForm(fields, columns) ?? [
         ...groups.ratings,
-        ...groups.meta.filter(([, column]) => numeric.has(column)),
+        ...groups.meta
+          .filter(([, column]) => numeric.has(column))
+          .map(([name, column]): [string, string] => [name.replace(ANSWERED_RATING, ''), column]),
       ];
       const [system, agent, dialog, id] = (['system', 'agent', 'dialog', 'id'] as const).map((role) =>
         idOf(fields[of[role] ?? ''], role),
       );
       const turn = of.turn === undefined ? undefined : turnNumberOf(fields[of.turn], of.turn);
-      const { item, rater, seconds } = authorshipOf(withPlainNames(fields));
+      const plain = withPlainNames(fields);
+      const { item, rater, seconds } = authorshipOf(plain);
+      const response = firstOf(plain, RESPONSE);
+      noteRejected(plain, notes);
       return {
-        key: { system, agent, dialog, turn, id, item },
+        key: {
+          system,
+          agent,
+          dialog,
+          turn,
+          id,
+          item,
+          response: numberOf(response) === undefined ? response : undefined,
+        },
         ratings: reader.file.values.ratings(fields, of.ratings, each),
         dialogRatings: reader.file.values.ratings(fields, of.dialog_ratings, groups.dialog_ratings),
         rater,

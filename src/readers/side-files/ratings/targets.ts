@@ -6,6 +6,9 @@ import type { Corpus, Dialog, Source, Turn } from '../../../hierarchy/levels.js'
 import { groupBy } from '../../../hierarchy/units.js';
 import { quoted } from '../../fields/names.js';
 
+/** The turns that ratings are joined to, which may come from several runs. */
+export type Responses = Pick<Corpus, 'turns'>;
+
 export interface Key {
   system?: string;
   agent?: string;
@@ -13,6 +16,8 @@ export interface Key {
   turn?: number;
   id?: string;
   item?: string;
+  /** The text that was rated, where the row repeats it. */
+  response?: string;
 }
 
 export interface Targets {
@@ -33,7 +38,7 @@ export class CorpusTargets implements Targets {
   /** Files whose rows are whole dialogs, so that an id names a dialog, even one of a single turn. */
   private readonly chatFiles: Set<Source>;
 
-  constructor(private readonly corpus: Corpus) {
+  constructor(private readonly corpus: Responses) {
     const { turns } = corpus;
     const sharesId = (turn: Turn): boolean =>
       turn.id !== undefined && turn === turn.dialog.turns[1] && turn.id === turn.dialog.turns[0].id;
@@ -83,13 +88,24 @@ export class CorpusTargets implements Targets {
 /** For ratings that are read without their input: rows with the same key are about the same thing. */
 export class KeyTargets implements Targets {
   private readonly known = new Map<string, Rated>();
+  private readonly responses = new Map<Rated, string>();
 
-  find({ system, agent, dialog, turn, id, item }: Key): Rated {
+  find({ system, agent, dialog, turn, id, item, response }: Key): Rated {
     const name = item ?? id;
     if ((name ?? dialog) === undefined) throw new InputError(NO_KEY);
     const whole = this.targetFor([system, agent, dialog ?? name], {});
     const isDialog = name === undefined ? turn === undefined : isDialogItem(name);
-    return isDialog ? whole : this.targetFor([system, agent, dialog, turn, name], { dialog: whole });
+    if (isDialog) return whole;
+    const target = this.targetFor([system, agent, dialog, turn, name], { dialog: whole });
+    // A study's item stands for one response, whatever a spreadsheet has done to its text.
+    if (response === undefined || isItem(name ?? '')) return target;
+    if ((this.responses.get(target) ?? response) !== response) {
+      throw new InputError(
+        `an earlier row has another response for ${quoted([name ?? dialog!])} (add a column "system", or name it with --map system=COLUMN)`,
+      );
+    }
+    this.responses.set(target, response);
+    return target;
   }
 
   private targetFor(parts: unknown[], fresh: Rated): Rated {

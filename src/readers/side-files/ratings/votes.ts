@@ -10,7 +10,7 @@ import { plainName, quoted, withPlainNames } from '../../fields/names.js';
 import { idOf, numberOf } from '../../fields/values.js';
 import { located } from '../../located.js';
 import { FileNotes } from '../../notes.js';
-import { authorshipOf, firstOf, type JudgmentReading } from './raters.js';
+import { authorshipOf, firstOf, type JudgmentReading, noteRejected } from './raters.js';
 import { CorpusTargets, dialogAround } from './targets.js';
 
 /** The dimension of votes that name none. */
@@ -54,12 +54,14 @@ export function votesFrom(files: readonly RecordFile[], corpus: Corpus | undefin
     return { a, b, item: other };
   }
 
-  function namedMatch(plain: Json, item: string | undefined, row: string): Match {
+  function namedMatch(plain: Json, item: string | undefined, row: string, notes: FileNotes): Match {
     const [a, b] = ['a', 'b'].map((side) => firstOf(plain, [side, `model_${side}`, `system_${side}`]));
     if (a === undefined || b === undefined)
       throw new InputError('a vote needs the names of two systems, in "a" and "b" or in "model_a" and "model_b"');
     if (idColumn && !(plainName(idColumn) in plain)) throw new InputError(`there is no column ${quoted([idColumn])}`);
     const id = idColumn ? firstOf(plain, [plainName(idColumn)]) : (item ?? firstOf(plain, ['question_id', 'id']));
+    if (id === undefined)
+      notes.once('a vote without an id counts as an item of its own (if votes share items, give --map id=COLUMN)');
     return { a, b, item: id ?? row };
   }
 
@@ -74,8 +76,9 @@ export function votesFrom(files: readonly RecordFile[], corpus: Corpus | undefin
         if (answers.length === 0) return notes.count('rows without a winner, which are left out');
         const { item, seconds, rater = firstOf(plain, ['judge']) } = authorshipOf(plain);
         if (!raters.keeps(rater)) return;
+        noteRejected(plain, notes);
         const sides = sidesOf(item ?? '');
-        const match = sides ? studyMatch(sides) : namedMatch(plain, item, `${path}, row ${place}`);
+        const match = sides ? studyMatch(sides) : namedMatch(plain, item, `${path}, row ${place}`, notes);
         if (!match) return notes.count('rows that match no turn or dialog', item);
         if (match.a === match.b) return notes.count('votes between a system and itself, which are left out', match.a);
         const turn = firstOf(plain, ['turn']);
