@@ -1,7 +1,7 @@
 /** Finds in a reply what any metric's evidence quotes from it. */
 import { escaped, type Mark, marksOf } from './marks.js';
 
-const WORD_OR_MASK = /\[an? [^\]]+\]|[\p{L}\p{N}\p{M}]+/gu;
+const WORD_OR_MASK = /\[(?:an?|another) [^\]]+\]|[\p{L}\p{N}\p{M}]+/gu;
 /** A quotation may lack the punctuation, the markup and the citation marks between its words. */
 const GAP = String.raw`(?:[^\p{L}\p{N}\p{M}]|\[[^\]\n]{1,40}\]|【[^】\n]{1,40}】|\(https?:[^)\s]*\))*?`;
 /** A quotation starts and ends with a word or a number, and not within one. */

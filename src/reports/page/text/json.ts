@@ -1,5 +1,5 @@
 /** The mask of private data, which in place of a number stands outside any quotes. */
-const MASK = /\[an? [^\]"]+\]/g;
+const MASK = /\[(?:an?|another) [^\]"]+\]/g;
 const TOKEN = new RegExp(String.raw`"(?:[^"\\]|\\.)*"|${MASK.source}|\{\s*\}|\[\s*\]|[{}[\],:]|[^\s{}[\],:"]+`, 'g');
 
 /**
