@@ -32,6 +32,8 @@ const CASES = [
     { seed: 3, sample: 1 },
     { train: EXAMPLE, out: scratch(), systems: 'parrot,random' },
   ],
+  ['rate', EXAMPLE, { ratings: 'not-yet-returned', sample: 1 }, { items: 8, out: scratch() }],
+  ['ratings', join(ROOT, 'examples/returned'), { dropRaters: 'rater-3', items: 8 }, { seed: 2 }],
   ['profile', EXAMPLE, { partner: true, shard: '1/2' }, { metrics: 'length,custom.questions', plugin }],
   ['report', EXAMPLE, { title: 'From the file', shard: '1/2' }, { metrics: 'rouge_l,custom.questions', plugin }],
 ];
