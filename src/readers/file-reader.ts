@@ -10,7 +10,7 @@ import type { Adapter, Entry, Format, Gathered } from './formats/format.js';
 import { FORMATS } from './formats/index.js';
 import type { InputFile } from './input-file.js';
 import { locate } from './located.js';
-import { rowsById } from './submission.js';
+import { submittedRows } from './submission.js';
 
 /** Finds one file's format by its first record, and hands its records to that format's adapter. */
 export class FileReader {
@@ -43,8 +43,8 @@ export class FileReader {
       if (options.rows !== undefined)
         return rowsAt(document, options.rows).map((fields) => ({ line, fields, document }));
       if (typeof document.response === 'string' || 'messages' in document) return [item];
-      const byId = rowsById(document, this.file);
-      if (byId) return byId.map((fields) => ({ line, fields }));
+      const submitted = submittedRows(document, this.file);
+      if (submitted) return submitted.map((fields) => ({ line, fields }));
       for (const format of this.format ? [this.format] : FORMATS) {
         const records = format.recordsIn?.(document);
         if (!Array.isArray(records)) continue;

@@ -27,7 +27,12 @@ const changed = (change) => (rows) => rows.map((row, place) => ({ ...row, ...cha
 const numbered = changed(({ id }) => ({ id: Number(id) }));
 const listed = changed(({ response }) => ({ response: [response] }));
 const withNull = changed((_, place) => (place === 3 ? { response: null } : {}));
-const PROJECT = { 'config.json': '{"beams": 4}', 'requirements.txt': 'torch\nnumpy\n' };
+const PROJECT = {
+  'config.json': '{"beams": 4}',
+  'requirements.txt': 'torch\nnumpy\n',
+  'run.py': 'pass',
+  'train_log.txt': 'epoch 1',
+};
 
 function folderOf(files) {
   const folder = scratch();
@@ -38,17 +43,22 @@ function folderOf(files) {
 /** Each has the notes that it should get. */
 const SLOPPY = [
   ['null.jsonl', withNull, /null/],
-  ['null.json', (rows) => JSON.stringify(withNull(rows)), /null/],
+  ['null.json', (rows) => JSON.stringify({ team: 'x', predictions: withNull(rows) }), /null/, /--rows predictions/],
   ['nan.jsonl', (rows) => jsonl(withNull(rows)).replace('null', 'NaN'), /null/],
   ['keyed.json', byId, /reply for each id/],
-  ['indented.json', (rows) => byId(rows, 2), /reply for each id/],
+  ['wrapped.json', (rows) => `{"team": "x", "replies": ${byId(rows, 2)}}`, /reply for each id/],
   ['lines.jsonl', (rows) => rows.map(({ id, response }) => ({ [id]: response })), /reply for each id/],
   ['nested.json', (rows) => byId(changed(({ response }) => ({ response: { response } }))(rows)), /reply for each id/],
-  ['list.jsonl', listed, /list of one/],
+  ['list.jsonl', (rows) => listed(rows).with(3, { id: '003', response: [] }), /list of one/, /null/],
   ['list.csv', (rows) => csv(changed(({ response }) => ({ response: `['${response}']` }))(rows)), /list of one/],
   ['pred.jsonl', (rows) => rows.map(({ id, response }) => ({ id, prediction: [response] })), /list of one/],
   ['numbers.jsonl', numbered, /leading zeros/],
-  ['excel.csv', (rows) => `\ufeff${csv(numbered(rows)).replaceAll('\n', '\r\n')}`, /leading zeros/],
+  [
+    'excel.csv',
+    (rows) => `\ufeff${csv(numbered(rows)).replace('response', 'Reply').replaceAll('\n', '\r\n')}`,
+    /leading zeros/,
+    /response=Reply/,
+  ],
   ['reversed.jsonl', (rows) => numbered(rows).toReversed(), /leading zeros/],
   ['keys.json', (rows) => byId(numbered(rows)), /reply for each id/, /leading zeros/],
   ['lists.json', (rows) => byId(listed(withNull(rows))), /reply for each id/, /list of one/, /null/],
@@ -78,6 +88,7 @@ describe('twenty sloppy submissions', () => {
       for (const repair of repairs) expect(notes).toMatch(repair);
     });
     expect(result.notes).toContain('No team has several entries.');
+    expect(result.notes.join()).not.toContain('disagree on which rows form a dialog');
   });
 
   test("pass the participants' own check", async () => {

@@ -283,8 +283,9 @@ function dialogsOf(
   if (references.some(({ dialog }) => dialog !== undefined)) return new Map(references.map((row) => [row, row.dialog]));
   const dialogs = new Map<Reference, string | undefined>();
   for (const { rows } of teams) {
-    for (const [reference, { dialog, numbered }] of rows) {
-      const stated = numbered ? reference.id : dialog;
+    for (const [reference, { id, dialog, numbered }] of rows) {
+      // A dialog may be named after its row's id, which may have lost its leading zeros.
+      const stated = numbered || dialog === id ? reference.id : dialog;
       if ((dialogs.get(reference) ?? stated) !== stated) {
         observer.note(
           `the submissions disagree on which rows form a dialog, so each row stands alone: add "dialog" to ${gold.path}`,
