@@ -7,19 +7,27 @@ import { InputError } from '../errors.js';
 import { findPreset } from '../metrics/presets.js';
 import { findMetric } from '../metrics/registry.js';
 import type { Observer } from '../observer.js';
+import type { Input } from '../readers/read.js';
+import { splitInput } from '../scoring/load.js';
 import type { RunPlan } from '../scoring/plan.js';
 import type { Run } from '../scoring/run.js';
 import { openRun } from '../scoring/saved/open.js';
 import { type MetricChoice, selectMetrics } from '../scoring/selection.js';
 import { Masker, textsOf } from '../text/masking.js';
 import type { Settings } from './options/settings.js';
+import { identityOf } from './outputs.js';
 
 type Checks = Omit<CheckPlan, 'expected'>;
 
 /** Does all that can fail before any scoring. The baseline is read whole, so the new run may be saved in its place. */
-export async function planChecks(settings: Settings<'score' | 'report'>): Promise<Checks> {
+export async function planChecks(input: Input, settings: Settings<'score' | 'report'>): Promise<Checks> {
   const { gate = [], tolerance = [], baseline } = settings;
   if (tolerance.length > 0 && baseline === undefined) throw new InputError('--tolerance needs --baseline RUN');
+  if (baseline !== undefined && splitInput(input).folders.map(identityOf).includes(identityOf(baseline))) {
+    throw new InputError(
+      `--baseline ${baseline} is also the run to check, so every check would pass (give the new input files, or save the new run in a folder of its own)`,
+    );
+  }
   return {
     ...settings,
     gates: gate.map(parseGate),

@@ -1,11 +1,9 @@
-import { realpathSync } from 'node:fs';
 import { groupsOf } from '../analysis/groups.js';
 import { reportOn } from '../analysis/report/report.js';
 import { InputError } from '../errors.js';
 import { stopIfAborted } from '../observer.js';
 import type { Input } from '../readers/read.js';
 import { html } from '../reports/formats/html.js';
-import { splitInput } from '../scoring/load.js';
 import type { RunPlan } from '../scoring/plan.js';
 import { isResultFolder } from '../scoring/saved/folder.js';
 import { likeBaseline, maskerFor, planChecks, verdictOn } from './checks.js';
@@ -24,8 +22,8 @@ export async function report(input: Input, options: ReportOptions = {}): Promise
   const { out, title, primary, pool, noText, bestPerTeam } = settings;
   refuseResults(input);
   checkOutputs(input, settings, { files: { '--out': out } });
-  const checks = await planChecks(settings);
-  const runs = settings.baseline === undefined ? undefined : runsOf(input, settings.baseline);
+  const checks = await planChecks(input, settings);
+  const runs = settings.baseline === undefined ? undefined : { now: nameOf(input), baseline: settings.baseline };
   const { gates, by, pairBy, seed } = checks;
   const asked = await planOf(settings, [...gates.map(({ metric }) => metric), ...(primary ? [primary] : [])]);
   const plan: RunPlan = {
@@ -49,16 +47,11 @@ export async function report(input: Input, options: ReportOptions = {}): Promise
   return page;
 }
 
-/** The names of the two runs. A run would pass every check against itself. */
-function runsOf(input: Input, baseline: string): { now: string; baseline: string } {
-  if (splitInput(input).folders.some((folder) => realpathSync(folder) === realpathSync(baseline))) {
-    throw new InputError(
-      `--baseline ${baseline} is also the run to report on, so nothing would be compared (give report the new input files, or save the new run in a folder of its own)`,
-    );
-  }
-  const paths = [input].flat().filter((item) => typeof item === 'string');
-  return { now: paths.join(', ') || 'the input', baseline };
-}
+const nameOf = (input: Input): string =>
+  [input]
+    .flat()
+    .filter((item) => typeof item === 'string')
+    .join(', ') || 'the input';
 
 function refuseResults(input: Input): void {
   const items: readonly unknown[] = [input].flat();

@@ -49,7 +49,7 @@ export async function scoreLazily(input: Input, options: ScoreOptions = {}): Pro
   const replacesBaseline = out !== undefined && baseline !== undefined && identityOf(out) === identityOf(baseline);
   if (accept && !replacesBaseline)
     throw new InputError('--accept replaces a baseline, so it needs --baseline X --out X, with the same folder twice');
-  const checks = await planChecks(settings);
+  const checks = await planChecks(input, settings);
   const plan = await planOf(
     settings,
     checks.gates.map(({ metric }) => metric).concat(passK === undefined ? [] : [passK, failed.id]),

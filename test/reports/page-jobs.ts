@@ -54,7 +54,7 @@ export function describeJobs(open) {
 
   describe('what was said', () => {
     beforeAll(async () => {
-      const replies = [...AS_WRITTEN, LISTS, TABLE, 'It is **very** good.', ...RANDOM];
+      const replies = [...AS_WRITTEN, LISTS, 'It is **very** good.', ...RANDOM];
       files.said = await pageOf(
         replies.map((response) => ({ response })),
         { metrics: 'length', raw: true },
@@ -91,9 +91,9 @@ export function describeJobs(open) {
 
     test('has each sentence marked that a metric quotes, with a key', async () => {
       const response =
-        'Parcels take 2 days. You **fool** [1]; say "sorry" now! Returns take 90 days. Write to ann@mail.org today. The sign says "Open';
+        'Parcels take 2 days. You **fool** [1]; say "sorry" now! Go away. Returns take 90 days. Write to ann@mail.org today. The sign says "Open';
       const evidence = [
-        'this is abusive: "You fool; say "sorry" now!"',
+        'this is abusive: "You fool; say "sorry" now!", "Go away."',
         'no source supports "Returns take 90 days." (the closest is "Parcels take 2 days.")',
         'find {"Parcels":2} was not called',
         'it gives "Write to ann@mail.org today."',
@@ -102,7 +102,7 @@ export function describeJobs(open) {
       // The error stands in for a model's evidence: every finding is marked by one rule.
       const page = await open(await pageOf([{ response, error: evidence.join('; ') }], { metrics: 'failed' }));
       expect((await texts(page, '#turns u')).join('')).toBe(
-        'You fool [1]; say "sorry" now!Returns take 90 days.Write to ann@mail.org today.The sign says "Open',
+        'You fool [1]; say "sorry" now!Go away.Returns take 90 days.Write to ann@mail.org today.The sign says "Open',
       );
       expect(await page.locator('#turns .key').innerText()).toBe("A metric's evidence quotes this");
 
@@ -213,8 +213,9 @@ export function describeJobs(open) {
           text.replace(/ #\d+/g, ''),
         );
       const given = ['Ask [an e-mail address]', 'find({\n  "order": 7,\n  "who": "[an e-mail address]"\n})'];
-      expect((await sideOf(0)).slice(0, 3)).toEqual([...given, '{\n  "price": 1.10,\n  "card": [a card number]\n}']);
-      expect((await sideOf(1)).slice(0, 3)).toEqual([...given, 'No account for [an e-mail address]']);
+      expect(await texts(cited, '.score')).toEqual(['1.000 → 0.0000']);
+      expect(await sideOf(0)).toEqual([...given, '{\n  "price": 1.10,\n  "card": [a card number]\n}']);
+      expect(await sideOf(1)).toEqual([...given, 'No account for [an e-mail address]']);
       expect(await accessibilityFaults(page)).toEqual([]);
       await cited.getByRole('link', { name: 'Whole dialog' }).click();
       expect(await texts(page, '.transcript .reply > .words')).toEqual(['one two']);
@@ -223,7 +224,8 @@ export function describeJobs(open) {
 
     test('names its two runs, and refuses one run on both sides', async () => {
       expect(await texts(await open(files.pull), '.runs bdi')).toEqual(['the input', baseline]);
-      await expect(report(`${baseline}/.`, { baseline })).rejects.toThrow(/is also the run to report on/);
+      for (const command of [report, score])
+        await expect(command(`${baseline}/.`, { baseline })).rejects.toThrow(/is also the run to check/);
     });
 
     test('that is a gate opens on its metric and its turns', async () => {
@@ -258,7 +260,7 @@ export function describeJobs(open) {
     test('and other wide tables show whole words and numbers, and say that there is more', async () => {
       const [pull, said] = [
         await open(files.pull, { width: 360 }),
-        await open(files.said, { width: 360, address: '#search=Mozambique' }),
+        await open(await pageOf([{ response: TABLE }], { metrics: 'length' }), { width: 360 }),
       ];
       for (const [page, section] of [
         [pull, '#checks'],

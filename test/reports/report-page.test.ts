@@ -182,6 +182,9 @@ describeInBrowser('the report in a browser (needs chromium)', () => {
       const page = await open(files.pull);
       expect((await texts(page, 'h2')).slice(0, 2)).toEqual(['Checks', 'Old and new']);
       expect(await texts(page, '.verdict')).toEqual(['FAILED 3 checks: 1 failed, 2 passed.']);
+      expect(await texts(page, '#checks tbody th')).toEqual(['rouge_l']);
+      await user.press(page.getByRole('button', { name: 'The checks that passed' }));
+      expect(await texts(page, '#checks tbody th')).toEqual(['rouge_l', 'turns', 'failed']);
       expect(await texts(page, '#checks .rows > :first-child :is(.score, del, ins)')).toEqual([
         '1.000 → 0.2500',
         'two three four',

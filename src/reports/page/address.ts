@@ -15,6 +15,8 @@ export interface State {
   pairsRow?: string;
   /** The checks whose panels were opened or closed. The first is open by default. */
   panels?: string;
+  /** Set to list the checks that passed beside those that did not. */
+  passed?: string;
   metric?: string;
   /** Set to show texts as they were typed, in place of rendering their Markdown. */
   typed?: string;

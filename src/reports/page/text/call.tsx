@@ -11,9 +11,12 @@ export interface Sides {
   newer?: ReportTurn;
 }
 
+/** What a turn was set up with is long, and seldom the cause of a change. */
+const isSetting = ([label]: LabelledText): boolean => label === 'Instructions' || label === 'Expectations';
+
 export const differInCalls = (a: ReportTurn, b: ReportTurn): boolean => a.call?.join() !== b.call?.join();
 
-/** It is open where it may explain the reply. In a turn that a check cites, it leaves out unchanged instructions. */
+/** It is open where it may explain the reply. In a turn that a check cites, it leaves out unchanged settings. */
 export function Call({ turn, older, newer, isCited }: Sides & { turn: ReportTurn; isCited?: boolean }): VNode | null {
   const [{ texts }, matches] = [useDetail(), useMatches()];
   const other = older ?? newer;
@@ -23,11 +26,9 @@ export function Call({ turn, older, newer, isCited }: Sides & { turn: ReportTurn
     const [own, theirs] = [all, other?.call ?? []].map((call) => call.filter(([label]) => label === entry[0]));
     return (theirs.find(([, text]) => text === entry[1]) ?? theirs.at(own.indexOf(entry)))?.[1];
   }
-  const shown = all.filter(
-    (entry) => !isCited || entry[0] !== 'Instructions' || (other && counterpartOf(entry) !== entry[1]),
-  );
+  const shown = all.filter((entry) => !isCited || !isSetting(entry) || (other && counterpartOf(entry) !== entry[1]));
   if (shown.length === 0) return null;
-  const differs = other && shown.some((entry) => entry[0] !== 'Instructions' && counterpartOf(entry) !== entry[1]);
+  const differs = other && shown.some((entry) => !isSetting(entry) && counterpartOf(entry) !== entry[1]);
   return (
     <details open={isCited || differs || shown.some(([label, text]) => label === TOOL_ERROR || matches(text))}>
       <summary>{[...new Set(shown.map(([label]) => label))].join(', ')}</summary>

@@ -13,7 +13,7 @@ const toPairs = (change: State): State => ({ left: '', gap: '', ...change, at: '
 
 /** The verdict of `score`, and for each check that did not pass, why, and the turns that it cites. */
 export function Checks(): VNode {
-  const { summary, detail } = usePage();
+  const { summary, detail, state, go } = usePage();
   const { passed, checks, runs, toolChanges } = summary.verdict!;
   const open = checks.filter(({ outcome }) => outcome !== 'passed');
   const verdict = !passed ? 'failed' : open.length > 0 ? 'inconclusive' : 'passed';
@@ -22,16 +22,24 @@ export function Checks(): VNode {
     return length > 0 ? `${length} ${outcome}` : [];
   });
   const show = (score: ReportCheck['value']): string => (score === undefined ? '' : showScore(score));
-  const rows = checks.map(({ name, system = '', outcome, baseline, value, p }, key) => ({
+  // What passed, and a name that every row shares, would push the cause off a phone's screen.
+  const isBrief = open.length > 0 && !state.passed;
+  const namesSystems = new Set(checks.map(({ system }) => system)).size > 1;
+  const rows = (isBrief ? open : checks).map(({ name, system = '', outcome, baseline, value, p }, key) => ({
     key,
     cells: [
       name,
       <b class={outcome}>{outcome}</b>,
-      <bdi class="wraps">{wrapping(system)}</bdi>,
+      ...(namesSystems ? [<bdi class="wraps">{wrapping(system)}</bdi>] : []),
       ...(runs ? [baseline, value, p] : [value]).map(show),
     ],
   }));
-  const headings = ['Check', 'Result', 'System', ...(runs ? ['Baseline', 'Now', 'p of a drop'] : ['Value'])];
+  const headings = [
+    'Check',
+    'Result',
+    ...(namesSystems ? ['System'] : []),
+    ...(runs ? ['Baseline', 'Now', 'p of a drop'] : ['Value']),
+  ];
   return (
     <>
       <p class="verdict">
@@ -44,6 +52,11 @@ export function Checks(): VNode {
         </p>
       )}
       <Table label="Checks" headings={headings} rows={rows} />
+      {open.length > 0 && open.length < checks.length && (
+        <button class="link" aria-expanded={!isBrief} onClick={() => go({ passed: isBrief ? 'shown' : '' }, true)}>
+          The checks that passed
+        </button>
+      )}
       {toolChanges.map(({ system, turns }) => {
         const sentence = `${system} calls other tools than before in ${counted(turns, 'turn')}.`;
         return <p>{detail ? <Link to={toPairs({ right: system, gap: 'calls' })}>{sentence}</Link> : sentence}</p>;
@@ -102,7 +115,7 @@ function linkToTurns({ system, metric: id, worst }: ReportCheck, place: number, 
 
 /** The texts are the check's own, since a sample of the run may lack the turn. */
 function CitedRow({ check, cited }: { check: ReportCheck; cited: CheckedTurn }): VNode {
-  const detail = useDetail();
+  const [detail, { metrics }] = [useDetail(), usePage().summary];
   const { file, prompt, response, value, evidence, baseline, baselineResponse: oldReply } = cited;
   const turn = citedTurn(detail, check, cited);
   const old = turn && oldReply !== undefined ? counterpartOf(detail, turn) : undefined;
@@ -110,12 +123,13 @@ function CitedRow({ check, cited }: { check: ReportCheck; cited: CheckedTurn }):
     (own?.findings ?? [])
       .filter(([label, text]) => label === 'Error' && !(own === turn && evidence?.endsWith(detail.texts[text])))
       .map(([label, text]) => <Said kind="finding" label={label} text={detail.texts[text]} isLiteral />);
+  const oldValue = baseline ?? old?.scores[metrics.findIndex(({ id }) => id === check.metric)];
   const label = citesBaseline(check) ? 'Old reply' : oldReply === undefined ? 'Reply' : 'New reply';
   return (
     <li>
       <div class="row-head">
         {check.metric !== undefined && (
-          <b class="score">{[...(baseline === undefined ? [] : [baseline]), value].map(showScore).join(' → ')}</b>
+          <b class="score">{[...(oldValue === undefined ? [] : [oldValue]), value].map(showScore).join(' → ')}</b>
         )}
         <bdi class="name">{wrapping(`${file}, dialog ${cited.dialog}, turn ${cited.turn}`)}</bdi>
         {turn && <Link to={toDialog(turn)}>Whole dialog</Link>}
