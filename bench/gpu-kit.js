@@ -3,11 +3,12 @@
 //   node bench/gpu-kit.js gpu-kit.tar.xz          here; needs strip, xz, and Debian's libvulkan1 and libegl1
 //   tar -xf gpu-kit.tar.xz && gpu-kit/run OUT     there; writes OUT/result.json and onnxruntime's profiles
 import { execFileSync } from 'node:child_process';
-import { cpSync, mkdirSync, statSync } from 'node:fs';
+import { cpSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { build } from 'esbuild';
 import { ROOT, SCRATCH } from './support/measure.js';
 
+const WORKER = 'dist/models/onnx/session-worker.js';
 const MOST_BYTES = 38e6;
 const NATIVE = 'node_modules/onnxruntime-node/bin/napi-v6/linux/x64';
 /** The Vulkan loader, and the EGL loader that NVIDIA's Vulkan driver needs where there is no display. */
@@ -33,17 +34,34 @@ for (const [from, to] of [
 }
 for (const name of LOADERS) copy(`/usr/lib/x86_64-linux-gnu/${name}`, `loaders/${name}`);
 
-await build({
-  entryPoints: [join(ROOT, 'bench/gpu-kit/check.js')],
-  outfile: join(kit, 'dist/check.js'),
-  bundle: true,
-  format: 'esm',
-  platform: 'node',
-  external: ['onnxruntime-node'],
-  banner: { js: "const require = (await import('node:module')).createRequire(import.meta.url);" },
-  // Transformers.js imports this image library, which its tokenizers never call.
-  alias: { sharp: 'node:os' },
-});
+/** Bundles a file or a package with all that it imports. */
+const bundle = (entry, outfile, format = 'esm') =>
+  build({
+    absWorkingDir: ROOT,
+    entryPoints: [entry],
+    outfile: join(kit, outfile),
+    bundle: true,
+    format,
+    platform: 'node',
+    external: ['onnxruntime-node'],
+    banner: {
+      js: format === 'esm' ? "const require = (await import('node:module')).createRequire(import.meta.url);" : '',
+    },
+    // Transformers.js imports this image library, which its tokenizers never call.
+    alias: { sharp: 'node:os' },
+  });
+await bundle('bench/gpu-kit/check.js', 'dist/check.js');
+
+// The command is the one that users run, with the packages that it loads for BERTScore.
+for (const path of ['bin', 'dist/command.cjs', 'rubrics', 'weights/pinned-checkpoints.json']) copy(path);
+await bundle(WORKER, WORKER);
+await bundle('jschardet', 'node_modules/jschardet/index.js', 'cjs');
+await bundle('protobufjs/minimal.js', 'node_modules/protobufjs/minimal.js', 'cjs');
+await bundle('@huggingface/transformers', 'node_modules/@huggingface/transformers/index.js');
+writeFileSync(
+  join(kit, 'node_modules/@huggingface/transformers/package.json'),
+  '{"type": "module", "main": "index.js"}',
+);
 
 execFileSync('tar', ['-C', SCRATCH, '-I', 'xz --x86 --lzma2=preset=9', '-cf', archive, 'gpu-kit']);
 const { size } = statSync(archive);

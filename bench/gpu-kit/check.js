@@ -3,32 +3,30 @@ import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { diagnose } from '../../src/models/doctor/diagnosis.js';
+import { commandTrials } from './command.js';
 import { fullCheck, hasPassed } from './full-check.js';
-import { MODEL_SIZES } from './seeded-model.js';
-import { chatLengths, matchedLayer } from './workloads.js';
 
 const out = process.argv[2];
 const cards = spawnSync('nvidia-smi', ['--query-gpu=name,driver_version', '--format=csv,noheader'], {
   encoding: 'utf8',
 });
-const result = { ...(await diagnose()), cards: cards.stdout?.trim() ?? null, passed: false, trials: [] };
+const result = { ...(await diagnose()), cards: cards.stdout?.trim() ?? null, passed: false, commands: [], trials: [] };
 const save = () => writeFileSync(join(out, 'result.json'), JSON.stringify(result));
 console.log(result.cards ?? 'There is no nvidia-smi.');
 for (const check of result.devices) console.log(JSON.stringify(check));
 save();
 
-for await (const trial of fullCheck(result.devices, { profileFolder: out })) {
-  console.log(
-    Object.values(trial)
-      .map((value) => (typeof value === 'number' ? +value.toPrecision(5) : value))
-      .join(' '),
-  );
-  result.trials.push(trial);
-  // PyTorch gets a model of the same size as the first device's, and texts of the same lengths.
-  const size = MODEL_SIZES[trial.size];
-  if (trial.pairs) result.workload ??= { ...size, layer: matchedLayer(size), lengths: chatLengths(trial.pairs) };
+function record(list, trial) {
+  const fields = Object.values(trial).map((value) => (typeof value === 'number' ? +value.toPrecision(5) : value));
+  console.log(fields.join(' '));
+  list.push(trial);
   save();
 }
+
+const [cpu, ...gpus] = result.devices.filter(({ available }) => available);
+const isSlow = gpus.every(({ gflops }) => gflops < cpu.gflops);
+if (gpus.length > 0) for (const trial of commandTrials(gpus, isSlow)) record(result.commands, trial);
+for await (const trial of fullCheck(result.devices, { profileFolder: out })) record(result.trials, trial);
 
 /** Milliseconds by operator and provider, longest first. */
 function summaryOf(profile) {
@@ -43,7 +41,9 @@ function summaryOf(profile) {
 
 const profiles = readdirSync(out).filter((name) => name.startsWith('profile-'));
 result.profiles = Object.fromEntries(profiles.map((name) => [name, summaryOf(name)]));
-result.passed = result.trials.some(({ device }) => device !== 'cpu') && hasPassed(result.trials);
+// The last command is the peer's, which needs PyTorch.
+const commandsAgree = result.commands.slice(0, -1).every(({ agrees }) => agrees);
+result.passed = gpus.length > 0 && commandsAgree && hasPassed(result.trials);
 save();
 console.log(
   result.passed ? 'The check passed.' : 'The check failed: there is no GPU, or a result disagrees with the CPU.',

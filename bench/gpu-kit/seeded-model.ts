@@ -1,9 +1,9 @@
-import { realpathSync, writeFileSync } from 'node:fs';
+import { appendFileSync, copyFileSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { seededRandom } from '../../src/stats/random.js';
 import type { Checkpoint } from '../../src/models/checkpoint.js';
 import type { Adapter } from '../../src/models/encoder/network.js';
-import { elementCount, type Tensor } from '../../src/models/tensors.js';
+import { elementCount, readRange, type Tensor } from '../../src/models/tensors.js';
 
 export interface ModelSize {
   readonly hidden: number;
@@ -94,6 +94,40 @@ export class SeededModel {
       path: () => Promise.resolve(this.vocabularyFile),
       tensors: () => Promise.resolve(Object.assign(new Map<string, Tensor>(), { get, has: () => true })),
     };
+  }
+
+  /** Writes a BERT checkpoint that both `dialeval score` and transformers load. */
+  save(folder: string): void {
+    const { hidden, layers } = this.size;
+    const inLayer = [
+      ...['query', 'key', 'value'].map((part) => `attention.self.${part}`),
+      ...['attention.output', 'output'].flatMap((part) => [`${part}.dense`, `${part}.LayerNorm`]),
+      'intermediate.dense',
+    ];
+    const modules = Array.from({ length: layers }, (_, layer) =>
+      inLayer.map((part) => `encoder.layer.${layer}.${part}`),
+    );
+    const names = [
+      ...['word', 'position', 'token_type'].map((table) => `embeddings.${table}_embeddings.weight`),
+      ...['embeddings.LayerNorm', ...modules.flat()].flatMap((module) => [`${module}.weight`, `${module}.bias`]),
+    ];
+    const tensors = names.map((name, place) => this.tensor(name, this.shapeOf(name), place));
+    let end = 0;
+    const entries = tensors.map(({ dtype, shape, length }, place) => [
+      names[place],
+      { dtype, shape, data_offsets: [end, (end += length)] },
+    ]);
+    const index = JSON.stringify({ __metadata__: { format: 'pt' }, ...Object.fromEntries(entries) });
+    const header = index.padEnd(8 * Math.ceil(index.length / 8));
+    const weights = join(folder, 'model.safetensors');
+    mkdirSync(folder);
+    writeFileSync(weights, BigUint64Array.of(BigInt(header.length)));
+    appendFileSync(weights, header);
+    for (const { offset, length } of tensors) appendFileSync(weights, readRange(this.weightsFile, offset, length));
+    const config = { ...this.checkpoint('bert').config, intermediate_size: 4 * hidden, type_vocab_size: hidden };
+    writeFileSync(join(folder, 'config.json'), JSON.stringify(config));
+    writeFileSync(join(folder, 'tokenizer_config.json'), JSON.stringify({ model_max_length: POSITIONS - 2 }));
+    copyFileSync(this.vocabularyFile, join(folder, 'vocab.txt'));
   }
 
   /** Reorders and adapts the values of BERT's last layer, as the shipped predictors prune and adapt theirs. */

@@ -30,7 +30,7 @@ function matching(model: SeededModel, modelType: string): Signal {
 }
 
 /** The lengths of pairs of texts: 6 to 35 tokens, as replies in chat have. A shorter list is the start of a longer one. */
-export function chatLengths(pairs: number): number[][] {
+function chatLengths(pairs: number): number[][] {
   const random = seededRandom(0);
   return Array.from({ length: pairs }, () => [0, 1].map(() => 6 + Math.floor(30 * random())));
 }

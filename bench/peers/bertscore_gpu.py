@@ -1,75 +1,68 @@
-"""Times BERTScore in PyTorch on the workload in the GPU kit's result, and adds the times to that file.
+"""Scores JSON Lines files with the bert-score package, on a GPU if there is one, and prints rows as dialeval does.
 
-It takes the steps of the bert-score package, which a borrowed machine may lack: texts sorted by length are encoded in
-padded batches, their states go to the host, and batches of pairs go back to the device to be matched. As on dialeval's
-side, loading the model and tokenizing are not timed.
+Where the package is missing, as on a borrowed machine, this takes its steps: the distinct texts are sorted by length and
+encoded in padded batches, their states go to the host, and batches of pairs go back to the device to be matched.
 
-Usage: bertscore_gpu.py RESULT_FILE
+Usage: bertscore_gpu.py MODEL_FOLDER LAYER FILE...
 """
 
 import json
 import sys
-import time
+from importlib.util import find_spec
 from pathlib import Path
 
 import torch
 from torch.nn.utils.rnn import pad_sequence
-from transformers import RobertaConfig, RobertaModel
+from transformers import AutoModel, AutoTokenizer
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
-BATCH_SIZES = [64, 16, 256, 1024]
-PADDING = 1
+# The package's default.
+BATCH_SIZE = 64
+
+
+def by_package(folder: str, layer: int, responses: list[str], references: list[str]) -> list[float]:
+    import bert_score
+
+    return bert_score.score(responses, references, model_type=folder, num_layers=layer, device=DEVICE)[2].tolist()
 
 
 @torch.no_grad()
-def score(model: RobertaModel, texts: list[torch.Tensor], batch_size: int) -> float:
-    """Gives the mean F1. Each response in `texts` is followed by its reference."""
-    order = sorted(range(len(texts)), key=lambda text: -len(texts[text]))
+def by_steps(folder: str, layer: int, responses: list[str], references: list[str]) -> list[float]:
+    model = AutoModel.from_pretrained(folder, num_hidden_layers=layer, add_pooling_layer=False).eval().to(DEVICE)
+    tokenizer = AutoTokenizer.from_pretrained(folder, add_prefix_space=True)
+    texts = sorted({*responses, *references}, key=lambda text: -len(text.split()))
     states = {}
-    for start in range(0, len(order), batch_size):
-        batch = order[start : start + batch_size]
-        ids = pad_sequence([texts[text] for text in batch], batch_first=True, padding_value=PADDING).to(DEVICE)
-        hidden = model(ids, attention_mask=ids != PADDING).last_hidden_state.cpu()
-        states.update({text: hidden[row, : len(texts[text])] for row, text in enumerate(batch)})
+    for start in range(0, len(texts), BATCH_SIZE):
+        batch = texts[start : start + BATCH_SIZE]
+        ids = [torch.tensor(tokenizer.encode(text)) for text in batch]
+        padded = pad_sequence(ids, batch_first=True, padding_value=tokenizer.pad_token_id).to(DEVICE)
+        hidden = model(padded, attention_mask=padded != tokenizer.pad_token_id).last_hidden_state.cpu()
+        states.update({text: hidden[row, : len(ids[row])] for row, text in enumerate(batch)})
 
-    scores = []
-    for start in range(0, len(texts), 2 * batch_size):
-        end = min(start + 2 * batch_size, len(texts))
-        sides = [[states[text] for text in range(start + side, end, 2)] for side in (0, 1)]
-        padded = [pad_sequence(side, batch_first=True).to(DEVICE) for side in sides]
-        responses, references = (torch.nn.functional.normalize(side, dim=2, eps=1e-4) for side in padded)
-        cosines = responses @ references.transpose(1, 2)
-        lengths = [torch.tensor([len(text) for text in side], device=DEVICE) for side in sides]
-        precision, recall = (cosines.amax(2 - side).sum(1) / lengths[side] for side in (0, 1))
-        scores.append((2 * precision * recall / (precision + recall)).cpu())
-    return float(torch.cat(scores).float().mean())
+    scores: list[float] = []
+    for start in range(0, len(responses), BATCH_SIZE):
+        sides = [[states[text] for text in side[start : start + BATCH_SIZE]] for side in (responses, references)]
+        first, second = (
+            torch.nn.functional.normalize(pad_sequence(side, batch_first=True).to(DEVICE), dim=2) for side in sides
+        )
+        cosines = first @ second.transpose(1, 2)
+        # The opening and closing tokens can be matched, but have no weight of their own.
+        weights = [[torch.tensor([0.0, *[1 / (len(text) - 2)] * (len(text) - 2), 0.0]) for text in side] for side in sides]
+        precision, recall = (
+            (cosines.amax(2 - side) * pad_sequence(weights[side], batch_first=True).to(DEVICE)).sum(1) for side in (0, 1)
+        )
+        scores += (2 * precision * recall / (precision + recall)).tolist()
+    return scores
 
 
-def main(path: Path) -> None:
-    result = json.loads(path.read_text())
-    workload = result["workload"]
-    config = RobertaConfig(
-        vocab_size=workload["vocabulary"],
-        hidden_size=workload["hidden"],
-        intermediate_size=4 * workload["hidden"],
-        num_attention_heads=workload["heads"],
-        num_hidden_layers=workload["layer"],
-    )
-    model = RobertaModel(config, add_pooling_layer=False).eval().to(DEVICE)
-    texts = [torch.randint(5, config.vocab_size, (length,)) for pair in workload["lengths"] for length in pair]
-    card = torch.cuda.get_device_name() if DEVICE == "cuda" else "cpu"
-    result["pytorch"] = {"version": torch.__version__, "device": card, "trials": []}
-    precisions = {"fp32": torch.float32} | ({"fp16": torch.float16} if DEVICE == "cuda" else {})
-    for precision, dtype in precisions.items():
-        score(model.to(dtype), texts[:16], 8)
-        for batch_size in BATCH_SIZES:
-            start = time.perf_counter()
-            score(model, texts, batch_size)
-            trial = {"precision": precision, "batch_size": batch_size, "seconds": time.perf_counter() - start}
-            print(f"PyTorch on {card}: {trial}", flush=True)
-            result["pytorch"]["trials"].append(trial)
-            path.write_text(json.dumps(result))
+def main(folder: str, layer: str, *files: str) -> None:
+    rows = [json.loads(line) for file in files for line in Path(file).read_text().splitlines()]
+    name, score = ("bert-score", by_package) if find_spec("bert_score") else ("bert-score's steps", by_steps)
+    values = score(folder, int(layer), [row["response"] for row in rows], [row["reference"] for row in rows])
+    card = torch.cuda.get_device_name() if DEVICE == "cuda" else "the CPU"
+    program = f"{name} with PyTorch {torch.__version__} on {card}"
+    print(json.dumps({"program": program, "rows": [{"scores": {"bertscore": value}} for value in values]}))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(*sys.argv[1:])

@@ -27,10 +27,11 @@ export const dialeval = (...args) => [process.execPath, join(ROOT, 'bin/dialeval
 export const peer = (script, ...args) => [PYTHON, join(ROOT, 'bench/peers', script), ...args];
 
 /** Runs a command line once. Any exit code but `status` is an error. */
-export function measure(command, { env = {}, status = 0 } = {}) {
+export function measure(command, { env = {}, status = 0, cwd } = {}) {
   const usage = join(SCRATCH, 'usage');
   const started = performance.now();
-  const child = spawnSync('/usr/bin/time', ['-q', '-f', '%M', '-o', usage, ...command.map(String)], {
+  const child = spawnSync('/usr/bin/time', ['-q', '-f', '%M %U %S', '-o', usage, ...command.map(String)], {
+    cwd,
     encoding: 'utf8',
     maxBuffer: 2 ** 29,
     env: {
@@ -45,7 +46,9 @@ export function measure(command, { env = {}, status = 0 } = {}) {
   const seconds = (performance.now() - started) / 1000;
   if (child.status !== status)
     throw new Error(`${command.join(' ')}: ${child.error ?? `exit ${child.status}`}\n${child.stderr}`);
-  return { seconds, megabytes: Number(readFileSync(usage, 'utf8')) / 1024, stdout: child.stdout, stderr: child.stderr };
+  const [kilobytes, user, system] = readFileSync(usage, 'utf8').split(' ').map(Number);
+  const { stdout, stderr } = child;
+  return { seconds, cpuSeconds: user + system, megabytes: kilobytes / 1024, stdout, stderr };
 }
 
 /** Runs named command lines in turn, `rounds` times. Gives each one's median seconds, peak megabytes and single runs. */

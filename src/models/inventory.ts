@@ -49,7 +49,8 @@ const SHIPPED = [
     note: 'trained on non-commercial data (docs/predictors-model-card.md). "--preset permissive" goes without them.',
   },
   { model: 'quality', terms: 'non-commercial', note: 'trained on non-commercial data (docs/quality-model-card.md).' },
-  { model: 'toxicity', terms: 'commercial use allowed' },
+  { model: 'sentences', terms: 'commercial use allowed', used_by: ['chatbot'] },
+  { model: 'off-topic', terms: 'commercial use allowed', used_by: ['off_topic'] },
 ];
 
 /** The pinned and the shipped models, and any others of `names`. */
@@ -63,7 +64,7 @@ export function describeModels(names: readonly string[], usersOf: (repository: s
   const shipped = SHIPPED.map((weights): ListedModel => {
     const files = readdirSync(folder).filter((name) => name.startsWith(weights.model));
     const bytes = files.reduce((sum, name) => sum + statSync(join(folder, name)).size, 0);
-    return { ...weights, digest: null, bytes, status: 'shipped', used_by: [weights.model] };
+    return { used_by: [weights.model], ...weights, digest: null, bytes, status: 'shipped' };
   });
   return { schema: 1, folder: hubCacheFolder(), rows: [...hosted, ...shipped] };
 }

@@ -24,6 +24,8 @@ export interface Runtime extends ModelSettings {
   readonly observer: Observer;
   /** Set when a model first runs, to the device that it ran on. */
   deviceUsed?: string;
+  /** What earlier runs found out about this machine. A run without the cache has none. */
+  readonly memory?: { lookUp(keys: readonly string[]): unknown[]; put(key: string, value: unknown): void };
   readonly tuning?: Tuning;
 }
 

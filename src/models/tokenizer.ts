@@ -58,10 +58,11 @@ async function readTokenizer(checkpoint: Checkpoint): Promise<Tokenizer> {
   // RoBERTa's kind doubles the separator in a pair, and has one segment.
   const isRobertaKind = opening?.content === '<s>';
   const modelLimit = Math.min(settings.model_max_length ?? Infinity, positionsOf(config));
+  const vocabularySize = (config.vocab_size as number | undefined) ?? Infinity;
 
   function pieces(text: string, prefixSpace = settings.add_prefix_space ?? false): number[] {
     const ids = split(splitter.isByteLevel && prefixSpace && text && !isPythonSpace(text[0]) ? ` ${text}` : text);
-    if (ids.some((id) => !(id < ((config.vocab_size as number | undefined) ?? Infinity)))) {
+    if (ids.some((id) => !(id < vocabularySize))) {
       throw new EnvironmentError(`the tokenizer of ${name} does not fit its weights: save the two from the same model`);
     }
     return ids;
@@ -75,7 +76,7 @@ async function readTokenizer(checkpoint: Checkpoint): Promise<Tokenizer> {
     encode(text, { prefixSpace, limit = modelLimit } = {}) {
       const all = pieces(stripAsPython(text), prefixSpace);
       const room = Math.min(limit, modelLimit) - open.length - close.length;
-      const ids = [...open, ...all.slice(0, room), ...close];
+      const ids = open.concat(all.slice(0, room), close);
       return { ids, segments: ids.map(() => 0), truncated: all.length > room };
     },
     windows(text, limit, overlap = 0) {

@@ -1,6 +1,7 @@
 import { InputError } from '../errors.js';
 import type { Corpus } from '../hierarchy/levels.js';
 import { groupBy } from '../hierarchy/units.js';
+import { startDevice } from '../models/onnx/devices.js';
 import { type Observer, UNOBSERVED } from '../observer.js';
 import { quoted } from '../readers/fields/names.js';
 import { type Input, readCorpus, type ReadOptions } from '../readers/read.js';
@@ -23,6 +24,7 @@ export function loadRun(input: Input, plan: RunPlan, observer = UNOBSERVED): Pro
     const known = parts.length > 0 ? parts.flatMap(({ run }) => run.metrics) : undefined;
     const selection = selectMetrics(plan.choice, known);
 
+    if (others && selection.some(({ metric }) => metric.models)) await startDevice(plan.scoring.models);
     const ratings = await readRatingFiles(plan.reading, noting);
     const corpus = others && (await readCorpus(others, besideRatings(plan.reading, ratings), noting));
     const corpora = [...parts.map(({ run }) => run.corpus), ...(corpus ? [corpus] : [])];

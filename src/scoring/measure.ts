@@ -14,6 +14,7 @@ import { isMeta } from '../metrics/supplied.js';
 import type { ModelSettings, Runtime } from '../models/signal.js';
 import { type Observer, stopIfAborted } from '../observer.js';
 import { dialogMasker } from '../text/masking.js';
+import { SignalCache } from './cache/cache.js';
 import { emptyScored, record, type Run, type ScoredMetric, type Statistics } from './run.js';
 import type { Selected } from './selection.js';
 import { computeSignals } from './signals.js';
@@ -73,7 +74,7 @@ export async function measure(
   { resources, models, useCache }: ScoringSettings,
   observer: Observer,
 ): Promise<Pick<Run, 'metrics' | 'predictions' | 'device'>> {
-  const runtime: Runtime = { ...models, observer };
+  const runtime: Runtime = { ...models, observer, memory: useCache ? new SignalCache('devices', observer) : undefined };
   const environment: Environment = { resources, runtime, allTurns, shared: sharing() };
   const { turns } = corpus;
   const prepared: Prepared[] = [];

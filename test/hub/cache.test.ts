@@ -22,8 +22,8 @@ const stored = () => cacheFiles()[0].path;
 function visit(inputs = INPUTS, signature = 'model:a') {
   const { observer, notes } = access();
   const cache = new SignalCache(signature, observer);
-  const found = cache.lookUp(inputs);
-  inputs.forEach((texts, index) => found[index] ?? cache.put(texts, valuesOf(texts)));
+  const found = cache.lookUp(inputs.map(String));
+  inputs.forEach((texts, index) => found[index] ?? cache.put(String(texts), valuesOf(texts)));
   expect(found).toEqual(inputs.map((texts, index) => found[index] && valuesOf(texts)));
   return { hits: found.filter(Boolean).length, notes };
 }
@@ -43,13 +43,8 @@ describe('the store', () => {
 
   test('holds a value that is no list of numbers', () => {
     const verdict = { score: 4.5, reason: 'Zwei\nZeilen, "höflich" 🙂' };
-    new SignalCache('s', access().observer).put(['a', 'b'], verdict);
-    expect(
-      new SignalCache('s', access().observer).lookUp([
-        ['a', 'b'],
-        ['b', 'a'],
-      ]),
-    ).toEqual([verdict, undefined]);
+    new SignalCache('s', access().observer).put('a,b', verdict);
+    expect(new SignalCache('s', access().observer).lookUp(['a,b', 'b,a'])).toEqual([verdict, undefined]);
   });
 
   test('stays within its limit, and keeps what is in use', async () => {
@@ -60,7 +55,7 @@ describe('the store', () => {
     const cache = new SignalCache('s', access().observer);
     for (let round = 0; round < 20; round++) {
       await sleep(10);
-      for (const texts of inputsFrom(500 * round, 500)) cache.put(texts, new Array(60).fill(round));
+      for (const texts of inputsFrom(500 * round, 500)) cache.put(String(texts), new Array(60).fill(round));
       expect(visit(inUse, 'in use').hits).toBe(10);
       expect(describeCache().bytes).toBeLessThanOrEqual(1e6);
     }
@@ -71,7 +66,7 @@ describe('the store', () => {
     const script = `
       import { SignalCache } from ${JSON.stringify(join(ROOT, 'dist/scoring/cache/cache.js'))};
       const cache = new SignalCache('model:a', { note: console.error });
-      for (let n = 0; n < 50; n++) cache.put(['text ' + n, 'other'], [n, 1 / 3, 5e-324]);
+      for (let n = 0; n < 50; n++) cache.put('text ' + n + ',other', [n, 1 / 3, 5e-324]);
       process.kill(process.pid, '${ending}');`;
     return spawn(process.execPath, ['--input-type=module', '-e', script], { env: process.env });
   };

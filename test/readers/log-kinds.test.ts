@@ -130,10 +130,16 @@ describe('fields of a call', () => {
       { response: 'a', knowledge: 'k', error: 0.3, expect: { contains: 'a' } },
       { response: 'b', error: 'slow' },
       { response: null, error: 'timeout' },
+      { response: 'c', error: 503 },
     ]);
     const first = { knowledge: ['k'], expect: { contains: ['a'] } };
-    expect(turns.map(({ call }) => call)).toEqual([first, { error: 'slow' }, { error: 'timeout' }]);
-    expect(turns.map(({ meta }) => meta)).toMatchObject([{ knowledge: 'k', error: 0.3 }, { error: 'slow' }, {}]);
+    expect(turns.map(({ call }) => call)).toEqual([
+      first,
+      { error: 'slow' },
+      { error: 'timeout' },
+      { error: 'error 503' },
+    ]);
+    expect(turns.map(({ meta }) => meta)).toMatchObject([{ knowledge: 'k', error: 0.3 }, { error: 'slow' }, {}, {}]);
     await expect(read([{ response: null, error: 0.3 }])).rejects.toThrow(/"response" is null/);
   });
 

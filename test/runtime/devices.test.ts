@@ -6,6 +6,8 @@ import { score } from '../../src/commands/score.js';
 import { resolveCheckpoint } from '../../src/models/checkpoint.js';
 import { classifierHead, readoutSignal } from '../../src/models/encoder/readout.js';
 import { similaritySignal } from '../../src/models/encoder/similarity.js';
+import { openHere } from '../../src/models/onnx/binding.js';
+import { sessionThread } from '../../src/models/onnx/session-thread.js';
 import { isWorthUsing } from '../../src/models/onnx/devices.js';
 import { bertscore, compute, countingRuntime, EDGE_CASES, EXPECTED, largestGap, tiny } from '../bertscore/support.js';
 import { dialeval, dialevalJson } from '../support/cli.js';
@@ -22,6 +24,7 @@ async function profiled(work) {
   const folder = scratch();
   const create = onnx.InferenceSession.create.bind(onnx.InferenceSession);
   let sessions = 0;
+  jest.spyOn(sessionThread, 'open').mockImplementation(openHere);
   jest.spyOn(onnx.InferenceSession, 'create').mockImplementation(async (model, options) => {
     const session = await create(model, {
       ...options,
@@ -109,6 +112,30 @@ const encoderIn = (folder) => async (device) => {
     expect(webgpu).toMatchObject({ device: 'webgpu', available: true, agrees: true });
     expect(isWorthUsing(webgpu, cpu.gflops)).toBe(false);
     expect(auto).toBe('cpu');
+  });
+});
+
+describe("a GPU's thread, with the CPU in the GPU's place", () => {
+  const open = sessionThread.open.bind(sessionThread);
+  const onCpu = (spoil = (model) => model) =>
+    jest
+      .spyOn(sessionThread, 'open')
+      .mockImplementation((model, options) => open(spoil(model), { ...options, executionProviders: ['cpu'] }));
+
+  test('gives the scores of the CPU, also where texts that come again are encoded again', async () => {
+    onCpu();
+    const texts = Array.from({ length: 12 }, (_, count) => `${'so '.repeat(3 * count)}sad`);
+    const inputs = texts.flatMap((response) => texts.map((reference) => [response, reference]));
+    const checkpoint = await resolveCheckpoint(tiny('bert'), countingRuntime());
+    const job = [similaritySignal({ checkpoint, prefixSpace: false, lowercase: false, layer: 2 }), inputs];
+    const [gpu, cpu] = ['cuda', 'cpu'].map((device) => countingRuntime({ device, tuning: { tokensPerBatch: 100 } }));
+    expect(largestGap((await compute(gpu, job))[0], (await compute(cpu, job))[0])).toBeLessThan(1e-6);
+    expect(gpu.tokens).toBeGreaterThan(cpu.tokens);
+  });
+
+  test('says that a model does not load', async () => {
+    onCpu((model) => (model.length > 1000 ? model.slice(0, 1000) : model));
+    await expect(bertscore(ROWS, {}, { device: 'cuda' })).rejects.toThrow(/does not load on cuda in fp32/);
   });
 });
 

@@ -4,7 +4,9 @@ import { join } from 'node:path';
 import { afterEach, describe, expect, jest, test } from '@jest/globals';
 import onnx from 'onnxruntime-node';
 import { fullCheck, hasPassed } from '../../bench/gpu-kit/full-check.js';
+import { openHere } from '../../src/models/onnx/binding.js';
 import { cudaRemedy } from '../../src/models/onnx/cuda.js';
+import { sessionThread } from '../../src/models/onnx/session-thread.js';
 import { ROOT, scratch } from '../support/files.js';
 
 afterEach(() => jest.restoreAllMocks());
@@ -15,6 +17,7 @@ describe("the GPU kit's check", () => {
 
   /** Checks a GPU that the CPU stands in for. `spoil` is given the values of each of that GPU's outputs. */
   async function trialsOf(spoil, options) {
+    jest.spyOn(sessionThread, 'open').mockImplementation(openHere);
     const create = onnx.InferenceSession.create.bind(onnx.InferenceSession);
     jest.spyOn(onnx.InferenceSession, 'create').mockImplementation(async (model, settings) => {
       const session = await create(model, { ...settings, executionProviders: ['cpu'], intraOpNumThreads: 1 });

@@ -82,13 +82,38 @@ describe('planning', () => {
       references.map((reference, column) => ({ input: 3 * row + column, response, reference })),
     );
     const encodings = (ordered) => new Set(ordered.flatMap(({ response, reference }) => [response, reference])).size;
-    expect(encodings(orderPairs(pairs, 60))).toBe(8);
-    expect(encodings(orderPairs(pairs, 30))).toBeGreaterThan(8);
+    expect(encodings(orderPairs(pairs, { waitingTokens: 60 }))).toBe(8);
+    expect(encodings(orderPairs(pairs, { waitingTokens: 30 }))).toBeGreaterThan(8);
     expect(
-      orderPairs(pairs, 30)
+      orderPairs(pairs, { waitingTokens: 30 })
         .map(({ input }) => input)
         .sort((a, b) => a - b),
     ).toEqual([...pairs.keys()]);
+  });
+
+  test('where states are dear to keep, a batch needs at most one text of the batch before it', async () => {
+    const [responses, references] = [7, 30].map((count) =>
+      Array.from({ length: count }, (_, place) => text(5 + place)),
+    );
+    const pairs = references.flatMap((reference, row) =>
+      [row % 7, (3 * row + 1) % 7].map((column, side) => ({
+        input: 2 * row + side,
+        response: responses[column],
+        reference,
+      })),
+    );
+    const ordered = orderPairs(pairs, { stretchTokens: 200 });
+    const batchOf = new Map();
+    let batches = 0;
+    const texts = [...new Set(ordered.flatMap(({ response, reference }) => [reference, response]))];
+    await inBatches(texts, { budget: 200, tokensOf: ({ ids }) => ids.length }, async (batch) => {
+      batches++;
+      for (const each of batch) batchOf.set(each, batches);
+    });
+    const split = ordered.filter(({ response, reference }) => batchOf.get(response) !== batchOf.get(reference));
+    expect(batches).toBeGreaterThan(3);
+    expect(split.length).toBeLessThan(batches);
+    expect(ordered.map(({ input }) => input).sort((a, b) => a - b)).toEqual([...pairs.keys()]);
   });
 
   test('batches shrink when memory runs out, and lose nothing', async () => {

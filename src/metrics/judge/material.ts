@@ -1,6 +1,7 @@
 /** What the judge or a rater is shown of a turn, or of its whole dialog. */
-import JSON5 from 'json5';
+import type JSON5 from 'json5';
 import { knowledgeOf } from '../../hierarchy/call.js';
+import { loadDependency } from '../../package.js';
 import { contextOf, type Dialog, historyOf, type Turn } from '../../hierarchy/levels.js';
 import type { Material } from '../../models/judge/prompt.js';
 import type { Rubric } from '../../models/judge/rubric.js';
@@ -47,7 +48,7 @@ function pastResponsesOf({ meta }: Turn): string[] {
 /** A table holds a list as JSON or Python writes it, or with three bars between the items. */
 function listInCell(cell: string): unknown[] {
   try {
-    return [JSON5.parse<unknown>(cell)].flat();
+    return [loadDependency<typeof JSON5>('json5').parse<unknown>(cell)].flat();
   } catch {
     return cell.split('|||');
   }

@@ -9,7 +9,7 @@ export interface Architecture {
   /** The field of config.json that counts the layers. */
   readonly layersField: string;
   embed(network: Network, layout: Layout): Value;
-  /** `index` counts from 0. */
+  /** Gives the states that the layout wants. `index` counts from 0. */
   layer(network: Network, hidden: Value, index: number, layout: Layout): Value;
   /** The logits of the checkpoint's own sequence classifier or regressor, from the opening tokens' last states. */
   classify(network: Network, firstTokens: Value): Value;

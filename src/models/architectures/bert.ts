@@ -1,7 +1,6 @@
 import { InputError } from '../../errors.js';
 import type { Layout } from '../encoder/layout.js';
 import type { Network } from '../encoder/network.js';
-import { countFrom } from '../encoder/packing.js';
 import type { Value } from '../onnx/graph.js';
 import type { Architecture } from './architecture.js';
 
@@ -14,11 +13,8 @@ export function embedAt(network: Network, layout: Layout, positions: Value): Val
     throw new InputError(`${checkpoint.name} is not an encoder with absolute positions, which dialeval needs`);
   }
   const hasSegments = network.tensor('embeddings.token_type_embeddings.weight').shape[0] > 1;
-  const segments = layout.tokenInput('segments', (text) => (hasSegments && text.segments) || []);
-  const words = network.lookUp(
-    'embeddings.word_embeddings',
-    layout.tokenInput('ids', (text) => text.ids),
-  );
+  const segments = layout.tokenInput('segments', (text, token) => Number(hasSegments && text.segments?.[token] === 1));
+  const words = network.lookUp('embeddings.word_embeddings', layout.ids());
   const typed = graph.op('Add', [words, network.lookUp('embeddings.token_type_embeddings', segments)]);
   const placed = graph.op('Add', [typed, network.lookUp('embeddings.position_embeddings', positions)]);
   return network.normalize(placed, 'embeddings.LayerNorm', epsilonOf(network));
@@ -29,12 +25,7 @@ export const BERT: Architecture = {
   modelTypes: ['bert'],
   layersField: 'num_hidden_layers',
 
-  embed: (network, layout) =>
-    embedAt(
-      network,
-      layout,
-      layout.tokenInput('positions', ({ ids }) => countFrom(0, ids.length)),
-    ),
+  embed: (network, layout) => embedAt(network, layout, layout.positions()),
 
   layer(network, hidden, index, layout) {
     const layer = `encoder.layer.${index}`;
@@ -42,7 +33,7 @@ export const BERT: Architecture = {
       network.addAndNormalize(input, `${block}.dense`, residual, `${block}.LayerNorm`, epsilonOf(network));
     const projections = ['query', 'key', 'value'].map((name) => `${layer}.attention.self.${name}`);
     const context = network.attention(hidden, projections, network.setting('num_attention_heads'), layout);
-    const attended = close(context, `${layer}.attention.output`, hidden);
+    const attended = close(context, `${layer}.attention.output`, layout.wanted(hidden));
     const inner = network.activated(
       attended,
       `${layer}.intermediate.dense`,

@@ -41,10 +41,7 @@ function deberta(modelType: string, project: Project): Architecture {
 
     embed(network, layout) {
       refuseUnusual(network);
-      const words = network.lookUp(
-        'embeddings.word_embeddings',
-        layout.tokenInput('ids', (text) => text.ids),
-      );
+      const words = network.lookUp('embeddings.word_embeddings', layout.ids());
       return network.normalize(words, 'embeddings.LayerNorm', epsilonOf(network));
     },
 
@@ -57,7 +54,7 @@ function deberta(modelType: string, project: Project): Architecture {
         project(network, hidden, `${layer}.attention.self`, layout),
         layout,
       );
-      const attended = close(context, `${layer}.attention.output`, hidden);
+      const attended = close(context, `${layer}.attention.output`, layout.wanted(hidden));
       const activation = network.checkpoint.config.hidden_act ?? 'gelu';
       return close(network.activated(attended, `${layer}.intermediate.dense`, activation), `${layer}.output`, attended);
     },
@@ -90,9 +87,7 @@ export const DEBERTA = deberta('deberta', (network, hidden, attention, layout) =
 /** Also v3. Distances go through the words' own projections. */
 export const DEBERTA_V2 = deberta('deberta-v2', (network, hidden, attention, layout) => {
   const modules = ['query', 'key', 'value'].map((name) => `${attention}.${name}_proj`);
-  const [query, key, value] = network
-    .products(hidden, ...modules)
-    .map((product) => byHead(network, layout.toRows(product)));
+  const [query, key, value] = network.projections(hidden, modules, layout).map((rows) => byHead(network, rows));
   let distances = network.weight(DISTANCES);
   if (network.checkpoint.config.norm_rel_ebd === 'layer_norm') {
     distances = network.normalize(distances, 'encoder.LayerNorm', epsilonOf(network));

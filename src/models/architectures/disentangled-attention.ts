@@ -1,7 +1,6 @@
 import type { Layout } from '../encoder/layout.js';
 import type { Network } from '../encoder/network.js';
-import type { Packing } from '../encoder/packing.js';
-import type { Value } from '../onnx/graph.js';
+import type { Graph, Value } from '../onnx/graph.js';
 
 /** The embeddings of the distances between tokens. */
 export const DISTANCES = 'encoder.rel_embeddings.weight';
@@ -23,21 +22,15 @@ export function byHead(network: Network, rows: Value): Value {
   return graph.op('Transpose', [split], { perm: [0, 2, 1, 3] });
 }
 
-/** The greatest distance between two tokens of one text in a batch. */
-function reachOf({ texts }: Packing): number {
-  return texts.reduce((reach, { ids }) => Math.max(reach, ids.length - 1), 0);
-}
-
-/** The row of `DISTANCES` for each distance in a batch, from minus its reach to its reach. */
+/** The row of `DISTANCES` for each distance within a row of the batch, from the lowest to the highest. */
 function distanceRows(network: Network, layout: Layout): Value {
   const middle = network.tensor(DISTANCES).shape[0] / 2;
   const buckets = network.setting('position_buckets', -1);
   const stated = network.setting('max_relative_positions', -1);
   const farthest = stated > 0 ? stated : network.setting('max_position_embeddings', 512);
-  return layout.input('distances', 'int32', [null], (packing) => {
-    const reach = reachOf(packing);
-    const data = new Int32Array(2 * reach + 1).map((_, place) =>
-      clamp(middle + bucketOf(place - reach, buckets, farthest), 0, 2 * middle - 1),
+  return layout.input('distances', 'int32', [null], ({ width }) => {
+    const data = new Int32Array(2 * width - 1).map((_, place) =>
+      clamp(middle + bucketOf(place + 1 - width, buckets, farthest), 0, 2 * middle - 1),
     );
     return { data, dims: [data.length] };
   });
@@ -57,7 +50,7 @@ function clamp(value: number, least: number, most: number): number {
 
 /**
  * Token i attends to token j by (q_i k_j + q_i K_d + k_j Q_d) / sqrt(3 head size), where d is i - j (He et al. 2021).
- * Gives `[tokens, size]`, before the output projection.
+ * Gives the wanted states, before the output projection.
  */
 export function disentangledAttention(network: Network, projections: Projections, layout: Layout): Value {
   const { graph } = network;
@@ -72,7 +65,7 @@ export function disentangledAttention(network: Network, projections: Projections
     const split = graph.op('Reshape', [inBatch, graph.integers([0, heads, -1])]);
     const products = graph.op('MatMul', [states, graph.op('Transpose', [split], { perm: [1, 2, 0] })]);
     const flat = graph.op('Reshape', [products, graph.integers([0, 0, -1])]);
-    return graph.op('Gather', [flat, pairPlaces(layout, side)], { axis: 2 });
+    return graph.op('Gather', [flat, pairPlaces(graph, layout, side)], { axis: 2 });
   };
   const scores = [
     graph.op('MatMul', [query, graph.op('Transpose', [projections.key], { perm: [0, 1, 3, 2] })]),
@@ -83,16 +76,17 @@ export function disentangledAttention(network: Network, projections: Projections
   return layout.fromHeads(graph.op('MatMul', [graph.op('Softmax', [scores], { axis: -1 }), projections.value]));
 }
 
-/** For each pair of places in a row, where its term lies among one side's products with all the distances. */
-function pairPlaces(layout: Layout, side: 'query' | 'key'): Value {
-  return layout.input(`pairs.${side}`, 'int32', [null, null], (packing) => {
-    const { width } = packing;
-    const reach = reachOf(packing);
-    const data = new Int32Array(width * width).map((_, pair) => {
-      const [i, j] = [Math.floor(pair / width), pair % width];
-      // Tokens that are further apart belong to different texts, and are masked.
-      return (side === 'query' ? i : j) * (2 * reach + 1) + reach + clamp(i - j, -reach, reach);
-    });
-    return { data, dims: [width, width] };
-  });
+/** For each pair of places i and j in a row, where its term lies among one side's products with all the distances. */
+function pairPlaces(graph: Graph, layout: Layout, side: 'query' | 'key'): Value {
+  // The side's own place picks a stretch of 2 width - 1 products, and the term lies width - 1 + i - j into that.
+  const term = (own: typeof side, dims: (number | null)[], offset: (place: number, width: number) => number): Value =>
+    layout.input(`pairs.${side}.${own}`, 'int32', dims, ({ width }) => ({
+      data: new Int32Array(width).map(
+        (_, place) => (own === side ? place * (2 * width - 1) : 0) + offset(place, width),
+      ),
+      dims: dims.map((size) => size ?? width),
+    }));
+  return layout.once(`pairs.${side}`, () =>
+    graph.op('Add', [term('query', [null, 1], (i, width) => width - 1 + i), term('key', [1, null], (j) => -j)]),
+  );
 }

@@ -1,4 +1,3 @@
-import { countFrom } from '../encoder/packing.js';
 import type { Architecture } from './architecture.js';
 
 const EPSILON = 1e-12;
@@ -9,10 +8,11 @@ export const DISTILBERT: Architecture = {
   layersField: 'n_layers',
 
   embed(network, layout) {
-    const ids = layout.tokenInput('ids', (text) => text.ids);
-    const positions = layout.tokenInput('positions', (text) => countFrom(0, text.ids.length));
-    const words = network.lookUp('embeddings.word_embeddings', ids);
-    const placed = network.graph.op('Add', [words, network.lookUp('embeddings.position_embeddings', positions)]);
+    const words = network.lookUp('embeddings.word_embeddings', layout.ids());
+    const placed = network.graph.op('Add', [
+      words,
+      network.lookUp('embeddings.position_embeddings', layout.positions()),
+    ]);
     return network.normalize(placed, 'embeddings.LayerNorm', EPSILON);
   },
 
@@ -23,7 +23,7 @@ export const DISTILBERT: Architecture = {
     const attended = network.addAndNormalize(
       context,
       `${layer}.attention.out_lin`,
-      hidden,
+      layout.wanted(hidden),
       `${layer}.sa_layer_norm`,
       EPSILON,
     );

@@ -9,9 +9,10 @@ export const ROBERTA: Architecture = {
   embed(network, layout) {
     const padding = network.setting('pad_token_id', 1);
     // Positions count on from the padding token's id, and pass over any padding token that leaked into the text.
-    const positions = layout.tokenInput('positions', ({ ids }) => {
-      let position = padding;
-      return Int32Array.from(ids, (id) => (id === padding ? padding : ++position));
+    let position = padding;
+    const positions = layout.tokenInput('positions', ({ ids }, token) => {
+      if (token === 0) position = padding;
+      return ids[token] === padding ? padding : ++position;
     });
     return embedAt(network, layout, positions);
   },

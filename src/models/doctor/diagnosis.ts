@@ -10,7 +10,8 @@ import {
   REMEDIES,
   TOLERANCE,
 } from '../onnx/devices.js';
-import { loadOnnxRuntime, type Provider } from '../onnx/native.js';
+import { loadOnnxRuntime } from '../onnx/binding.js';
+import type { Provider } from '../onnx/native.js';
 import { threadLimit } from '../onnx/threads.js';
 import { trialStates } from '../onnx/trial.js';
 import type { Precision } from '../signal.js';
@@ -59,12 +60,12 @@ async function checkDevices(): Promise<Pick<Diagnosis, 'onnxruntime' | 'devices'
   } catch (error) {
     return { onnxruntime: null, devices: [missing('cpu', messageOf(error))], auto: null };
   }
-  const cpu = await examine('cpu', undefined);
+  const cpu = await examine('cpu');
   const devices = [working('cpu', ['fp32', 'int8'], cpu)];
   let auto: Provider | undefined;
   for (const device of GPU_PROVIDERS) {
     try {
-      const gpu = await examine(device, undefined);
+      const gpu = await examine(device);
       const half = await trialStates(device, 'fp16').catch(() => undefined);
       devices.push(working(device, half ? ['fp32', 'fp16'] : ['fp32'], gpu));
       if (mayHaveGpu() && isWorthUsing(gpu, cpu.gflops)) auto ??= device;

@@ -9,9 +9,9 @@ interface Heads {
 }
 
 /**
- * Scaled dot-product attention within each text, from and to `[tokens, heads * size]`. It is usually spelt out, because
- * onnxruntime 1.30's MultiHeadAttention gives wrong results from 32 tokens on with some WebGPU devices (lavapipe is
- * one), and is no faster on the CPU.
+ * Scaled dot-product attention within each text, from `[rows, width, heads * size]` to the wanted states. It is usually
+ * spelt out, because onnxruntime 1.30's MultiHeadAttention gives wrong results from 32 tokens on with some WebGPU devices
+ * (lavapipe is one), and is no faster on the CPU.
  */
 export function attend(
   graph: Graph,
@@ -20,12 +20,11 @@ export function attend(
   { heads, size, sees }: Heads,
 ): Value {
   if (graph.fusesAttention) {
-    const rows = queryKeyValue.map((tokens) => layout.toRows(tokens));
-    const inputs = [...rows, '', '', layout.attentionBias(sees)];
+    const inputs = [...queryKeyValue, '', '', layout.attentionBias(sees)];
     return layout.fromRows(graph.op('MultiHeadAttention', inputs, { num_heads: heads }));
   }
-  const [query, key, value] = queryKeyValue.map((tokens) => {
-    const split = graph.op('Reshape', [layout.toRows(tokens), graph.integers([0, 0, heads, size])]);
+  const [query, key, value] = queryKeyValue.map((rows) => {
+    const split = graph.op('Reshape', [rows, graph.integers([0, 0, heads, size])]);
     return graph.op('Transpose', [split], { perm: [0, 2, 1, 3] });
   });
   const scaled = graph.op('Mul', [query, graph.floats([size ** -0.5], [])]);

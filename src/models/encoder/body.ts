@@ -1,10 +1,10 @@
 import type { Architecture } from '../architectures/architecture.js';
 import type { Value } from '../onnx/graph.js';
-import type { Feeds } from '../onnx/native.js';
+import type { Feeds } from '../onnx/binding.js';
 import type { Depth } from './branch.js';
 import { indexFeed, Layout } from './layout.js';
 import type { Network } from './network.js';
-import { countFrom, pack, type Packing, perToken, type Tokens } from './packing.js';
+import { pack, type Packing, perToken, type Tokens } from './packing.js';
 
 /** Where a branch's last layer ends. */
 interface Tip {
@@ -12,6 +12,9 @@ interface Tip {
   hidden: Value;
   layout: Layout;
 }
+
+/** The layers that every token of a branch goes through. */
+const wholeLayersOf = ({ layers, readsFirstTokens }: Depth): number => (readsFirstTokens ? layers - 1 : layers);
 
 /**
  * The layers of a pass: a trunk that every text goes through, then each branch's own layers, for which the texts
@@ -28,15 +31,17 @@ export class Body {
       return { network, hidden, layout };
     };
     this.trunk = new Layout(graph, 'trunk');
-    const shared = Math.min(...branches.map((branch) => branch.sharedLayers));
+    const shared = Math.min(...branches.map((branch) => Math.min(branch.sharedLayers, wholeLayersOf(branch))));
     const fork = climb({ network: base, hidden: architecture.embed(base, this.trunk), layout: this.trunk }, 0, shared);
-    this.tips = branches.map(({ adapter, layers }, index) => {
-      const start = { ...fork, network: base.adapted(adapter) };
+    this.tips = branches.map((branch, index) => {
+      const start = { ...fork, network: base.adapted(branch.adapter, `adapter${index}`) };
       if (branches.length > 1) {
         start.hidden = graph.op('Gather', [fork.hidden, graph.input(`sources${index}`, 'int32', [null])]);
         start.layout = new Layout(graph, `layout${index}`);
       }
-      return climb(start, shared, layers);
+      const whole = wholeLayersOf(branch);
+      const tip = climb(start, shared, whole);
+      return whole < branch.layers ? climb({ ...tip, layout: tip.layout.narrowed() }, whole, branch.layers) : tip;
     });
   }
 
@@ -49,7 +54,8 @@ export class Body {
     const packings = parts.map((part) => pack(part));
     packings.forEach((packing, index) => {
       Object.assign(feeds, this.tips[index].layout.feeds(packing));
-      feeds[`sources${index}`] = indexFeed(perToken(packing, (text) => countFrom(starts.get(text)!, text.ids.length)));
+      const sources = packing.texts.map((text) => starts.get(text)!);
+      feeds[`sources${index}`] = indexFeed(perToken(packing, (_, token, text) => sources[text] + token));
     });
     return { feeds, packings };
   }

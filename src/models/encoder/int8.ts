@@ -1,9 +1,10 @@
 import { Graph, type Value } from '../onnx/graph.js';
-import type { Results } from '../onnx/native.js';
+import type { Results } from '../onnx/binding.js';
 import { withSession } from '../onnx/session.js';
 import type { Runtime } from '../signal.js';
 import type { Tokenizer } from '../tokenizer.js';
 import type { Body } from './body.js';
+import type { Depth } from './branch.js';
 import { type Multiply, multiplyFloats } from './network.js';
 
 /**
@@ -43,49 +44,46 @@ function peak(graph: Graph, value: Value, axis: number): Value {
 
 /** Multiplies as usual, and adds outputs that hold each product's smoothing and quantised weights. */
 function calibrating(): Multiply {
-  let products = 0;
+  const calibrated = new Set<string>();
   return (graph, input, maps) => {
-    const name = `product${products++}`;
-    const weights = maps.map(([weight]) => weight);
+    if (calibrated.has(maps[0].name)) return multiplyFloats(graph, input, maps);
+    calibrated.add(maps[0].name);
     const scalar = (value: number): Value => graph.floats([value], []);
     const weightPeaks = graph.op(
       'Max',
-      weights.map((weight) => peak(graph, weight, 0)),
+      maps.map(({ weight }) => peak(graph, weight, 0)),
     );
     const logRatio = graph.op('Log', [graph.op('Div', [peak(graph, input, 0), weightPeaks])]);
     // Coarse steps hide the last bits, in which processors differ.
     const steps = graph.op('Round', [graph.op('Mul', [logRatio, scalar(2)])]);
     const smoothing = graph.op('Exp', [graph.op('Div', [steps, scalar(4)])]);
-    graph.output(name, graph.op('Reciprocal', [smoothing]));
-    weights.forEach((weight, index) => {
+    for (const { name, weight } of maps) {
+      graph.output(`${name}.smoothing`, graph.op('Reciprocal', [smoothing]));
       const smoothed = graph.op('Mul', [weight, smoothing]);
       const scales = graph.op('Div', [peak(graph, smoothed, 1), scalar(WEIGHT_LEVELS)]);
       const zero = graph.constant('int8', new Int8Array(1), []);
       const levels = graph.op('QuantizeLinear', [graph.op('Div', [smoothed, scales]), scalar(1), zero]);
-      graph.output(`${name}.${index}.levels`, graph.op('Transpose', [levels]), 'int8');
-      graph.output(`${name}.${index}.scales`, scales);
-    });
+      graph.output(`${name}.levels`, graph.op('Transpose', [levels]), 'int8');
+      graph.output(`${name}.scales`, scales);
+    }
     return multiplyFloats(graph, input, maps);
   };
 }
 
-/** Multiplies by the quantised weights, which it meets in the order in which `calibrating` did. */
 function quantized(calibration: Results<Float32Array | Int8Array>): Multiply {
-  let products = 0;
   return (graph, input, maps) => {
-    const name = `product${products++}`;
     const zero = graph.constant('uint8', Uint8Array.of(STATE_ZERO), []);
     const step = graph.floats([1 / STATE_LEVELS], []);
-    const smoothed = graph.op('Mul', [input, graph.floats(calibration[name].data)]);
+    const smoothed = graph.op('Mul', [input, graph.floats(calibration[`${maps[0].name}.smoothing`].data)]);
     const peaks = peak(graph, smoothed, 1);
     const states = graph.op('QuantizeLinear', [
       graph.op('Mul', [smoothed, graph.op('Reciprocal', [peaks])]),
       step,
       zero,
     ]);
-    return maps.map(([, bias], index) => {
-      const { data, dims } = calibration[`${name}.${index}.levels`];
-      const scales = graph.floats(calibration[`${name}.${index}.scales`].data);
+    return maps.map(({ name, bias }) => {
+      const { data, dims } = calibration[`${name}.levels`];
+      const scales = graph.floats(calibration[`${name}.scales`].data);
       const product = graph.op('MatMulIntegerToFloat', [
         states,
         graph.constant('int8', data, dims),
@@ -101,12 +99,14 @@ function quantized(calibration: Results<Float32Array | Int8Array>): Multiply {
 
 /** Runs a body once in float32, and gives the integer products with which to build it again. */
 export async function quantize(
-  build: (graph: Graph, multiply: Multiply) => Body,
+  build: (graph: Graph, depths: readonly Depth[], multiply: Multiply) => Body,
+  depths: readonly Depth[],
   tokenizer: Tokenizer,
   runtime: Runtime,
 ): Promise<Multiply> {
   const graph = new Graph('fp32', true);
-  const body = build(graph, calibrating());
+  const withAllTokens = depths.map((depth) => ({ ...depth, readsFirstTokens: false }));
+  const body = build(graph, withAllTokens, calibrating());
   const texts = CALIBRATION_TEXTS.map((text) => tokenizer.encode(text, { prefixSpace: true }));
   const { feeds } = body.feed(
     texts,

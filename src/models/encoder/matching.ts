@@ -1,13 +1,11 @@
-import { groupBy } from '../../hierarchy/units.js';
-import type { Value } from '../onnx/graph.js';
-import type { Feed } from '../onnx/native.js';
-import type { Branch, Step, Text } from './branch.js';
-import { indexFeed, type Layout } from './layout.js';
-import type { Network } from './network.js';
+import type { Graph, Value } from '../onnx/graph.js';
+import type { Feed } from '../onnx/binding.js';
+import type { Plan, Step, Text } from './branch.js';
+import { indexFeed } from './layout.js';
 import { countFrom, type Packing } from './packing.js';
-import { countUses, orderPairs, type Pair } from './pairs.js';
+import type { Pair } from './pairs.js';
 
-/** For each token of one text, its highest cosine with any token of the other. */
+/** For each token of one text, its highest cosine with any token of the other. Other numbers follow those. */
 export interface BestMatches {
   response: Float32Array;
   reference: Float32Array;
@@ -18,125 +16,105 @@ const SIDES = ['response', 'reference'] as const;
 /** The padded tokens of one step's pairs, as a multiple of the tokens in a batch. */
 const MATCHED_PER_ENCODED = 8;
 
+/** Adds the matching of pairs to a graph, among the batch's states and any that are sent again. */
+export function addMatching(graph: Graph, hidden: Value, name: string, size: number): void {
+  const fresh = graph.op('Div', [hidden, graph.op('ReduceL2', [hidden], { axes: [1] })]);
+  const states = graph.op('Concat', [fresh, graph.input(`${name}.waiting`, 'float32', [null, size])], { axis: 0 });
+  const [response, reference] = SIDES.map((side) =>
+    graph.op('Gather', [states, graph.input(`${name}.${side}`, 'int32', [null, null])]),
+  );
+  const cosines = graph.op('MatMul', [response, graph.op('Transpose', [reference], { perm: [0, 2, 1] })]);
+  graph.output(`${name}.best.response`, graph.op('ReduceMax', [cosines], { axes: [2], keepdims: 0 }));
+  graph.output(`${name}.best.reference`, graph.op('ReduceMax', [cosines], { axes: [1], keepdims: 0 }));
+  graph.output(`${name}.kept`, graph.op('Gather', [fresh, graph.input(`${name}.keep`, 'int32', [null])]));
+}
+
 /**
- * Matches the tokens of pairs in the encoder's own graph, in the step that encodes the later of a pair's texts.
- * States leave the device only if a later step needs them.
+ * Matches the tokens of pairs in their order, each in the step that encodes the later of its texts, or as soon after
+ * that as there is room. States leave the device only if a later step needs them.
  */
-export class MatchingBranch implements Branch {
+export class MatchingPlan implements Plan {
   readonly keepsOrder = true;
-  readonly sharedLayers: number;
   readonly texts: readonly Text[];
-  private readonly uses: Map<Text, number>;
-  private readonly pairsOf = new Map<Text, Pair[]>();
+  /** For each text, the place of its last pair. */
+  private readonly lastUse = new Map<Text, number>();
   private readonly waiting = new Map<Text, Float32Array>();
-  /** Pairs whose texts are both encoded, and that did not fit in their step. */
-  private overdue: Pair[] = [];
-  private name = '';
-  private size = 0;
+  private matched = 0;
 
   constructor(
-    readonly layers: number,
-    pairs: readonly Pair[],
+    private readonly name: string,
+    private readonly size: number,
+    private readonly pairs: readonly Pair[],
     private readonly deliver: (pair: Pair, matches: BestMatches) => void,
   ) {
-    this.sharedLayers = layers;
-    const ordered = orderPairs(pairs);
-    this.uses = countUses(ordered);
-    this.texts = [...this.uses.keys()];
-    for (const side of SIDES) {
-      for (const [text, own] of groupBy(ordered, (pair) => pair[side])) {
-        this.pairsOf.set(text, this.pairsOf.get(text)?.concat(own) ?? own);
-      }
-    }
-  }
-
-  finishGraph(network: Network, hidden: Value, _: Layout, name: string): void {
-    const { graph } = network;
-    this.name = name;
-    this.size = network.checkpoint.config.dim === undefined ? network.setting('hidden_size') : network.setting('dim');
-    const fresh = graph.op('Div', [hidden, graph.op('ReduceL2', [hidden], { axes: [1] })]);
-    const states = graph.op('Concat', [fresh, graph.input(`${name}.waiting`, 'float32', [null, this.size])], {
-      axis: 0,
-    });
-    const [response, reference] = SIDES.map((side) =>
-      graph.op('Gather', [states, graph.input(`${name}.${side}`, 'int32', [null, null])]),
-    );
-    const cosines = graph.op('MatMul', [response, graph.op('Transpose', [reference], { perm: [0, 2, 1] })]);
-    graph.output(`${name}.best.response`, graph.op('ReduceMax', [cosines], { axes: [2], keepdims: 0 }));
-    graph.output(`${name}.best.reference`, graph.op('ReduceMax', [cosines], { axes: [1], keepdims: 0 }));
-    graph.output(`${name}.kept`, graph.op('Gather', [fresh, graph.input(`${name}.keep`, 'int32', [null])]));
+    pairs.forEach(({ reference, response }, place) => this.lastUse.set(reference, place).set(response, place));
+    this.texts = [...this.lastUse.keys()];
   }
 
   step(texts: readonly Text[], packing: Packing, tokenBudget: number): Step {
     const { name, size } = this;
     const starts = new Map(texts.map((text, index) => [text, packing.starts[index]]));
-    const isEncoded = (text: Text): boolean => starts.has(text) || this.waiting.has(text);
-    const touched = [...new Set(texts.flatMap((text) => this.pairsOf.get(text)!))];
-    const ready = this.overdue.concat(touched.filter((pair) => isEncoded(pair.response) && isEncoded(pair.reference)));
-    const pairs = ready.slice(0, countThatFit(ready, MATCHED_PER_ENCODED * tokenBudget));
-    const used = countUses(pairs);
-    const kept = texts.filter((text) => this.uses.get(text)! > (used.get(text) ?? 0));
+    const pairs = this.nextPairs((text) => starts.has(text) || this.waiting.has(text), tokenBudget);
+    const isNeededLater = (text: Text): boolean => this.lastUse.get(text)! >= this.matched + pairs.length;
+    const kept = texts.filter(isNeededLater);
 
-    const earlier = [...used.keys()].filter((text) => !starts.has(text));
-    const waiting = new Float32Array(size * (earlier.reduce((sum, text) => sum + text.ids.length, 0) || 1));
+    const earlier: Text[] = [];
     let filled = 0;
-    for (const text of earlier) {
-      waiting.set(this.waiting.get(text)!, filled * size);
-      starts.set(text, packing.tokens + filled);
-      filled += text.ids.length;
+    for (const pair of pairs) {
+      for (const side of SIDES) {
+        if (starts.has(pair[side])) continue;
+        earlier.push(pair[side]);
+        starts.set(pair[side], packing.tokens + filled);
+        filled += pair[side].ids.length;
+      }
     }
+    const waiting = new Float32Array(size * (filled || 1));
+    for (const text of earlier) waiting.set(this.waiting.get(text)!, (starts.get(text)! - packing.tokens) * size);
     return {
       feeds: {
         [`${name}.waiting`]: { data: waiting, dims: [waiting.length / size, size] },
-        [`${name}.response`]: placesOf(
-          pairs.map((pair) => pair.response),
-          starts,
-        ),
-        [`${name}.reference`]: placesOf(
-          pairs.map((pair) => pair.reference),
-          starts,
-        ),
-        [`${name}.keep`]: indexFeed(kept.flatMap((text) => [...countFrom(starts.get(text)!, text.ids.length)])),
+        [`${name}.response`]: placesOf(pairs, 'response', starts),
+        [`${name}.reference`]: placesOf(pairs, 'reference', starts),
+        [`${name}.keep`]: indexFeed(kept.flatMap((text) => countFrom(starts.get(text)!, text.ids.length))),
       },
-      take: (results) => {
+      keep: ({ [`${name}.kept`]: { data } }) => {
         let from = 0;
-        for (const text of kept) {
-          this.waiting.set(text, results[`${name}.kept`].data.slice(from, (from += text.ids.length * size)));
-        }
-        for (const [text, count] of used) {
-          this.uses.set(text, this.uses.get(text)! - count);
-          if (this.uses.get(text) === 0) this.waiting.delete(text);
-        }
-        this.overdue = ready.slice(pairs.length);
+        for (const text of kept) this.waiting.set(text, data.slice(from, (from += text.ids.length * size)));
+        for (const text of earlier) if (!isNeededLater(text)) this.waiting.delete(text);
+        this.matched += pairs.length;
+      },
+      deliver: (results) => {
+        const [ofResponses, ofReferences] = SIDES.map((side) => results[`${name}.best.${side}`]);
         pairs.forEach((pair, row) => {
-          const [response, reference] = SIDES.map((side) => {
-            const { data, dims } = results[`${name}.best.${side}`];
-            return data.subarray(row * dims[1], row * dims[1] + pair[side].ids.length);
-          });
-          this.deliver(pair, { response, reference });
+          const response = ofResponses.data.subarray(row * ofResponses.dims[1]);
+          this.deliver(pair, { response, reference: ofReferences.data.subarray(row * ofReferences.dims[1]) });
         });
       },
     };
   }
 
   isBehind(): boolean {
-    return this.overdue.length > 0;
+    return this.nextPairs((text) => this.waiting.has(text), 0).length > 0;
+  }
+
+  /** The next pairs whose texts are encoded: as many as fit in a step once they are padded, and at least one. */
+  private nextPairs(isEncoded: (text: Text) => boolean, tokenBudget: number): Pair[] {
+    let [end, responseWidth, referenceWidth] = [this.matched, 0, 0];
+    for (; end < this.pairs.length; end++) {
+      const { response, reference } = this.pairs[end];
+      responseWidth = Math.max(responseWidth, response.ids.length);
+      referenceWidth = Math.max(referenceWidth, reference.ids.length);
+      const tokens = (end + 1 - this.matched) * (responseWidth + referenceWidth);
+      const isFull = end > this.matched && tokens > MATCHED_PER_ENCODED * tokenBudget;
+      if (isFull || !isEncoded(response) || !isEncoded(reference)) break;
+    }
+    return this.pairs.slice(this.matched, end);
   }
 }
 
-/** How many pairs from the first, and at least one, hold no more than so many tokens once padded. */
-function countThatFit(pairs: readonly Pair[], tokens: number): number {
-  let [response, reference] = [0, 0];
-  const firstOver = pairs.findIndex((pair, place) => {
-    response = Math.max(response, pair.response.ids.length);
-    reference = Math.max(reference, pair.reference.ids.length);
-    return place > 0 && (place + 1) * (response + reference) > tokens;
-  });
-  return firstOver === -1 ? pairs.length : firstOver;
-}
-
 /** A row of places per text. A short text repeats its last token, which changes no maximum and so needs no mask. */
-function placesOf(texts: readonly Text[], starts: ReadonlyMap<Text, number>): Feed {
+function placesOf(pairs: readonly Pair[], side: (typeof SIDES)[number], starts: ReadonlyMap<Text, number>): Feed {
+  const texts = pairs.map((pair) => pair[side]);
   const width = texts.reduce((most, text) => Math.max(most, text.ids.length), 1);
   const data = new Int32Array(Math.max(texts.length, 1) * width);
   texts.forEach((text, row) => {

@@ -15,14 +15,19 @@ export interface Adapter {
   readonly scale: number;
 }
 
-/** A weight of shape `[outputs, inputs]`, and perhaps a bias. */
-export type Linear = readonly [weight: Value] | readonly [weight: Value, bias: Value];
+export interface Linear {
+  /** Tells it from every map with other weights. */
+  readonly name: string;
+  /** `[outputs, inputs]`. */
+  readonly weight: Value;
+  readonly bias: Value | undefined;
+}
 
 /** Applies each of some linear maps to the same `[tokens, inputs]`. */
 export type Multiply = (graph: Graph, input: Value, maps: readonly Linear[]) => Value[];
 
 export const multiplyFloats: Multiply = (graph, input, maps) =>
-  maps.map((map) => graph.op('Gemm', [input, ...map], { transB: 1 }));
+  maps.map(({ weight, bias }) => graph.op('Gemm', [input, weight, ...(bias ? [bias] : [])], { transB: 1 }));
 
 const ACTIVATIONS = new Map<unknown, string>([
   ['gelu', 'Gelu'],
@@ -38,11 +43,11 @@ export class Network {
     readonly checkpoint: Pick<Checkpoint, 'name' | 'config'>,
     private readonly tensors: Tensors,
     private readonly multiply: Multiply = multiplyFloats,
-    private readonly adapter?: Adapter,
+    private readonly adapter?: Adapter & { name: string },
   ) {}
 
-  adapted(adapter: Adapter | undefined): Network {
-    return new Network(this.graph, this.checkpoint, this.tensors, this.multiply, adapter);
+  adapted(adapter: Adapter | undefined, name: string): Network {
+    return new Network(this.graph, this.checkpoint, this.tensors, this.multiply, adapter && { ...adapter, name });
   }
 
   /** A number in the checkpoint's config.json. */
@@ -109,16 +114,26 @@ export class Network {
     );
   }
 
+  /** The wanted tokens' queries, and all tokens' keys and values, each as `[rows, width, size]`. */
+  projections(input: Value, modules: readonly string[], layout: Layout): Value[] {
+    const wanted = layout.wanted(input);
+    const [query, ...others] =
+      wanted === input
+        ? this.products(input, ...modules)
+        : [...this.products(wanted, modules[0]), ...this.products(input, ...modules.slice(1))];
+    return [layout.wantedToRows(query), ...others.map((tokens) => layout.toRows(tokens))];
+  }
+
   /** Self-attention within each text, from the query, key and value modules, before the output projection. */
   attention(input: Value, modules: readonly string[], heads: number, layout: Layout): Value {
     const size = this.tensor(`${modules[0]}.weight`).shape[0] / heads;
     const [channels] = this.adapter?.tensors.get(`${modules[0]}.kept_outputs`)?.shape ?? [heads * size];
-    return attend(this.graph, layout, this.products(input, ...modules), { heads: channels / size, size });
+    return attend(this.graph, layout, this.projections(input, modules, layout), { heads: channels / size, size });
   }
 
   private linearMap(module: string): Linear {
-    const bias = `${module}.bias`;
-    return this.has(bias) ? [this.merged(module), this.weight(bias)] : [this.merged(module)];
+    const bias = this.has(`${module}.bias`) ? this.weight(`${module}.bias`) : undefined;
+    return { name: `${this.adapter?.name ?? 'own'}.${module}`, weight: this.merged(module), bias };
   }
 
   private pruned(module: string): Value {

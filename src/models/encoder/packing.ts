@@ -29,29 +29,41 @@ export function pack(texts: readonly Tokens[]): Packing {
   let tokens = 0;
   const lengths = texts.map(({ ids }) => ids.length);
   const starts = lengths.map((length) => (tokens += length) - length);
-  const width = LANES * Math.ceil(Math.max(1, ...lengths) / LANES);
+  const width = widthFor(Math.max(1, ...lengths));
   const places = new Array<number>(texts.length);
   const taken = [0];
+  let row = 0;
+  let previous = Infinity;
   for (const text of [...texts.keys()].sort((a, b) => lengths[b] - lengths[a])) {
-    const free = taken.findIndex((columns) => columns + lengths[text] <= width);
-    const row = free < 0 ? taken.push(0) - 1 : free;
+    // Rows that were too full for one text are too full for the next of its length.
+    if (lengths[text] < previous) row = 0;
+    previous = lengths[text];
+    while (taken[row] + previous > width) if (++row === taken.length) taken.push(0);
     places[text] = row * width + taken[row];
-    taken[row] += Math.max(LANES, 2 ** Math.ceil(Math.log2(lengths[text])));
+    taken[row] += Math.max(LANES, 2 ** Math.ceil(Math.log2(previous)));
   }
   return { texts, tokens: tokens || 1, starts, rows: taken.length, width, places };
 }
 
+/** The width of the rows of a batch whose longest text has so many tokens. */
+export const widthFor = (tokens: number): number => LANES * Math.ceil(tokens / LANES);
+
 /** One number for each token. */
 export function perToken(
   { texts, tokens, starts }: Packing,
-  valuesOf: (text: Tokens, index: number) => ArrayLike<number>,
+  valueOf: (text: Tokens, token: number, index: number) => number,
 ): Int32Array {
   const values = new Int32Array(tokens);
-  texts.forEach((text, index) => values.set(valuesOf(text, index), starts[index]));
+  texts.forEach((text, index) => {
+    for (let token = 0; token < text.ids.length; token++) values[starts[index] + token] = valueOf(text, token, index);
+  });
   return values;
 }
 
 /** `length` whole numbers from `start` up. */
-export function countFrom(start: number, length: number): Int32Array {
-  return new Int32Array(length).map((_, place) => start + place);
+export function countFrom(start: number, length: number): number[] {
+  return Array.from({ length }, (_, place) => start + place);
 }
+
+/** A short text that stands for a sequence of ids. It uses the code points above the surrogates, which could pair up. */
+export const keyOfIds = (ids: readonly number[]): string => String.fromCodePoint(...ids.map((id) => id + 0xe000));

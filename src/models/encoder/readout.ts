@@ -3,14 +3,17 @@ import { groupBy } from '../../hierarchy/units.js';
 import { architectureOf, layersOf } from '../architectures/index.js';
 import type { Checkpoint } from '../checkpoint.js';
 import type { Value } from '../onnx/graph.js';
+import type { Results } from '../onnx/binding.js';
 import type { Signal, SignatureFields } from '../signal.js';
-import type { Text } from './branch.js';
+import type { Branch, Depth, Text } from './branch.js';
 import type { Layout } from './layout.js';
 import type { Adapter, Network } from './network.js';
 import { encoderSignal, type EncoderSetup } from './pass.js';
 
 /** Makes `[texts, numbers]` of the last layer's states. */
-export type Head = (network: Network, hidden: Value, layout: Layout) => Value;
+export interface Head extends Pick<Depth, 'readsFirstTokens'> {
+  (network: Network, hidden: Value, layout: Layout): Value;
+}
 
 /** A few numbers for each input, which is one text or a pair. */
 export interface Readout extends EncoderSetup {
@@ -25,39 +28,54 @@ export interface Readout extends EncoderSetup {
 
 /** The checkpoint's own sequence classifier or regressor. */
 export function classifierHead(checkpoint: Checkpoint): Head {
-  return (network, hidden, layout) => architectureOf(checkpoint).classify(network, layout.firstTokens(hidden));
+  const classify: Head = (network, firstTokens) => architectureOf(checkpoint).classify(network, firstTokens);
+  return Object.assign(classify, { readsFirstTokens: true });
+}
+
+/** The graph of a branch that ends in a head, whose output is called `name`. */
+export function headBranch(
+  name: string,
+  { checkpoint, head }: Pick<Readout, 'checkpoint' | 'head'>,
+  adapter: (Adapter & { firstLayer: number }) | undefined,
+): Omit<Branch<unknown>, 'plan'> {
+  const layers = layersOf(checkpoint);
+  return {
+    layers,
+    sharedLayers: adapter?.firstLayer ?? layers,
+    adapter,
+    readsFirstTokens: head.readsFirstTokens,
+    finishGraph: (network, hidden, layout) => network.graph.output(name, head(network, hidden, layout)),
+  };
+}
+
+/** One text's numbers in a head's output. */
+export function rowOf({ data, dims }: Results[string], place: number, checkpoint: Checkpoint): number[] {
+  const size = data.length / dims[0];
+  const numbers: number[] = [];
+  for (let at = place * size; numbers.length < size; at++) numbers.push(data[at]);
+  return finite(numbers, checkpoint);
 }
 
 export function readoutSignal(readout: Readout): Signal {
-  const layers = layersOf(readout.checkpoint);
-  return encoderSignal(readout, readout.signature, (job, tokenize) => {
-    const inputsOf = groupBy(job.inputs.keys(), (index) => tokenize(job.inputs[index]));
-    const adapter = readout.adapter?.();
-    let output: string;
-    return {
-      layers,
-      sharedLayers: adapter?.firstLayer ?? layers,
-      adapter,
-      texts: [...inputsOf.keys()].sort((a, b) => b.ids.length - a.ids.length),
-      keepsOrder: false,
-      finishGraph(network, hidden, layout, name) {
-        output = name;
-        network.graph.output(name, readout.head(network, hidden, layout));
-      },
-      step: (texts) => ({
-        feeds: {},
-        take({ [output]: { data, dims } }) {
-          const size = data.length / dims[0];
-          texts.forEach((text, place) => {
-            const numbers = finite([...data.subarray(place * size, (place + 1) * size)], readout.checkpoint);
-            const values = readout.finish?.(numbers, text) ?? numbers;
-            for (const index of inputsOf.get(text)!) job.deliver(index, values);
-          });
-        },
-      }),
-      isBehind: () => false,
-    };
-  });
+  return encoderSignal(readout, readout.signature, (name) => ({
+    ...headBranch(name, readout, readout.adapter?.()),
+    plan(job, { tokenize }) {
+      const inputsOf = groupBy(job.inputs.keys(), (index) => tokenize(job.inputs[index]));
+      return {
+        texts: [...inputsOf.keys()].sort((a, b) => b.ids.length - a.ids.length),
+        keepsOrder: false,
+        step: (texts) => ({
+          deliver(results) {
+            texts.forEach((text, place) => {
+              const numbers = rowOf(results[name], place, readout.checkpoint);
+              const values = readout.finish?.(numbers, text) ?? numbers;
+              for (const index of inputsOf.get(text)!) job.deliver(index, values);
+            });
+          },
+        }),
+      };
+    },
+  }));
 }
 
 /** Keeps an overflow, or damaged weights, out of the results and the cache. */

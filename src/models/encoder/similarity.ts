@@ -1,9 +1,11 @@
 import { createHash } from 'node:crypto';
-import type { Signal } from '../signal.js';
-import type { Text } from './branch.js';
-import { MatchingBranch } from './matching.js';
-import type { Pair } from './pairs.js';
-import { encoderSignal, type EncoderSetup, type Tokenize } from './pass.js';
+import type { Checkpoint } from '../checkpoint.js';
+import type { Signal, SignalJob } from '../signal.js';
+import type { PassTools, Plan, Text, Tokenize } from './branch.js';
+import { addMatching, MatchingPlan } from './matching.js';
+import { numberIn } from './network.js';
+import { orderPairs, type Pair } from './pairs.js';
+import { encoderSignal, type EncoderSetup } from './pass.js';
 import { finite } from './readout.js';
 
 export interface Similarity extends EncoderSetup {
@@ -47,11 +49,13 @@ function digestOf(corpus: readonly string[]): string {
 }
 
 function weightedMean({ ids }: Text, values: Float32Array, weigh: Weigh): number {
-  const weights = ids.map(weigh);
-  return (
-    weights.reduce((sum, weight, token) => sum + weight * values[token], 0) /
-    weights.reduce((sum, weight) => sum + weight)
-  );
+  let [sum, weights] = [0, 0];
+  for (let token = 0; token < ids.length; token++) {
+    const weight = weigh(ids[token]);
+    sum += weight * values[token];
+    weights += weight;
+  }
+  return sum / weights;
 }
 
 /**
@@ -62,25 +66,42 @@ export function similaritySignal(similarity: Similarity): Signal {
   const { checkpoint, layer, prefixSpace, lowercase, idfCorpus } = similarity;
   const idf = idfCorpus ? digestOf(idfCorpus) : false;
   const signature = { signal: 'similarity-1', layer, prefix_space: prefixSpace, lowercase, idf };
-  return encoderSignal(similarity, signature, (job, tokenize, { opening, closing }) => {
-    const weigh: Weigh = idfCorpus ? idfOver(idfCorpus, tokenize) : (id) => Number(id !== opening && id !== closing);
-    const isBlank = (text: Text): boolean => text.ids.length <= 2;
-    const hasWeight = (text: Text): boolean => text.ids.some((id) => weigh(id) > 0);
+  return encoderSignal(similarity, signature, (name) => ({
+    layers: layer,
+    sharedLayers: layer,
+    finishGraph: ({ graph }, hidden) => addMatching(graph, hidden, name, sizeOf(checkpoint)),
+    plan: (job, tools) => planOf(similarity, job, tools, name),
+  }));
+}
 
-    const pairs: Pair[] = [];
-    const comparisons = job.inputs.map((texts, input) => {
-      const [response, ...references] = texts.map((text) => tokenize([text]));
-      const blank = isBlank(response) || references.every(isBlank);
-      const truncated = response.truncated || references.some((reference) => reference.truncated);
-      const matched = hasWeight(response) ? references.filter(hasWeight) : [];
-      for (const reference of matched) pairs.push({ input, response, reference });
-      const best = blank || (matched.length && references.some(isBlank)) ? [0, 0, 0] : [];
-      const comparison = { flags: [Number(blank), Number(truncated)], best, pending: matched.length };
-      if (matched.length === 0) job.deliver(input, [...comparison.flags, ...best]);
-      return comparison;
-    });
+const sizeOf = (checkpoint: Checkpoint): number =>
+  numberIn(checkpoint, checkpoint.config.dim === undefined ? 'hidden_size' : 'dim');
 
-    return new MatchingBranch(layer, pairs, ({ input, response, reference }, matches) => {
+function planOf({ checkpoint, idfCorpus }: Similarity, job: SignalJob, tools: PassTools, name: string): Plan {
+  const { tokenize, stretchTokens } = tools;
+  const { opening, closing } = tools.tokenizer;
+  const weigh: Weigh = idfCorpus ? idfOver(idfCorpus, tokenize) : (id) => Number(id !== opening && id !== closing);
+  const isBlank = (text: Text): boolean => text.ids.length <= 2;
+  const hasWeight = (text: Text): boolean => text.ids.some((id) => weigh(id) > 0);
+
+  const pairs: Pair[] = [];
+  const comparisons = job.inputs.map((texts, input) => {
+    const [response, ...references] = texts.map((text) => tokenize([text]));
+    const blank = isBlank(response) || references.every(isBlank);
+    const truncated = response.truncated || references.some((reference) => reference.truncated);
+    const matched = hasWeight(response) ? references.filter(hasWeight) : [];
+    for (const reference of matched) pairs.push({ input, response, reference });
+    const best = blank || (matched.length && references.some(isBlank)) ? [0, 0, 0] : [];
+    const comparison = { flags: [Number(blank), Number(truncated)], best, pending: matched.length };
+    if (matched.length === 0) job.deliver(input, [...comparison.flags, ...best]);
+    return comparison;
+  });
+
+  return new MatchingPlan(
+    name,
+    sizeOf(checkpoint),
+    orderPairs(pairs, { stretchTokens }),
+    ({ input, response, reference }, matches) => {
       const precision = weightedMean(response, matches.response, weigh);
       const recall = weightedMean(reference, matches.reference, weigh);
       const f1 = precision + recall === 0 ? 0 : (2 * precision * recall) / (precision + recall);
@@ -88,6 +109,6 @@ export function similaritySignal(similarity: Similarity): Signal {
       const scores = finite([precision, recall, f1], checkpoint);
       comparison.best = scores.map((score, part) => Math.max(score, comparison.best[part] ?? -Infinity));
       if (--comparison.pending === 0) job.deliver(input, [...comparison.flags, ...comparison.best]);
-    });
-  });
+    },
+  );
 }

@@ -11,37 +11,40 @@ export interface Batching<Item> {
 }
 
 /**
- * Hands consecutive items to `work` in batches. When memory runs out, the same items come again in smaller batches,
- * so `work` must change nothing before its model has run.
+ * Hands consecutive items to `work` in batches, each with the next. When memory runs out, the same items come again in
+ * smaller batches, so `work` must change nothing before its model has run.
  */
 export async function inBatches<Item>(
   items: readonly Item[],
   batching: Batching<Item>,
-  work: (batch: readonly Item[], budget: number) => Promise<void>,
+  work: (batch: readonly Item[], budget: number, next: readonly Item[]) => Promise<void>,
 ): Promise<void> {
   let { budget } = batching;
-  for (let start = 0; start < items.length;) {
-    let tokens = batching.tokensOf(items[start]);
-    let end = start + 1;
-    for (; end < items.length; end++) {
-      const next = batching.tokensOf(items[end]);
+  const batchFrom = (start: number): Item[] => {
+    let [end, tokens] = [start, 0];
+    for (; end < items.length; tokens += batching.tokensOf(items[end++])) {
       // A few tokens alone cost nearly as much as many, since every weight has to be read.
-      const isSliver = budget === batching.budget && tokens < budget / 4;
-      if (tokens + next > budget && !isSliver) break;
-      tokens += next;
+      const isSliver = end === start || (budget === batching.budget && tokens < budget / 4);
+      if (!isSliver && tokens + batching.tokensOf(items[end]) > budget) break;
     }
+    return items.slice(start, end);
+  };
+  for (let start = 0, batch = batchFrom(0); start < items.length;) {
     try {
-      await work(items.slice(start, end), budget);
-      start = end;
+      const next = batchFrom(start + batch.length);
+      await work(batch, budget, next);
+      [start, batch] = [start + batch.length, next];
     } catch (error) {
       if (!OUT_OF_MEMORY.test(messageOf(error))) throw error;
-      if (end - start === 1) {
+      const tokens = batch.reduce((sum, item) => sum + batching.tokensOf(item), 0);
+      if (batch.length === 1) {
         throw new EnvironmentError(
           `out of memory on one text of ${tokens} tokens: free some memory, or try another --device or a smaller model`,
           { cause: error },
         );
       }
       budget = Math.min(budget, tokens) / 2;
+      batch = batchFrom(start);
     }
   }
 }

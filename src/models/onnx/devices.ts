@@ -1,9 +1,11 @@
 import { existsSync } from 'node:fs';
+import { hostname } from 'node:os';
 import { EnvironmentError, InputError, messageOf } from '../../errors.js';
-import type { Runtime } from '../signal.js';
+import type { ModelSettings, Runtime } from '../signal.js';
 import { cudaRemedy } from './cuda.js';
-import { loadOnnxRuntime, type Provider } from './native.js';
-import { largestDifference, touch, trialSpeed, trialStates } from './trial.js';
+import { loadOnnxRuntime } from './binding.js';
+import type { Provider } from './native.js';
+import { largestDifference, openEmpty, touch, trialSpeed, trialStates } from './trial.js';
 
 export const GPU_PROVIDERS = ['cuda', 'webgpu'] as const;
 type GpuProvider = (typeof GPU_PROVIDERS)[number];
@@ -38,9 +40,12 @@ export interface Examination {
   gflops: number;
 }
 
-export async function examine(provider: Provider, threads: number | undefined): Promise<Examination> {
+export async function examine(
+  provider: Provider,
+  time = (): Promise<number> => trialSpeed(provider, undefined),
+): Promise<Examination> {
   const difference = largestDifference(await trialStates(provider, 'fp32'), await trialStates('cpu', 'fp32'));
-  return { difference, gflops: await trialSpeed(provider, threads) };
+  return { difference, gflops: await time() };
 }
 
 /**
@@ -51,13 +56,31 @@ export function isWorthUsing(gpu: Examination, cpuGflops: number): boolean {
   return gpu.difference < TOLERANCE && gpu.gflops > cpuGflops;
 }
 
-async function findGpu(threads: number | undefined): Promise<GpuProvider | undefined> {
+/** Timing a device takes longer than many runs do, so its speed is remembered for the day. */
+async function speedOf(provider: Provider, { threads, memory }: Runtime): Promise<number> {
+  const key = JSON.stringify([hostname(), new Date().toDateString(), provider, threads]);
+  const known = memory?.lookUp([key])[0] as number | undefined;
+  const gflops = known ?? (await trialSpeed(provider, threads));
+  if (known === undefined) memory?.put(key, gflops);
+  return gflops;
+}
+
+async function findGpu(runtime: Runtime): Promise<GpuProvider | undefined> {
   if (!mayHaveGpu()) return undefined;
   for (const provider of GPU_PROVIDERS) {
-    const gpu = await examine(provider, threads).catch(() => undefined);
-    if (gpu && isWorthUsing(gpu, await trialSpeed('cpu', threads))) return provider;
+    const gpu = await examine(provider, () => speedOf(provider, runtime)).catch(() => undefined);
+    if (gpu && isWorthUsing(gpu, await speedOf('cpu', runtime))) return provider;
   }
   return undefined;
+}
+
+/** Starts the driver of a GPU that was named, so that it does so while the input is read. `checkDevice` reports a failure. */
+export async function startDevice({ device }: ModelSettings): Promise<void> {
+  if (device === 'cuda' || device === 'webgpu')
+    await openEmpty(device).then(
+      (session) => void session.close().catch(() => undefined),
+      () => undefined,
+    );
 }
 
 /** Refuses a GPU that was named and is missing, also for a run that the cache answers in full. */
@@ -70,12 +93,13 @@ export async function checkDevice({ device, precision }: Runtime): Promise<void>
   });
 }
 
-async function decide({ device, precision, threads, observer }: Runtime): Promise<Provider> {
+async function decide(runtime: Runtime): Promise<Provider> {
+  const { device, precision, observer } = runtime;
   await loadOnnxRuntime();
   if (device === 'cuda' || device === 'webgpu') return device;
   if (device === 'cpu' && precision === 'fp16')
     throw new InputError('--precision fp16 is for GPUs: on the CPU, use int8');
-  const gpu = device === 'auto' && precision !== 'int8' ? await findGpu(threads) : undefined;
+  const gpu = device === 'auto' && precision !== 'int8' ? await findGpu(runtime) : undefined;
   if (gpu) observer.note(`Models run on the GPU, through ${gpu} (--device cpu keeps them off it).`);
   if (!gpu && precision === 'fp16') {
     throw new EnvironmentError('--precision fp16 needs a GPU, and none was found: see "dialeval doctor", or use int8');

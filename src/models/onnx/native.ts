@@ -2,50 +2,18 @@ import { constants, copyFileSync, mkdtempSync, realpathSync, rmSync } from 'node
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import type { InferenceSession } from 'onnxruntime-node';
-import { EnvironmentError, messageOf } from '../../errors.js';
 import type { Device } from '../signal.js';
+import { type NativeSession, openHere } from './binding.js';
 import { Graph } from './graph.js';
+import { sessionThread } from './session-thread.js';
 import { threadLimit } from './threads.js';
 
 /** A device itself, as opposed to the wish `auto`. */
 export type Provider = Exclude<Device, 'auto'>;
 
-export interface Feed {
-  data: Float32Array | Int32Array | BigInt64Array;
-  dims: readonly number[];
-}
-export type Feeds = Record<string, Feed>;
-export type Results<Data = Float32Array> = Record<string, { data: Data; dims: readonly number[] }>;
-
-/** A graph, loaded on a device. */
-export interface NativeSession {
-  readonly inputNames: readonly string[];
-  readonly outputNames: readonly string[];
-  run<Data = Float32Array>(feeds: Feeds): Promise<Results<Data>>;
-  /** A session that is still open when the process ends can abort it. */
-  close(): Promise<void>;
-}
-
 const FATAL_ONLY = 4;
 /** On the CPU these fused operators take two to four times as long as their parts. */
 const SLOW_FUSIONS = ['SkipLayerNormFusion', 'BiasGeluFusion'];
-
-export async function loadOnnxRuntime(): Promise<typeof import('onnxruntime-node')> {
-  // The native libraries read both when the first session is made. TF32 would round float32 products to 10 bits.
-  process.env.ORT_DISABLE_TELEMETRY = '1';
-  process.env.NVIDIA_TF32_OVERRIDE = '0';
-  try {
-    const { default: onnx } = await import('onnxruntime-node');
-    onnx.env.logLevel = 'fatal';
-    return onnx;
-  } catch (error) {
-    throw new EnvironmentError(
-      `onnxruntime does not load on ${process.platform} ${process.arch}, so no model can run ` +
-        `(${messageOf(error).split('\n')[0]}): --preset lexical and --preset overlap need none`,
-      { cause: error },
-    );
-  }
-}
 
 /** An exported ONNX file and then its files of external data, each by its name with its path. */
 export type Export = ReadonlyMap<string, string>;
@@ -84,7 +52,6 @@ async function load(
   threads: number | undefined,
   profilePrefix: string | undefined,
 ): Promise<NativeSession> {
-  const onnx = await loadOnnxRuntime();
   const { weightsFolder, runsOnce = false }: Partial<Graph> = typeof model === 'string' ? {} : model;
   const options: InferenceSession.SessionOptions = {
     executionProviders: [provider],
@@ -102,21 +69,7 @@ async function load(
       optimization: provider === 'cpu' ? { disable_specified_optimizers: SLOW_FUSIONS.join(';') } : {},
     },
   };
-  const session = await (typeof model === 'string'
-    ? onnx.InferenceSession.create(model, options)
-    : onnx.InferenceSession.create(await model.encode(), options));
-  return {
-    inputNames: session.inputNames,
-    outputNames: session.outputNames,
-    async run<Data>(feeds: Feeds) {
-      const tensors = Object.entries(feeds).map(
-        ([name, { data, dims }]) => [name, new onnx.Tensor(data, dims)] as const,
-      );
-      return (await session.run(Object.fromEntries(tensors))) as unknown as Results<Data>;
-    },
-    close() {
-      if (profilePrefix) session.endProfiling();
-      return session.release();
-    },
-  };
+  const source = typeof model === 'string' ? model : await model.encode();
+  // A GPU works while this thread tokenizes and adds up. The CPU has no core to spare for that.
+  return provider === 'cpu' ? openHere(source, options) : sessionThread.open(source, options);
 }

@@ -3,7 +3,8 @@ import { EnvironmentError } from '../../errors.js';
 import type { Runtime } from '../signal.js';
 import { causeOf, deviceOf } from './devices.js';
 import type { Graph } from './graph.js';
-import { type Export, type NativeSession, openNative, type Provider } from './native.js';
+import type { NativeSession } from './binding.js';
+import { type Export, openNative, type Provider } from './native.js';
 import { threadLimit } from './threads.js';
 
 export interface Session extends Omit<NativeSession, 'close'> {
@@ -16,7 +17,7 @@ export function tokenBudgetOf(device: Provider, threads = threadLimit() ?? avail
   return device === 'cpu' ? Math.min(Math.max(384, 96 * threads), 2048) : 8192;
 }
 
-/** Loads a graph, or an export, on the run's device, for as long as `use` takes. */
+/** Loads a graph, or an export, on the run's device, for as long as `use` takes. On a GPU, `use` starts while it loads. */
 export async function withSession<Result>(
   model: Graph | Export,
   runtime: Runtime,
@@ -31,12 +32,14 @@ export async function withSession<Result>(
     });
   };
   const native = await openNative(model, device, runtime.threads, runtime.tuning?.profilePrefix).catch(failing('load'));
+  const loaded = native.loaded.catch(failing('load'));
+  loaded.catch(() => undefined);
   try {
     return await use({
-      inputNames: native.inputNames,
-      outputNames: native.outputNames,
+      loaded,
       tokenBudget: runtime.tuning?.tokensPerBatch ?? tokenBudgetOf(device, runtime.threads),
-      run: <Data>(feeds: Parameters<Session['run']>[0]) => native.run<Data>(feeds).catch(failing('run')),
+      run: <Data>(feeds: Parameters<Session['run']>[0]) =>
+        native.run<Data>(feeds).catch((error: unknown) => loaded.then(() => failing('run')(error))),
     });
   } finally {
     await native.close();

@@ -3,7 +3,8 @@ import { Layout } from '../encoder/layout.js';
 import { pack } from '../encoder/packing.js';
 import type { Precision } from '../signal.js';
 import { Graph, type Value } from './graph.js';
-import { type NativeSession, openNative, type Provider } from './native.js';
+import type { NativeSession } from './binding.js';
+import { openNative, type Provider } from './native.js';
 
 /** Tries of a device that need no download. Each throws what onnxruntime throws if the device is missing. */
 
@@ -22,12 +23,14 @@ async function using<Result>(
   return use(session).finally(() => session.close());
 }
 
-/** Opens a device and does no work on it. */
-export async function touch(provider: Provider): Promise<void> {
+/** Opens a device with no work for it. */
+export function openEmpty(provider: Provider): Promise<NativeSession> {
   const graph = new Graph('fp32');
   graph.output('same', graph.input('value', 'float32', [1]));
-  await (await openNative(graph, provider, 1)).close();
+  return openNative(graph, provider, 1);
 }
+
+export const touch = (provider: Provider): Promise<unknown> => using(openEmpty(provider), (session) => session.loaded);
 
 /**
  * A made-up encoder layer that gives the mean states of texts. It has every operator that real graphs run on a GPU,
@@ -39,8 +42,11 @@ export function trialGraph(precision: Precision): { graph: Graph; layout: Layout
   const layout = new Layout(graph, 'trial');
   const input = graph.input('states', 'float32', [null, size]);
   const weights = [1, 2, 3].map((seed) => graph.floats(noise(size * size, seed, size ** -0.5), [size, size]));
-  const projections = weights.map((weight) => graph.op('Gemm', [input, weight], { transB: 1 }));
-  const sum = graph.op('Add', [graph.op('Gelu', [attend(graph, layout, projections, TRIAL_HEADS)]), input]);
+  const projections = weights.map((weight) => layout.toRows(graph.op('Gemm', [input, weight], { transB: 1 })));
+  const sum = graph.op('Add', [
+    graph.op('Gelu', [attend(graph, layout, projections, { ...TRIAL_HEADS, sees: 'past' })]),
+    input,
+  ]);
   const hidden = graph.op('LayerNormalization', [sum, graph.floats(new Float32Array(size).fill(1))]);
   graph.output('means', layout.meanOfTokens(throughOtherOperators(graph, hidden)));
   return { graph, layout };

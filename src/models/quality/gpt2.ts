@@ -1,7 +1,6 @@
 import { attend } from '../encoder/attention.js';
 import type { Layout } from '../encoder/layout.js';
 import type { Network } from '../encoder/network.js';
-import { countFrom } from '../encoder/packing.js';
 import type { Value } from '../onnx/graph.js';
 
 /** The last states of GPT-2 (Radford et al. 2019), as `[tokens, size]`. */
@@ -14,13 +13,11 @@ export function gpt2States(network: Network, layout: Layout): Value {
   const linear = (input: Value, module: string): Value =>
     graph.op('Gemm', [input, network.weight(`${module}.weight`), network.weight(`${module}.bias`)]);
 
-  const ids = layout.tokenInput('ids', (text) => text.ids);
-  const positions = layout.tokenInput('positions', (text) => countFrom(0, text.ids.length));
-  let hidden = graph.op('Add', [network.lookUp('wte', ids), network.lookUp('wpe', positions)]);
+  let hidden = graph.op('Add', [network.lookUp('wte', layout.ids()), network.lookUp('wpe', layout.positions())]);
   for (let index = 0; index < network.setting('n_layer'); index++) {
     const block = `h.${index}`;
     const joined = linear(network.normalize(hidden, `${block}.ln_1`, epsilon), `${block}.attn.c_attn`);
-    const queryKeyValue = graph.opWithOutputs(3, 'Split', [joined], { axis: 1 });
+    const queryKeyValue = graph.opWithOutputs(3, 'Split', [layout.toRows(joined)], { axis: 2 });
     const context = attend(graph, layout, queryKeyValue, { heads, size, sees: 'past' });
     hidden = graph.op('Add', [hidden, linear(context, `${block}.attn.c_proj`)]);
     const inner = linear(network.normalize(hidden, `${block}.ln_2`, epsilon), `${block}.mlp.c_fc`);

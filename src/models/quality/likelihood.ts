@@ -78,9 +78,9 @@ async function compute(checkpoint: Checkpoint, job: SignalJob, runtime: Runtime)
     let tokens = 0;
     await inBatches(windows, batching, async (batch) => {
       const packing = pack(batch);
-      const places = batch.flatMap(({ ids, from }, text) => [
-        ...countFrom(packing.starts[text] + from - 1, ids.length - from),
-      ]);
+      const places = batch.flatMap(({ ids, from }, text) =>
+        countFrom(packing.starts[text] + from - 1, ids.length - from),
+      );
       const next = batch.flatMap(({ ids, from }) => ids.slice(from));
       const { scores } = await session.run({
         ...layout.feeds(packing),

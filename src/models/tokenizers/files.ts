@@ -35,7 +35,7 @@ export interface TokenizerJson {
   readonly pre_tokenizer: Step | null;
   readonly model: {
     readonly vocab: Record<string, number> | [piece: string, score: number][];
-    readonly merges?: unknown[];
+    readonly merges?: readonly (string | readonly string[])[];
     readonly unk_id?: number;
     readonly byte_fallback?: boolean;
   };

@@ -59,6 +59,8 @@ export function splitAround(tokens: ReadonlyMap<string, SpecialToken>, splitter:
     index % 2 ? part : part.replaceAll('Σ', 'σ').toLowerCase();
   return (text) => {
     const parts = (splitter.lowercases ? text.split(special).map(lowercase).join('') : text).split(special);
+    // Hardly any text has a special token, and flatMap would take a third of the time of tokenizing.
+    if (parts.length === 1) return splitter.split(parts[0]);
     return parts.flatMap((part, index) => {
       if (index % 2) return tokens.get(part)!.id;
       if (tokens.get(parts[index - 1])?.rstrip) part = stripStart(part);

@@ -1,7 +1,8 @@
+import { bytePairEncoder } from './byte-pairs.js';
 import type { Splitter, TokenizerJson, TokenizerSettings } from './files.js';
 
-// WordPiece and byte-level BPE are Transformers.js's. It follows the fast tokenizers, loosely where JavaScript's
-// character classes differ, so the steps before them are stated here as Python's slow tokenizers take them.
+// Transformers.js follows the fast tokenizers, loosely where JavaScript's character classes differ. So the steps before
+// the subwords are stated here as Python's slow tokenizers take them.
 
 type Vocabulary = Record<string, number>;
 
@@ -18,7 +19,7 @@ export async function wordPieceSplitter(
 ): Promise<Splitter> {
   const model = { type: 'WordPiece', vocab, unk_token: '[UNK]', continuing_subword_prefix: '##' };
   const encode = await encoderOf({ model, pre_tokenizer: { type: 'WhitespaceSplit' } });
-  const words = new RegExp(BERT_WORD, 'gu');
+  const split = remembering(encode, new RegExp(BERT_WORD, 'gu'));
   return {
     isByteLevel: false,
     lowercases,
@@ -27,22 +28,23 @@ export async function wordPieceSplitter(
       text = text.replace(REMOVED, '');
       if (settings.tokenize_chinese_chars ?? true) text = text.replace(IDEOGRAPH, ' $& ');
       text = (settings.strip_accents ?? lowercases) ? text.normalize('NFD').replace(/\p{Mn}/gu, '') : text.normalize();
-      return encode(text.match(words)?.join(' ') ?? '');
+      return split(text);
     },
   };
 }
 
-export async function byteLevelSplitter(vocab: Vocabulary, merges: unknown[]): Promise<Splitter> {
-  const encode = await encoderOf({
-    model: { type: 'BPE', vocab, merges },
-    pre_tokenizer: { type: 'ByteLevel', use_regex: false },
-  });
+export function byteLevelSplitter(vocab: Vocabulary, merges: readonly (string | readonly string[])[]): Splitter {
+  const [piecesOf, idOf] = [bytePairEncoder(merges), lookUp(vocab)];
+  const encode = (word: string): number[] =>
+    piecesOf(word)
+      .map(idOf)
+      .filter((id) => id !== undefined);
   const words = new RegExp(GPT2_WORD.replaceAll('\\s', '\\p{White_Space}'), 'gu');
   return {
     isByteLevel: true,
     lowercases: false,
-    idOf: lookUp(vocab),
-    split: remembering(encode, (text) => text.match(words) ?? []),
+    idOf,
+    split: remembering(encode, words),
   };
 }
 
@@ -70,15 +72,18 @@ function lookUp(vocab: Vocabulary): Splitter['idOf'] {
 
 const REMEMBERED_WORDS = 50_000;
 
-function remembering(encode: (word: string) => number[], wordsOf: (text: string) => string[]): Splitter['split'] {
+function remembering(encode: (word: string) => number[], words: RegExp): Splitter['split'] {
   const known = new Map<string, number[]>();
-  return (text) =>
-    wordsOf(text).flatMap((word) => {
+  return (text) => {
+    const all: number[] = [];
+    for (const word of text.match(words) ?? []) {
       let ids = known.get(word);
       if (!ids) {
         if (known.size === REMEMBERED_WORDS) known.clear();
         known.set(word, (ids = encode(word)));
       }
-      return ids;
-    });
+      for (const id of ids) all.push(id);
+    }
+    return all;
+  };
 }

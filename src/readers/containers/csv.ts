@@ -85,13 +85,13 @@ async function* readTable(text: Text, input: ContainerInput, dialect: Dialect, q
     relax_column_count: true,
   };
 
-  let line = 1;
+  // The parser makes an error, which is slow, for each row that is not as long as its first. So line 0 has the header's length.
+  let line = 0;
   let unfinished = 0;
-  let rows: GridRow[] = [];
-  const take = (cells: string[], raw: string): void => {
-    const source = raw.replace(/\n$/, '');
-    const breaks = countLineBreaks(source);
-    if (breaks > 0) {
+  /** The lines that the parser has been given, and that are in no row yet. */
+  let pending = [dialect.delimiter.repeat(Math.max(0, header.length - 1))];
+  const rowOf = (cells: string[], source: string): GridRow => {
+    if (source.includes('\n')) {
       // Loose quotes are harmless within a line. Across lines they would join rows, so there the strict rules hold.
       try {
         parseWhole(source, options);
@@ -104,35 +104,46 @@ async function* readTable(text: Text, input: ContainerInput, dialect: Dialect, q
         input.notes.count('quoted cells whose lines look like rows of their own (is a quote astray?)');
       }
     }
-    if (!FENCE.test(source)) rows.push({ line, cells: source === '' ? [] : cells });
-    line += breaks + 1;
-    unfinished = 0;
+    return { line, cells: source === '' ? [] : cells };
   };
-  const onRecord = ({ record, raw }: { record: string[]; raw: string }): null => (take(record, raw), null);
-  const parser = parse({
-    ...options,
-    relax_quotes: true,
-    raw: true,
-    on_record: onRecord as unknown as Options['on_record'],
-  });
-  const feed = (chunk?: string): Promise<Error | null | undefined> =>
-    new Promise((resolve) => (chunk === undefined ? parser.end(resolve) : parser.write(chunk, resolve)));
+  // The parser's own record of each row's source would take as long as parsing does.
+  const parser = parse({ ...options, relax_quotes: true, readableHighWaterMark: 2 ** 30 } as Options);
   // Each write's callback gets the error.
   parser.on('error', () => undefined);
-
+  const feed = (chunk?: string): Promise<Error | null | undefined> =>
+    new Promise((resolve) => (chunk === undefined ? parser.end(resolve) : parser.write(chunk, resolve)));
   const grid = new Grid(input, isEmpathetic ? 1 : 0);
-  let failure: Error | null | undefined;
+  function* parsed(isLast: boolean): Generator<Batch> {
+    const rows: GridRow[] = [];
+    const first = line;
+    try {
+      for (let cells; (cells = parser.read() as string[] | null);) {
+        const lines = cells.reduce((count, cell) => count + countLineBreaks(cell), 1);
+        const source = pending.slice(line - first, line - first + lines).join('\n');
+        if (line > 0 && !FENCE.test(source)) rows.push(rowOf(cells, source));
+        line += lines;
+      }
+    } catch (error) {
+      yield grid.add(rows, true);
+      throw error;
+    }
+    pending = pending.slice(line - first);
+    if (line > first) unfinished = 0;
+    yield grid.add(rows, isLast);
+  }
+
+  let failure = await feed(`${pending[0]}\n`);
   // The parser gets whole lines, since it would fill the memory with the cells of one that is over the limit.
   for await (const { lines } of linesOf(text, file)) {
     const chunk = lines.map((each) => `${each}\n`).join('');
+    for (const each of lines) pending.push(each);
     unfinished += chunk.length;
     failure = unfinished > LIMITS.record ? recordTooLong({ file, line }) : await feed(chunk);
     if (failure) break;
-    yield grid.add(rows);
-    rows = [];
+    yield* parsed(false);
   }
   failure ??= await feed();
-  yield grid.add(rows, true);
+  yield* parsed(true);
   if (failure instanceof InputError) throw failure;
   if (failure) {
     const problem = /QUOTE/.test((failure as CsvError).code) ? STRAY_QUOTE : `not valid CSV (${failure.message})`;

@@ -51,14 +51,15 @@ function textsIn(given: unknown, name: string): string[] | undefined {
   return texts.filter((text) => textOf(text, name).trim());
 }
 
-/** Why a call failed, from a text, `true`, or an error object. A number is no error: it may be a measurement. */
+/** Why a call failed, from a text, `true`, or an error object. A number other than a status may be a measurement. */
 export function errorOf(value: unknown): string | undefined {
   if (value === true) return 'error';
   const reason = isObject(value)
     ? valueAt(value, 'error.message | message | detail | code | type | status | error')
     : value;
-  if (isObject(value) && numberOf(reason) !== undefined) return `error ${numberOf(reason)}`;
-  if (typeof reason !== 'string' || NO_ERROR.test(reason) || numberOf(reason) !== undefined) return undefined;
+  const code = numberOf(reason);
+  if (code !== undefined) return isObject(value) || failedStatus(code) ? `error ${code}` : undefined;
+  if (typeof reason !== 'string' || NO_ERROR.test(reason)) return undefined;
   return textOf(reason, 'error').trim();
 }
 

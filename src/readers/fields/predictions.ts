@@ -9,22 +9,22 @@ const MISSING = /^\s*(|na|#?n\/a|<na>|nan|null)\s*$/i;
 
 /** Predictions made elsewhere. Names other than the eight are not read. */
 export function predictionsOf(entries: readonly (readonly [string, unknown])[]): Predictions | undefined {
-  const predictions: Predictions = {};
+  let predictions: Predictions | undefined;
   for (const [given, value] of entries) {
-    if (isAbsent(value) || (typeof value === 'string' && MISSING.test(value))) continue;
+    const number = numberOf(value);
+    if (number === undefined && (isAbsent(value) || (typeof value === 'string' && MISSING.test(value)))) continue;
     const name = plainName(given);
-    if (name === 'emotion' || name === 'intent') predictions[name] = labelOf(value, name);
-    else if (name === 'er' || name === 'ip' || name === 'ex') predictions[name] = flagOf(value, name);
+    if (name === 'emotion' || name === 'intent') (predictions ??= {})[name] = labelOf(value, number, name);
+    else if (name === 'er' || name === 'ip' || name === 'ex') (predictions ??= {})[name] = flagOf(value, number, name);
     else if (name === 'extraversion' || name === 'introversion' || name === 'thinking') {
-      predictions[name] = numberOf(value);
-      if (predictions[name] === undefined) throw wrongType(name, 'a number', value);
+      if (number === undefined) throw wrongType(name, 'a number', value);
+      (predictions ??= {})[name] = number;
     }
   }
-  return Object.keys(predictions).length > 0 ? predictions : undefined;
+  return predictions;
 }
 
-function labelOf(value: unknown, name: 'emotion' | 'intent'): string {
-  const id = numberOf(value);
+function labelOf(value: unknown, id: number | undefined, name: 'emotion' | 'intent'): string {
   if (id === undefined) {
     if (typeof value !== 'string') throw wrongType(name, 'the name of a label', value);
     return value.trim().toLowerCase();
@@ -35,8 +35,8 @@ function labelOf(value: unknown, name: 'emotion' | 'intent'): string {
   return LABELS.intent[id];
 }
 
-function flagOf(value: unknown, name: string): number {
-  const flag = typeof value === 'boolean' ? Number(value) : numberOf(value);
+function flagOf(value: unknown, number: number | undefined, name: string): number {
+  const flag = typeof value === 'boolean' ? Number(value) : number;
   if (flag !== 0 && flag !== 1) throw wrongType(name, "0 or 1 (EPITOME's levels 1 and 2 are both 1)", value);
   return flag;
 }

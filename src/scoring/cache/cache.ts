@@ -1,8 +1,7 @@
-import { createHash, randomUUID } from 'node:crypto';
-import { appendFileSync, mkdirSync, utimesSync } from 'node:fs';
+import { hash as digestOf, randomUUID } from 'node:crypto';
+import { closeSync, mkdirSync, openSync, utimesSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf, messageOf } from '../../errors.js';
-import type { Texts } from '../../models/signal.js';
 import type { Observer } from '../../observer.js';
 import { VERSION } from '../../package.js';
 import {
@@ -21,8 +20,24 @@ const CHECKSUM_LENGTH = 12;
 /** A file is read whole, and removed whole when the cache is full. */
 const LARGEST_FILE = 8e6;
 
-const hash = (text: string, length: number): string =>
-  createHash('sha256').update(text).digest('base64url').slice(0, length);
+const hash = (text: string, length: number): string => digestOf('sha256', text, 'base64url').slice(0, length);
+
+interface GrowingFile {
+  readonly path: string;
+  bytes: number;
+  descriptor?: number;
+}
+
+/** A file stays open for the values of one batch, since opening it takes longer than writing a line. */
+function descriptorOf(file: GrowingFile): number {
+  if (file.descriptor !== undefined) return file.descriptor;
+  const descriptor = openSync(file.path, 'a');
+  queueMicrotask(() => {
+    file.descriptor = undefined;
+    unlessItFails(() => closeSync(descriptor));
+  });
+  return (file.descriptor = descriptor);
+}
 
 /**
  * What one signal gave in earlier runs, in files that are only ever added to. A line holds a hash of the texts, a
@@ -33,22 +48,24 @@ export class SignalCache {
   private readonly prefix: string;
   private readonly limit = limitInBytes();
   private readonly fileLimit = Math.min(LARGEST_FILE, this.limit / 20);
-  private file: { path: string; bytes: number } | undefined;
+  private file: GrowingFile | undefined;
   private canWrite = true;
 
   constructor(
     signature: string,
     private readonly observer: Observer,
   ) {
-    this.prefix = createHash('sha256').update(`${VERSION} ${signature}`).digest('hex').slice(0, 24);
+    this.prefix = digestOf('sha256', `${VERSION} ${signature}`).slice(0, 24);
   }
 
   /** The value of each input, or `undefined` if it is not known. */
-  lookUp(inputs: readonly Texts[]): unknown[] {
-    const keys = inputs.map((texts) => this.keyOf(texts));
+  lookUp(inputs: readonly string[]): unknown[] {
+    const files = this.ownFiles();
+    if (files.length === 0) return inputs.map(() => undefined);
+    const keys = inputs.map((input) => this.keyOf(input));
     const wanted = new Set(keys);
     const found = new Map<string, unknown>();
-    for (const file of this.ownFiles()) {
+    for (const file of files) {
       const known = found.size;
       if (known === wanted.size) break;
       for (const line of linesOf(file)) {
@@ -62,14 +79,13 @@ export class SignalCache {
   }
 
   /** Writes at once, so that the value outlasts a run that is killed. */
-  put(texts: Texts, value: unknown): void {
+  put(input: string, value: unknown): void {
     if (!this.canWrite) return;
     // The line break comes first, so that a line which a killed run left unfinished spoils no other.
-    const line = `\n${lineOf(this.keyOf(texts), JSON.stringify(value))}`;
+    const line = `\n${lineOf(this.keyOf(input), JSON.stringify(value))}`;
     try {
       if (!this.file || this.file.bytes >= this.fileLimit) this.file = this.fileWithRoom();
-      appendFileSync(this.file.path, line);
-      this.file.bytes += Buffer.byteLength(line);
+      this.file.bytes += writeSync(descriptorOf(this.file), line);
     } catch (error) {
       this.canWrite = false;
       const cause = codeOf(error) ?? messageOf(error);
@@ -77,7 +93,7 @@ export class SignalCache {
     }
   }
 
-  private fileWithRoom(): { path: string; bytes: number } {
+  private fileWithRoom(): GrowingFile {
     mkdirSync(storeFolder(), { recursive: true });
     shrinkTo(this.limit - 2 * this.fileLimit);
     const unfilled = this.ownFiles().find(({ bytes }) => bytes < this.fileLimit);
@@ -89,8 +105,8 @@ export class SignalCache {
   }
 
   /** The texts themselves are never stored. */
-  private keyOf(texts: Texts): string {
-    return hash(this.prefix + JSON.stringify(texts), KEY_LENGTH);
+  private keyOf(input: string): string {
+    return hash(this.prefix + input, KEY_LENGTH);
   }
 }
 

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { EnvironmentError, InputError, messageOf } from '../../errors.js';
 import { userCacheFolder } from '../../models/hub/settings.js';
@@ -75,6 +75,7 @@ export function describeCache(): CacheState {
 }
 
 export function clearCache(): void {
+  if (!existsSync(storeFolder())) return;
   try {
     rmSync(storeFolder(), { recursive: true, force: true });
   } catch (error) {
