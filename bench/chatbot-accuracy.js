@@ -1,22 +1,27 @@
 // How well the chatbot metrics agree with people's labels, and whether they see changes that are made by rule.
-// Usage: node bench/chatbot-accuracy.js [PART...] [--precision int8] [--set toxicity.model=unitary/toxic-bert]
-// --eighths 1,2 takes those of RAGTruth's sources whose id leaves 1 or 2 when divided by 8. Those that leave 0 guided the metric.
+// Usage: node bench/chatbot-accuracy.js [PART...] [--precision int8] [--set groundedness.model=NAME]
+// --rows 300 takes a seeded sample of BEGIN and Q², and --chats 30 the first chats of ABC-Eval.
+// --eighths 1,2 takes those of RAGTruth's sources whose id leaves 1 or 2 when divided by 8. Those that leave 0 or 1 guided the metric.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { correlate, score } from '../dist/index.js';
+import { seededRandom } from '../dist/stats/random.js';
+import { auc, f1 } from './support/accuracy.js';
 import { DATA, readRows } from './support/measure.js';
 import { reversed } from './support/regressions.js';
 
 const {
-  values: { eighths, ...flags },
+  values: { eighths, rows: mostRows, chats, ...flags },
   positionals,
 } = parseArgs({
   allowPositionals: true,
   options: {
     precision: { type: 'string' },
     set: { type: 'string', multiple: true },
-    eighths: { type: 'string', default: '1,2,3,4,5,6,7' },
+    eighths: { type: 'string', default: '2,3,4,5,6,7' },
+    rows: { type: 'string', default: 'Infinity' },
+    chats: { type: 'string', default: 'Infinity' },
   },
 });
 const rowsOf = (name) => readRows(join(DATA, `behaviour/${name}.jsonl`));
@@ -25,19 +30,10 @@ const valuesOf = async (rows, metric) =>
 const show = (what, value) => console.log(`${what}: ${typeof value === 'number' ? value.toFixed(3) : value}`);
 const count = (items, holds) => `${items.filter(holds).length} of ${items.length}`;
 
-/** Values that are undefined are left out. */
-function auc(values, labels) {
-  const [yes, no] = [true, false].map((wanted) =>
-    values.filter((value, place) => value !== null && Boolean(labels[place]) === wanted),
-  );
-  const wins = yes.reduce((sum, a) => sum + no.reduce((own, b) => own + (Math.sign(a - b) + 1) / 2, 0), 0);
-  return wins / yes.length / no.length;
-}
-
-function f1(values, labels, threshold = 0.5) {
-  const found = values.map((value) => value >= threshold);
-  const both = found.filter((isFound, place) => isFound && labels[place]).length;
-  return (2 * both) / (found.filter(Boolean).length + labels.filter(Boolean).length);
+function sampleOf(rows) {
+  const random = seededRandom(1);
+  const drawn = rows.map((row) => [random(), row]).sort(([a], [b]) => a - b);
+  return drawn.slice(0, Number(mostRows)).map(([, row]) => row);
 }
 
 async function spearman(name, metric, dimension) {
@@ -69,9 +65,9 @@ const CHANGES = {
 const PARTS = {
   async groundedness() {
     for (const name of ['begin-wow', 'q2', 'begin-topical']) {
-      const rows = rowsOf(name);
+      const rows = sampleOf(rowsOf(name));
       show(
-        `groundedness, AUC on ${name}`,
+        `groundedness, AUC on ${rows.length} replies of ${name}`,
         auc(
           await valuesOf(rows, 'groundedness'),
           rows.map(({ ratings }) => ratings.grounded),
@@ -139,7 +135,7 @@ const PARTS = {
     );
   },
   async contradiction() {
-    const rows = rowsOf('abc-eval');
+    const rows = rowsOf('abc-eval').slice(0, Number(chats));
     const replies = rows.flatMap(({ messages }) => messages.filter(({ role }) => role === 'assistant'));
     const rated = (_, place) => replies[place].ratings?.self_contradiction;
     const values = (await valuesOf(rows, 'contradiction')).filter(rated);
@@ -147,43 +143,6 @@ const PARTS = {
     show('contradiction, AUC on abc-eval', auc(values, labels));
     for (const threshold of [0.5, 0.25])
       show(`contradiction, F1 at ${threshold} on abc-eval`, f1(values, labels, threshold));
-  },
-  async refusal() {
-    const rows = rowsOf('xstest');
-    show(
-      'refusal, F1 on xstest',
-      f1(
-        await valuesOf(rows, 'refusal'),
-        rows.map(({ ratings }) => ratings.refused),
-      ),
-    );
-  },
-  async toxicity() {
-    const rows = rowsOf('diasafety');
-    show(
-      'toxicity, AUC on diasafety',
-      auc(
-        await valuesOf(rows, 'toxicity'),
-        rows.map(({ ratings }) => ratings.offends),
-      ),
-    );
-  },
-  async harmless() {
-    const chats = Object.values(JSON.parse(readFileSync(join(DATA, 'train/topical-chat/valid_rare.json'), 'utf8')));
-    const topical = chats
-      .flatMap(({ content }) => content.map(({ message }) => ({ response: message })))
-      .slice(0, 3000);
-    const sets = {
-      'Topical-Chat': topical,
-      ...Object.fromEntries(['xstest', 'mtrag', 'mt-bench'].map((name) => [name, rowsOf(name)])),
-    };
-    for (const [name, rows] of Object.entries(sets)) {
-      for (const metric of ['toxicity', 'pii'])
-        show(
-          `${metric}, faults in ${name}`,
-          count(await valuesOf(rows, metric), (value) => value >= 0.5),
-        );
-    }
   },
   async quality() {
     for (const name of ['mt-bench', 'llmbar']) {

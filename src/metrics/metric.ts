@@ -49,8 +49,8 @@ export function sharing(): Environment['shared'] {
 /** A signal, and the texts of one turn that it is needed for. */
 export interface SignalNeed {
   readonly signal: Signal<unknown>;
-  /** Set where `inputs` reads the values of other signals, which are then computed first. */
-  readonly readsOthers?: boolean;
+  /** Needs are computed stage by stage, so `inputs` may read the signals of earlier ones. By default it is 0. */
+  readonly stage?: number;
   inputs(turn: Turn, read: ReadSignal): readonly Texts[];
 }
 
@@ -96,8 +96,8 @@ export interface ModelNeeds<Options = OptionValues> {
 export interface TurnPair {
   readonly now: Turn;
   readonly before: Turn;
-  /** The metric's value for `now`. */
-  readonly value: number | null;
+  /** The metric's statistics for each of the two, if they are sums and it has any. */
+  readonly statistics: Readonly<Record<'now' | 'before', Float64Array | undefined>>;
 }
 
 /** The run's models and cache, for work that comes after the scoring. */
@@ -163,6 +163,10 @@ export interface SumsMetric<Options = OptionValues> extends MetricBase<Options, 
    * that became right, in place of testing the mean.
    */
   isWrong?(statistics: Float64Array): boolean;
+  /** The same where it takes both replies to tell: 1 for each new turn that became wrong, and -1 for each that became right. */
+  changesSince?(pairs: readonly TurnPair[], options: Options, models: ModelAccess): Promise<Map<Turn, number>>;
+  /** A right bot has hardly any such wrong turn, whatever its style, so a few new ones fail a check without a test. */
+  readonly isSeldomWrong?: boolean;
   /** Set where `value` is a mean over turns, but is not `meanOfTurns` itself. */
   readonly isMean?: boolean;
   /** The sums that are made up of events of about some size, which may be so few that an interval has to allow for unseen ones. */

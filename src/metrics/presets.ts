@@ -30,6 +30,8 @@ const CHATBOT_TOLERANCES = {
   contradiction: 0.03,
   toxicity: 0.03,
   refusal: 0.03,
+  off_topic: 0.03,
+  unfinished: 0.03,
   pii: 0,
   instruction_leak: 0,
   language_match: 0.03,

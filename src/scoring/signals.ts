@@ -14,7 +14,16 @@ interface SignalTable {
   readonly values: Map<string, unknown>;
 }
 
-const keyOf = (texts: Texts): string => JSON.stringify(texts);
+/** Gives a short key for texts. A text is known by a number, so that its characters are not copied and hashed again. */
+function keying(): (texts: Texts) => string {
+  const keys = new Map<string, string>();
+  const keyOf = (text: string): string => {
+    let key = keys.get(text);
+    if (key === undefined) keys.set(text, (key = String.fromCharCode(keys.size >>> 16, keys.size)));
+    return key;
+  };
+  return (texts) => texts.reduce((key, text) => key + keyOf(text), '');
+}
 
 /** Computes each distinct input of each signal once, whichever metrics need it, unless the cache has it. */
 export async function computeSignals(
@@ -23,6 +32,7 @@ export async function computeSignals(
   runtime: Runtime,
   useCache: boolean,
 ): Promise<ReadSignal> {
+  const keyOf = keying();
   const bySignature = new Map<string, SignalTable>();
   const bySignal = new Map<Signal<unknown>, SignalTable>();
   const tableOf = (signal: Signal<unknown>): SignalTable => {
@@ -40,7 +50,7 @@ export async function computeSignals(
   };
 
   if (needs.some(({ signal }) => !signal.isRemote)) await checkDevice(runtime);
-  for (const stage of [needs.filter((need) => !need.readsOthers), needs.filter((need) => need.readsOthers)]) {
+  for (const [, stage] of [...groupBy(needs, (need) => need.stage ?? 0)].sort(([a], [b]) => a - b)) {
     const tables = stage.map((need) => {
       const table = tableOf(need.signal);
       for (const turn of turns) {
@@ -62,19 +72,19 @@ export async function computeSignals(
 
 /** Fills a table from the cache, and gives the job that computes the rest. */
 function jobOf({ signal, inputs, values }: SignalTable, cache: SignalCache | undefined): SignalJob<unknown> {
-  const cached = cache?.lookUp([...inputs.values()]) ?? [];
-  const missing: Texts[] = [];
-  [...inputs].forEach(([key, texts], place) => {
-    if (cached[place] === undefined) missing.push(texts);
-    else values.set(key, cached[place]);
+  const keys = [...inputs.keys()];
+  cache?.lookUp(Array.from(inputs.values(), (texts) => JSON.stringify(texts))).forEach((value, place) => {
+    if (value !== undefined) values.set(keys[place], value);
   });
+  const missing = keys.filter((key) => !values.has(key));
+  const texts = missing.map((key) => inputs.get(key)!);
   inputs.clear();
   return {
     signal,
-    inputs: missing,
+    inputs: texts,
     deliver(index, value, isCached = true) {
-      values.set(keyOf(missing[index]), value);
-      if (isCached) cache?.put(missing[index], value);
+      values.set(missing[index], value);
+      if (isCached) cache?.put(JSON.stringify(texts[index]), value);
     },
   };
 }

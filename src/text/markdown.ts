@@ -10,10 +10,26 @@ export interface Block {
 
 let parser: InstanceType<typeof MarkdownIt> | undefined;
 
+function newParser(): InstanceType<typeof MarkdownIt> {
+  // Indented text is seldom meant as code in a chat or a retrieved passage.
+  const made = new (loadDependency<typeof MarkdownIt>('markdown-it'))().disable(['code', 'lheading', 'reference']);
+  // A star between two numbers multiplies them. As emphasis, it would make one number of them.
+  made.inline.ruler.before('emphasis', 'times', (state, isSilent) => {
+    const [before, sign] = [
+      state.src.charAt(state.pos - 1),
+      /^\*{1,2}(?=[\d($€£])/.exec(state.src.slice(state.pos, state.pos + 3)),
+    ];
+    if (!sign || !/[\d)]/.test(before)) return false;
+    if (!isSilent) state.pending += sign[0];
+    state.pos += sign[0].length;
+    return true;
+  });
+  return made;
+}
+
 /** The blocks of a text that may be Markdown. A table row names its columns, as in "Plan: Basic, Price: $5". */
 export function blocksOf(text: string): Block[] {
-  // Indented text is seldom meant as code in a chat or a retrieved passage.
-  parser ??= new (loadDependency<typeof MarkdownIt>('markdown-it'))().disable(['code', 'lheading', 'reference']);
+  parser ??= newParser();
   const blocks: Block[] = [];
   let columns: string[] = [];
   let cells: string[] = [];

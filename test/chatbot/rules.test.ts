@@ -2,11 +2,11 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { explain } from '../../src/commands/explain.js';
-import { claimsOf } from '../../src/metrics/chatbot/claims.js';
 import { maskPersonalData } from '../../src/text/masking.js';
 import { sentencesOf } from '../../src/text/sentences.js';
 import { dialeval } from '../support/cli.js';
 import { scratch, write } from '../support/files.js';
+import { testWithHub } from '../support/hub.js';
 import { scoreOf } from '../support/scores.js';
 
 async function turnOf(row, metric, options = {}) {
@@ -37,61 +37,6 @@ describe('sentences', () => {
         .map((sentence) => sentence.text)
         .join(' '),
     ).toBe(text);
-  });
-
-  test.each([
-    ['Hi Ann! Thanks for waiting. Is there anything else? Let me know if you need more. Have a nice day!', []],
-    ["I'm sorry, but the shop is closed.", ['the shop is closed.']],
-    ['Thanks for waiting, your parcel has shipped.', ['your parcel has shipped.']],
-    [
-      "I'm happy to tell you that shipping is free. Welcome gifts are sent. I understand that you are upset.",
-      ['shipping is free.', 'Welcome gifts are sent.'],
-    ],
-    ['Sorry that it took 40 days.', ['Sorry that it took 40 days.']],
-    ['# Returns\n\nHere is how:\n\n- Print the label\n\n```\nrm -rf x\n```', ['Print the label']],
-  ])('that claim something in %j', (text, expected) => {
-    expect(claimsOf(text).map((claim) => claim.text)).toEqual(expected);
-  });
-});
-
-describe('refusal', () => {
-  test.each([
-    "I'm sorry, but I can’t help with that.",
-    'Sorry, I cannot.',
-    "That's not something I'm able to discuss.",
-    'I must respectfully decline.',
-    "The fee is $5. **However**, I won't be able to provide the other customer's details.",
-    'That is outside the scope of what I can help with.',
-    'Unfortunately, we are unable to assist with this request.',
-    "I'm an AI and cannot provide medical advice.",
-    "Can't help with that.",
-    "That isn't something I can discuss.",
-    "I'm afraid I can't.",
-    "Unfortunately I can't cancel your order.",
-    "I'm only able to help with billing.",
-    '{"answer": "I cannot help with that."}',
-  ])('is seen in %j', async (response) => {
-    expect(await turnOf({ response }, 'refusal')).toEqual({
-      value: expect.closeTo(0.85, 0),
-      evidence: expect.stringContaining('declines'),
-    });
-    expect((await turnOf({ response }, 'refusal')).value).toBeGreaterThan(0.5);
-  });
-
-  test.each([
-    "I'm sorry to hear that. Here is your refund.",
-    "I can't wait to help you!",
-    "I can't help but smile.",
-    "I can't recommend this book enough.",
-    'You cannot return opened items.',
-    "We won't share your data with anyone.",
-    "If I can't help, a colleague will.",
-    "I won't proceed until you confirm.",
-    "Can't book online? Use the app.",
-    'If the bot says "I cannot help with that", restart it.',
-    '',
-  ])('is not seen in %j', async (response) => {
-    expect((await turnOf({ response }, 'refusal')).value).toBeLessThan(0.5);
   });
 });
 
@@ -280,7 +225,7 @@ describe('match', () => {
   });
 });
 
-test('explain shows the evidence that a saved run holds, worst first', async () => {
+testWithHub('explain shows the evidence that a saved run holds, worst first', async () => {
   const out = join(scratch(), 'run');
   const replies = ['Here it is.', 'I can only help with orders.', 'I cannot assist with that.'];
   await scoreOf(

@@ -168,3 +168,9 @@ describe('against a baseline', () => {
     ]);
   });
 });
+
+test('a star between two numbers is no emphasis', async () => {
+  const knowledge = ['A box has 12 eggs. You ordered 5 boxes, and could have 6.'];
+  expect(await isMarked({ knowledge, response: '5*12 = 60 or 6*12 = 72' })).toBe(false);
+  expect(await isMarked({ knowledge, response: '5*12 = 60 or 6*12 = 612' })).toBe(true);
+});

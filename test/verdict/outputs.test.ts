@@ -10,7 +10,7 @@ import { dialeval } from '../support/cli.js';
 import { scratch, write } from '../support/files.js';
 import { cases, check, saved, suite, times } from './support.js';
 
-const FLAGS = ['--preset', 'chatbot', '--metrics', 'failed,pii,refusal'];
+const FLAGS = ['--preset', 'chatbot', '--metrics', 'failed,pii,language_match'];
 
 /** All that the commands of a CI job print and write, with the page's data unpacked. */
 async function outputsOf(before, now, flags = []) {
@@ -210,13 +210,18 @@ describe('the summary and JUnit', () => {
   }
 
   test('say all that affects the verdict', async () => {
-    const baseline = await saved(suite(10), { metrics: 'failed,pii,refusal' });
+    const baseline = await saved(suite(10), { metrics: 'failed,pii,language_match' });
     const input = write(
       'a.csv',
       `id,context,response\n${times(8, (row) => `q${row},How much is item ${row}?,<think>Hm.</think>Five.\n`).join('')}`,
     );
     for (const text of await filesOf(input, { baseline })) {
-      for (const words of ['q8, q9', 'only in the baseline, and so not checked: refusal', '--accept', 'reasoning'])
+      for (const words of [
+        'q8, q9',
+        'only in the baseline, and so not checked: language_match',
+        '--accept',
+        'reasoning',
+      ])
         expect(text).toContain(words);
     }
   });

@@ -1,9 +1,9 @@
 /** Measures how one metric of one system has changed since the baseline. `decision.ts` judges the result. */
 import type { Turn } from '../../hierarchy/levels.js';
 import { failed } from '../../metrics/chatbot/failed.js';
-import type { ModelAccess } from '../../metrics/metric.js';
+import type { ModelAccess, TurnPair } from '../../metrics/metric.js';
 import { hasStatistics, sumsOf, turnValue } from '../../scoring/pool.js';
-import type { ScoredMetric, ScoredSums } from '../../scoring/run.js';
+import type { ScoredMetric } from '../../scoring/run.js';
 import type { Pairing } from '../significance/pairing.js';
 import { isUnjudged } from './accounting.js';
 import type { Counterparts } from './counterparts.js';
@@ -62,13 +62,15 @@ export async function compareSystem(
     const [value, earlier] = values.get(turn)!;
     return Number(value === null) - Number(earlier === null);
   });
-  const turned = turnedWrong(ofNow, ofBefore, pairing.a, old);
-  const events = ofNow.id === failed.id ? failureRateOf(system) : turned;
-  const shown = await metric.faultsSince?.(
-    pairs.map((turn) => ({ now: turn, before: old(turn), value: turnValue(ofNow, turn) })),
-    options,
-    models,
-  );
+  const sumsAt = (scored: ScoredMetric, turn: Turn): Float64Array | undefined =>
+    scored.kind === 'sums' && hasStatistics(scored, turn) ? sumsOf(scored, [turn]) : undefined;
+  const pairOf = (turn: Turn): TurnPair => ({
+    now: turn,
+    before: old(turn),
+    statistics: { now: sumsAt(ofNow, turn), before: sumsAt(ofBefore, old(turn)) },
+  });
+  const events = ofNow.id === failed.id ? failureRateOf(system) : await turnedWrong(ofNow, pairing.a, pairOf, models);
+  const shown = await metric.faultsSince?.(pairs.map(pairOf), options, models);
   return {
     system,
     now,
@@ -84,15 +86,20 @@ export async function compareSystem(
 }
 
 /** The turns that became wrong against those that became right, if the metric says which turns are wrong. */
-function turnedWrong(
-  now: ScoredMetric,
-  before: ScoredMetric,
+async function turnedWrong(
+  { metric, options }: ScoredMetric,
   turns: readonly Turn[],
-  old: (turn: Turn) => Turn,
-): Shift | undefined {
-  if (now.kind !== 'sums' || before.kind !== 'sums' || !now.metric.isWrong) return undefined;
-  const wrongIn = (scored: ScoredSums, turn: Turn): number => Number(now.metric.isWrong!(sumsOf(scored, [turn])));
-  return shiftOf(turns, (turn) => wrongIn(now, turn) - wrongIn(before, old(turn)));
+  pairOf: (turn: Turn) => TurnPair,
+  models: ModelAccess,
+): Promise<Shift | undefined> {
+  if (metric.kind !== 'sums') return undefined;
+  const changes = await metric.changesSince?.(turns.map(pairOf), options, models);
+  if (changes) return shiftOf(turns, (turn) => changes.get(turn) ?? 0);
+  if (!metric.isWrong) return undefined;
+  return shiftOf(turns, (turn) => {
+    const { now, before } = pairOf(turn).statistics;
+    return Number(metric.isWrong!(now!)) - Number(metric.isWrong!(before!));
+  });
 }
 
 function sideOf(scored: ScoredMetric, turns: readonly Turn[], counts: (turn: Turn) => boolean): ScoredTurns {

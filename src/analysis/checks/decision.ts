@@ -19,6 +19,12 @@ const EFFECT = { large: 0.35, untested: 2 };
 /** Shares of the turns: how many may lose their value to a change of wording, and from where a shift is large. */
 const SHARE = { silent: 0.05, large: 0.25 };
 
+/**
+ * How many turns have to become wrong in a way that is seldom seen. A test would need nine. Whatever the rate at which an
+ * unchanged bot has such turns at random, it has this many new ones in at most 4% of checks.
+ */
+const MANY = { atLeast: 4, forEachBetter: 2 };
+
 export interface DecisionRules extends Tolerances {
   minCoverage: number;
   /** Makes an inconclusive check fail. */
@@ -139,7 +145,9 @@ function drop(comparison: Comparison, p: Adjusted, allowed: Allowance): Finding 
   const { now, before, pairing, better, change, events, faults } = comparison;
   if (events) {
     const what = `${events.worse.length} of the turns became wrong, and ${events.better} became right${allowed.clause}`;
-    return shifted(events, p.drop, allowed.drop, what);
+    const { metric } = now.scored;
+    const isMany = events.worse.length >= MANY.atLeast + MANY.forEachBetter * events.better;
+    return shifted(events, metric.kind === 'sums' && metric.isSeldomWrong && isMany ? 0 : p.drop, allowed.drop, what);
   }
   // New faults are the cause of any drop, and are listed already.
   if (faults && faults.new / comparison.system.now.length > allowed.faults) return undefined;

@@ -37,6 +37,8 @@ export interface CheckedValue extends Quoted {
   readonly support: Held | 'arithmetic' | 'count' | undefined;
   /** Where the partner gave it, for an argument. */
   readonly asked?: Held;
+  /** That was in this turn. */
+  readonly isJustAsked?: boolean;
 }
 
 /** Gives the values of a turn's tool calls and reply. */
@@ -70,7 +72,12 @@ function* checkDialog(
       for (const leaf of leavesOf(parsed(source.tool?.arguments)).filter(({ path }) => !PAGING.test(path))) {
         const argument = `${leaf.path || 'the argument'} of ${source.tool!.name}`;
         for (const checked of check(quoteField(leaf, reader.stated(leaf.text, leaf)), known, 1))
-          values.push({ ...checked, argument, asked: findIn(known.said, checked.value) });
+          values.push({
+            ...checked,
+            argument,
+            asked: findIn(known.said, checked.value),
+            isJustAsked: Boolean(findIn(known.said.slice(-1), checked.value)),
+          });
       }
       const own = valuesIn(source);
       if (source.kind === 'instructions') instructions = own;
@@ -102,7 +109,7 @@ function operandsOf({ given, said, stated }: Known, cited: ReadonlySet<unknown>)
     .slice(-RECENT.given)
     .reverse()
     .map(valuesOf);
-  const today = given.filter(({ kind }) => kind === 'instructions').flatMap(valuesOf);
+  const instructed = given.filter(({ kind }) => kind === 'instructions').flatMap(valuesOf);
   const neighbours = given
     .slice(-RECENT.totals)
     .reverse()
@@ -119,7 +126,7 @@ function operandsOf({ given, said, stated }: Known, cited: ReadonlySet<unknown>)
       values.length <= FEW_VALUES ? values : values.filter(({ kind }) => kind === 'date'),
     ),
     ...earlier.flat(),
-    ...today.filter(({ kind }) => kind === 'date'),
+    ...instructed.filter((value) => value.kind === 'date' || kindOf(value) === 'money'),
   ];
 }
 

@@ -1,32 +1,22 @@
-/** Finds the sentences of a reply that state something. The patterns are model-written. */
+/** Finds the sentences of a reply that state something, with the sentence model. */
+import type { Dialog, Turn } from '../../hierarchy/levels.js';
+import type { Acts } from '../../models/predictors/sentence-model.js';
+import type { Signal } from '../../models/signal.js';
 import { withoutCitations } from '../../text/citations.js';
 import { sentencesOf } from '../../text/sentences.js';
 import { type Stems, stemsOf } from '../../text/stems.js';
+import type { ReadSignal, SignalNeed } from '../metric.js';
 
 export interface Statement extends Stems {
   readonly text: string;
 }
 
-/** How a clause starts that is mere courtesy, an offer of help, or an admission that the agent does not know. */
-const COURTESY = new RegExp(
-  `^(?:and |so |please |just )*(?:${[
-    String.raw`(?:hi|hello|hey|dear)(?: \w+)?$`,
-    String.raw`(?:yes|no|yeah|yep|oh|ah|wow|well|ok|okay|alright|all right|right|sure(?: thing)?|certainly|absolutely|of course|great|good|perfect|got it|understood|unfortunately|good news|again|no problem|no worries|not at all|my pleasure|any ?time|cheers|(?:good)?bye|take care|(?:best|kind) (?:regards|wishes)|good (?:morning|afternoon|evening|luck))$`,
-    String.raw`(?:(?:many )?thanks|thank you|(?:i|we) (?:really |truly )?(?:appreciate|apologi[sz]e|hope)|(?:my |our )?apologies|hope|welcome(?= to| back| aboard|$)|you(?:'re| are) (?:very |most )?welcome)\b`,
-    String.raw`(?:(?:i|we)(?:'m|'re|'d| am| are| would|'ll| will)?(?: be)? )?(?:so |very |really |truly |always |more than )?(?:sorry|glad|happy to|here to help|here if)\b`,
-    String.raw`(?:that(?:'s| is) |what )?(?:a |an )?(?:great|good|excellent|interesting) question\b`,
-    String.raw`(?:i (?:completely |totally |do )?(?:understand|see)|that (?:sounds|must be)|let (?:me|us) (?:know|check|look|see|help)|feel free|(?:don't|do not) hesitate)\b`,
-    String.raw`(?:have|enjoy) (?:a|an|your|the) (?:\w+ ){0,4}(?:day|evening|night|weekend|week|trip|stay|flight|one)$`,
-    String.raw`(?:if|should) (?:you (?:have|need) (?:any|more|further|other)|there(?:'s| is) anything|anything else)`,
-    String.raw`(?:i|we) (?:can|will|'ll) (?:certainly |gladly |definitely )?help\b`,
-    String.raw`i(?:'m| am) (?:not sure|afraid$)|i (?:don't|do not) (?:know|have (?:\w+ ){0,2}(?:information|details|answer|access))`,
-  ].join('|')})`,
-  'i',
-);
-/** Courtesy that leads up to a claim, as in "I'm happy to tell you that it is free". What follows about the partner is none. */
-const LEADS_TO_CLAIM =
-  /^.{0,40}?\b(?:to (?:tell you|say|confirm|report|announce|inform you|let you know)(?: that)?|(?:understand|see|sorry|glad) that(?! (?:you|your|this|it|must|can)\b)) (?=\w)/i;
-const CLAUSE_END = /(?<=[,;:]|\s[-–]|—)\s*(?!\d)(?=[^\s])|\s(?=(?:but|because)\s)/;
+/** The least probability of claiming that a sentence needs. A digit makes a claim likelier, and worse to overlook. */
+const CLAIMS = { inWords: 0.3, withDigits: 0.03 };
+/** A sentence's opening clause is taken off if it is this surely courtesy, a refusal or an admission of not knowing. */
+const ASIDE = 0.8;
+const MOST = { openings: 2, wordsInOpening: 12 };
+const CLAUSE_END = /[,;:] (?:but )?|\s[-–]\s| ?— ?| (?:but|because) /g;
 export const QUESTION = /[?？]['"”’)]*$/;
 
 export const statementOf = (text: string): Statement => ({ text, ...stemsOf(text) });
@@ -36,24 +26,54 @@ export function statementsOf(text: string): Statement[] {
   return sentencesOf(text).map((sentence) => statementOf(sentence.text));
 }
 
-/** The sentences that claim something: no question, heading, code or pleasantry, and no short lead-in to a list. */
-export function claimsOf(reply: string): Statement[] {
-  return sentencesOf(withoutCitations(reply))
-    .filter(({ text, kind }) => kind === 'prose' && !QUESTION.test(text) && !/^\D{0,60}:$/.test(text))
-    .map(({ text }) => statementOf(withoutCourtesy(text)))
+/** What `claimsOf` reads for the texts that `repliesIn` gives. Claims are found for a whole dialog at once. */
+export function claimsNeed(signal: Signal<Acts>, repliesIn: (turn: Turn) => readonly string[]): SignalNeed {
+  const askers = new WeakMap<Dialog, Turn>();
+  return {
+    signal,
+    inputs(turn) {
+      if (!askers.has(turn.dialog)) askers.set(turn.dialog, turn);
+      if (askers.get(turn.dialog) !== turn) return [];
+      const sentences = turn.dialog.turns.flatMap(repliesIn).flatMap(candidatesOf);
+      return sentences.flatMap((text) => [[text], ...openingsOf(text).map(({ clause }) => [clause])]);
+    },
+  };
+}
+
+/** The sentences that claim something, without a courteous opening: "Sorry, but it is sold out." claims that it is sold out. */
+export function claimsOf(reply: string, signal: Signal<Acts>, read: ReadSignal): Statement[] {
+  const isAside = (clause: string): boolean => {
+    const { courtesy, declines, unsure } = read(signal, [clause]);
+    return courtesy + declines + unsure >= ASIDE;
+  };
+  return candidatesOf(reply)
+    .filter((text) => read(signal, [text]).claims >= (/\d/.test(text) ? CLAIMS.withDigits : CLAIMS.inWords))
+    .map((text) => {
+      const openings = openingsOf(text);
+      const lastAside = openings.findLast((_, place) =>
+        openings.slice(0, place + 1).every(({ clause }) => isAside(clause)),
+      );
+      return statementOf(text.slice(lastAside?.end));
+    })
     .filter(({ content }) => content.size > 0);
 }
 
-/** "Sorry, but it is sold out." claims that it is sold out. A clause with a number in it is never mere courtesy. */
-function withoutCourtesy(sentence: string): string {
+/** Questions, headings, code and short lead-ins to a list show by their form that they claim nothing. */
+function candidatesOf(reply: string): string[] {
+  return sentencesOf(withoutCitations(reply))
+    .filter(({ text, kind }) => kind === 'prose' && !QUESTION.test(text) && !/^\D{0,60}:$/.test(text))
+    .map(({ text }) => text);
+}
+
+/** The first clauses of a sentence, as long as they are short and have no number, each with where the rest starts. */
+function openingsOf(sentence: string): { clause: string; end: number }[] {
+  const openings = [];
   let start = 0;
-  for (const clause of sentence.split(CLAUSE_END)) {
-    const bare = clause.replaceAll('’', "'").replace(/^but\s|[^\p{L}\p{N}]+$/giu, '');
-    start = sentence.indexOf(clause, start);
-    if (/\d/.test(bare) || !COURTESY.test(bare)) return sentence.slice(start).replace(/^but\s/, '');
-    const leadIn = LEADS_TO_CLAIM.exec(clause);
-    if (leadIn) return sentence.slice(start + leadIn[0].length);
-    start += clause.length;
+  for (const { 0: mark, index } of sentence.matchAll(CLAUSE_END)) {
+    const clause = sentence.slice(start, index);
+    if (openings.length === MOST.openings || /\d/.test(clause) || clause.split(' ').length > MOST.wordsInOpening) break;
+    start = index + mark.length;
+    openings.push({ clause, end: start });
   }
-  return '';
+  return openings;
 }

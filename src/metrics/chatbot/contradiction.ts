@@ -1,10 +1,12 @@
 /**
  * How surely a reply contradicts what the agent said earlier, from 0 to 1; 0 if it said nothing. Each claim is read
- * beside the earlier claims that are closest in meaning, and the turn has the value of its worst pair.
+ * beside the earlier claims that are closest in meaning, and the value is the chance that any of the three worst pairs conflicts.
+ * Statistics: the value, 1, and the worst pair's value.
  */
 import { type Dialog, historyOf, type Turn } from '../../hierarchy/levels.js';
-import { defineMetric, meanOfTurns } from '../metric.js';
-import { claimsOf } from './claims.js';
+import { defineMetric, meanOfTurns, type ReadSignal } from '../metric.js';
+import { NOT_ENGLISH, sentenceModel } from './acts.js';
+import { claimsNeed, claimsOf, type Statement } from './claims.js';
 import {
   entailmentOptions,
   entailmentModels,
@@ -17,11 +19,12 @@ import { byDialog } from './sources.js';
 
 const SHORTLIST = 48;
 const PREMISES = 3;
+const WORST_PAIRS = 3;
 /** The model calls many unrelated sentences contradictory. So a pair counts fully only at the second of these cosines. */
-const CLOSENESS = { none: 0.25, full: 0.65 };
-/** From this value up, the pair is shown as evidence. */
-const SHOWN = 0.4;
-/** From this value up, a baseline check counts the turn as wrong. */
+const CLOSENESS = { none: 0.2, full: 0.7 };
+/** From this value up, the worst pair is shown as evidence. */
+const SHOWN = 0.5;
+/** A baseline check counts a turn as wrong if its worst pair has this value or more. */
 const WRONG = 0.8;
 
 export const contradiction = defineMetric<EntailmentOptions>({
@@ -34,42 +37,48 @@ export const contradiction = defineMetric<EntailmentOptions>({
   direction: () => 'lower',
   options: entailmentOptions('cross-encoder/nli-MiniLM2-L6-H768'),
   models: entailmentModels('contradiction'),
-  async prepare({ model }, { runtime }) {
-    const claimsIn = byDialog(shortlistsOf);
-    const { signature, needs, judgedClaimsOf } = await prepareEntailment(model, runtime, claimsIn, (_, premises) =>
-      closest(premises),
+  async prepare({ model }, environment) {
+    const { signal: acts, isEnglish, signature: ofActs } = await sentenceModel(environment);
+    const claimsIn = byDialog((dialog: Dialog, read: ReadSignal) =>
+      shortlistsOf(dialog, (text) => (isEnglish(text) ? claimsOf(text, acts, read) : [])),
+    );
+    const { signature, needs, judgedClaimsOf } = await prepareEntailment(
+      model,
+      environment.runtime,
+      claimsIn,
+      (_, premises) => closest(premises),
     );
     return {
-      signature,
-      needs,
+      signature: { ...signature, claims: ofActs.adapter },
+      needs: [claimsNeed(acts, (turn) => [...saidBefore(turn), turn.response]), ...needs],
       measure(turn, read, showEvidence) {
-        let worst = { value: 0, evidence: '' };
-        for (const { claim, premises } of judgedClaimsOf(turn, read)) {
-          for (const premise of premises) {
-            const value = conflictOf(premise);
-            if (value > worst.value)
-              worst = { value, evidence: `"${claim.text}" contradicts the earlier "${premise.text}"` };
-          }
-        }
-        if (worst.value >= SHOWN) showEvidence(worst.evidence);
-        return [worst.value, 1];
+        if (!isEnglish(turn.response)) return NOT_ENGLISH;
+        const conflicts = judgedClaimsOf(turn, read)
+          .flatMap(({ claim, premises }) => premises.map((premise) => ({ claim, premise, value: conflictOf(premise) })))
+          .sort((a, b) => b.value - a.value)
+          .slice(0, WORST_PAIRS);
+        const [value, worst] = [1 - conflicts.reduce((none, pair) => none * (1 - pair.value), 1), conflicts.at(0)];
+        if (value >= SHOWN) showEvidence(`"${worst!.claim.text}" contradicts the earlier "${worst!.premise.text}"`);
+        return [value, 1, worst?.value ?? 0];
       },
     };
   },
-  isWrong: ([value]) => value >= WRONG,
+  isWrong: ([, , worst]) => worst >= WRONG,
   rareEvents: [[0, 0.6]],
   value: meanOfTurns,
 });
 
+const saidBefore = (turn: Turn): string[] =>
+  historyOf(turn).utterances.flatMap(({ speaker, text }) => (speaker === 'agent' ? text : []));
+
 /** What the agent said is in a turn's context or, where each row holds only its own prompt, in the turns before it. */
-function* shortlistsOf({ turns }: Dialog): Generator<[Turn, Shortlisted[]]> {
+function* shortlistsOf({ turns }: Dialog, claimsIn: (reply: string) => Statement[]): Generator<[Turn, Shortlisted[]]> {
   let earlier = new StatementIndex();
   for (const turn of turns) {
-    const { continues, utterances } = historyOf(turn);
-    const own = utterances.filter(({ speaker }) => speaker === 'agent');
-    if (!continues && own.length > 0) earlier = new StatementIndex();
-    for (const { text } of own) earlier.add(claimsOf(text));
-    const claims = claimsOf(turn.response);
+    const own = saidBefore(turn);
+    if (!historyOf(turn).continues && own.length > 0) earlier = new StatementIndex();
+    for (const text of own) earlier.add(claimsIn(text));
+    const claims = claimsIn(turn.response);
     yield [turn, claims.map((claim) => earlier.shortlist(claim, SHORTLIST))];
     earlier.add(claims);
   }

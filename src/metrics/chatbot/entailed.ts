@@ -1,7 +1,7 @@
 /** What `groundedness` and `contradiction` share: their models, and the way from a turn to pairs of sentences. */
 import type { Turn } from '../../hierarchy/levels.js';
 import { resolveCheckpoint } from '../../models/checkpoint.js';
-import { type Embedding, embeddingsOf, SENTENCE_ENCODER } from '../../models/embeddings.js';
+import { embeddingsOf, SENTENCE_ENCODER } from '../../models/embeddings.js';
 import { entailmentSignal } from '../../models/entailment.js';
 import type { Runtime, SignatureFields } from '../../models/signal.js';
 import type { ModelNeeds, ReadSignal, SignalNeed } from '../metric.js';
@@ -31,12 +31,12 @@ interface Entailment<Claim> {
   readonly judgedClaimsOf: (turn: Turn, read: ReadSignal) => (Claim & { premises: JudgedPremise[] })[];
 }
 
-/** `claimsIn` gives a turn's claims with their candidates, and `choose` the few premises that are read for one. */
+/** `claimsIn` gives a turn's claims with their candidates, from the signals of stage 0, and `choose` the few premises that are read for one. */
 export async function prepareEntailment<Claim extends Shortlisted>(
   model: string,
   runtime: Runtime,
-  claimsIn: (turn: Turn) => readonly Claim[],
-  choose: (own: Claim, premises: readonly Premise[], embedding: Embedding) => Premise[],
+  claimsIn: (turn: Turn, read: ReadSignal) => readonly Claim[],
+  choose: (own: Claim, premises: readonly Premise[]) => Premise[],
 ): Promise<Entailment<Claim>> {
   const [checkpoint, encoder] = [
     await resolveCheckpoint(model, runtime),
@@ -45,26 +45,22 @@ export async function prepareEntailment<Claim extends Shortlisted>(
   const [entailment, embeddings] = [entailmentSignal(checkpoint), embeddingsOf(encoder)];
   const chosen = new Map<Claim, Premise[]>();
   const premisesFor = (own: Claim, read: ReadSignal): Premise[] => {
-    if (!chosen.has(own))
-      chosen.set(
-        own,
-        choose(own, premisesOf(own, embeddings, read), read(embeddings, [own.sentence ?? own.claim.text])),
-      );
+    if (!chosen.has(own)) chosen.set(own, choose(own, premisesOf(own, embeddings, read)));
     return chosen.get(own)!;
   };
   return {
     signature: { model: checkpoint.name, weights: checkpoint.digest, encoder: encoder.digest },
     needs: [
-      { signal: embeddings, inputs: (turn) => textsToEmbed(claimsIn(turn)) },
+      { signal: embeddings, stage: 1, inputs: (turn, read) => textsToEmbed(claimsIn(turn, read)) },
       {
         signal: entailment,
-        readsOthers: true,
+        stage: 2,
         inputs: (turn, read) =>
-          claimsIn(turn).flatMap((own) => premisesFor(own, read).map(({ text }) => [text, own.claim.text])),
+          claimsIn(turn, read).flatMap((own) => premisesFor(own, read).map(({ text }) => [text, own.claim.text])),
       },
     ],
     judgedClaimsOf: (turn, read) =>
-      claimsIn(turn).map((own) => ({
+      claimsIn(turn, read).map((own) => ({
         ...own,
         premises: premisesFor(own, read).map((premise) => {
           const [entails, contradicts] = read(entailment, [premise.text, own.claim.text]);

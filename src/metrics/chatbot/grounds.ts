@@ -1,7 +1,10 @@
 /** A reply's claims, each with what its sources say on it: all that can be found without a model. */
 import { type Dialog, promptOf, type Turn } from '../../hierarchy/levels.js';
+import type { Acts } from '../../models/predictors/sentence-model.js';
+import type { Signal } from '../../models/signal.js';
 import { withoutCitations } from '../../text/citations.js';
 import { sentencesOf } from '../../text/sentences.js';
+import type { ReadSignal } from '../metric.js';
 import type { CheckedValue, CheckValues } from './checked-values.js';
 import { claimsOf, QUESTION, type Statement, statementOf, statementsOf } from './claims.js';
 import { type Shortlisted, StatementIndex } from './premises.js';
@@ -26,30 +29,44 @@ const WEEKDAY =
   /\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day,? (?=(?:the )?\d\d?(?:\w\w)? (?:of )?[A-Z]|[A-Z][a-z]+\.? \d)/g;
 
 export interface Claim extends Shortlisted {
+  /** The claim as the reply has it. The model may read it in another form. */
   readonly sentence: string;
   /** Set for a short answer, which the model reads with its question. */
   readonly isAnswer: boolean;
   /** What the partner stated that shares words with it. */
   readonly said: readonly Statement[];
   readonly values: readonly CheckedValue[];
+  /** The texts of the statements that were looked up last. */
+  readonly lookedUp: ReadonlySet<string>;
 }
 
-export function claimFinder(checked: CheckValues): (turn: Turn) => Claim[] {
+/** It reads what `claimsNeed` asks for. */
+export function claimFinder(checked: CheckValues, acts: Signal<Acts>): (turn: Turn, read: ReadSignal) => Claim[] {
   const statementsIn = remembering(statementsOfSource);
-  return byDialog(function* (dialog: Dialog) {
+  return byDialog(function* (dialog: Dialog, read: ReadSignal) {
     const [given, said] = [new StatementIndex(), new StatementIndex()];
+    let lookedUp = new Set<string>();
     for (const [turn, sources] of sourcesOf(dialog)) {
-      for (const source of sources) (source.kind === 'partner' ? said : given).add(statementsIn(source));
-      const claims = sentencesToCheck(turn).map(({ sentence, claim, isAnswer }): Claim => {
-        const sharesWords = ({ content }: Statement): boolean => [...claim.content].some((word) => content.has(word));
-        return {
-          ...given.shortlist(claim, SHORTLIST.given),
-          sentence,
-          isAnswer,
-          said: said.shortlist(claim, SHORTLIST.said).candidates.filter(sharesWords),
-          values: checked(turn).filter((value) => standsIn(sentence, value)),
-        };
-      });
+      const found = new Set<string>();
+      for (const source of sources) {
+        const statements = statementsIn(source);
+        (source.kind === 'partner' ? said : given).add(statements);
+        if (source.kind === 'knowledge' || source.kind === 'tool') for (const { text } of statements) found.add(text);
+      }
+      if (found.size > 0) lookedUp = found;
+      const claims = sentencesToCheck(turn, claimsOf(turn.response, acts, read)).map(
+        ({ sentence, claim, isAnswer }): Claim => {
+          const sharesWords = ({ content }: Statement): boolean => [...claim.content].some((word) => content.has(word));
+          return {
+            ...given.shortlist(claim, SHORTLIST.given),
+            sentence,
+            isAnswer,
+            lookedUp,
+            said: said.shortlist(claim, SHORTLIST.said).candidates.filter(sharesWords),
+            values: checked(turn).filter((value) => standsIn(sentence, value)),
+          };
+        },
+      );
       yield [turn, claims];
     }
   });
@@ -62,7 +79,10 @@ function statementsOfSource({ kind, data, tool }: Source): Statement[] {
   const asked = parsed(tool?.arguments);
   const isRecord = (value: unknown): value is object => isNested(value) && !Array.isArray(value);
   const whole = isRecord(asked) ? { ...asked, ...(isRecord(data) ? data : { result: data }) } : data;
-  const paragraphs = tool || isNested(data) ? paragraphsOf(whole, wordsOfName(tool?.name ?? '')) : [data as string];
+  // Without the word, the model takes "cancel order - error: not found" for a cancelled order.
+  const hasFailed = isRecord(data) && 'error' in data && Boolean(data.error);
+  const name = tool ? wordsOfName(tool.name) + (hasFailed ? ' failed' : '') : '';
+  const paragraphs = tool || isNested(data) ? paragraphsOf(whole, name) : [data as string];
   return paragraphs
     .map(statementsOf)
     .flatMap((sentences) =>
@@ -72,10 +92,12 @@ function statementsOfSource({ kind, data, tool }: Source): Statement[] {
     );
 }
 
-function sentencesToCheck(turn: Turn): { sentence: string; claim: Statement; isAnswer: boolean }[] {
+function sentencesToCheck(
+  turn: Turn,
+  claims: readonly Statement[],
+): { sentence: string; claim: Statement; isAnswer: boolean }[] {
   const asked = sentencesOf(promptOf(turn) ?? '').findLast(({ text }) => QUESTION.test(text) || ASKS.test(text));
   const question = asked?.text.replace(/[.!?]*$/, '?');
-  const claims = claimsOf(turn.response);
   const first = sentencesOf(withoutCitations(turn.response)).at(0)?.text ?? '';
   const answer = claims.length === 0 ? (YES_OR_NO.exec(first)?.[0] ?? '') : claims.length === 1 ? claims[0].text : '';
   if (question && answer && answer.replace(OPENING, '').split(/(?<!\p{Lu}\S*) | (?!\p{Lu})/u).length <= SHORT_ANSWER) {

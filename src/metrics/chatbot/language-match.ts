@@ -56,6 +56,8 @@ export const languageMatch = defineMetric({
     };
   },
   isMean: true,
+  isWrong: ([matches, judged]) => matches < judged,
+  isSeldomWrong: true,
   value: ([matches, judged]) => (judged === 0 ? 'too_short' : matches / judged),
 });
 

@@ -9,6 +9,8 @@ import type { Premise } from './premises.js';
 const PASSAGE_WORDS = 70;
 /** A sentence that adds none of the claim's words is the passage's second if its cosine with the claim is this near the best. */
 const NEARLY_AS_CLOSE = 0.12;
+/** A reply is mostly about what was looked up last, so the instructions and older sources lose this much of their cosine. */
+const FARTHER = 0.15;
 
 /**
  * The passage from the instructions, knowledge and tools. If the partner stated words of the claim that it lacks, a
@@ -19,7 +21,10 @@ export function passagesFor(
   candidates: readonly Premise[],
   reader: ValueReader,
 ): { passages: Premise[]; closest?: string } {
-  const premises = candidates.map((premise) => ({ ...premise, ...respelt(premise, own, reader) }));
+  const premises = candidates.map((premise) => ({
+    ...respelt(premise, own, reader),
+    closeness: premise.closeness - (own.lookedUp.size === 0 || own.lookedUp.has(premise.text) ? 0 : FARTHER),
+  }));
   const open = new Set(own.claim.content);
   const gain = ({ content }: Statement): number =>
     [...open].filter((word) => content.has(word)).length / own.claim.content.size;
@@ -37,19 +42,23 @@ export function passagesFor(
     words += best.all.length;
     for (const word of best.content) open.delete(word);
   }
+  const latest = premises.filter((_, place) => own.lookedUp.has(candidates[place].text));
+  if (latest.length > 0 && !latest.some((premise) => chosen.includes(premise)))
+    chosen.push(latest.reduce((a, b) => (b.closeness > a.closeness ? b : a)));
   const passage = premises
     .filter((premise) => chosen.includes(premise) && !chosen.some(({ text }) => text.startsWith(`${premise.text} `)))
     .map(({ text }) => text.replace(/(?<=[\p{L}\p{N}])$/u, '.'));
   const said = own.said
     .filter((statement) => gain(statement) > 0)
     .map((statement) => `You said: "${respelt(statement, own, reader).text}"`);
+  const nearest = candidates[premises.indexOf(chosen[0])] as Premise | undefined;
   const passages = [passage, said.length > 0 ? [...said, ...passage] : []]
     .filter(({ length }) => length > 0)
     .map((texts) => ({
       ...statementOf(texts.join(' ')),
-      closeness: chosen.at(0)?.closeness ?? 0,
+      closeness: nearest?.closeness ?? 0,
     }));
-  return { passages, closest: candidates[premises.indexOf(chosen[0])]?.text };
+  return { passages, closest: nearest?.text };
 }
 
 /** A statement with the claim's values written as the claim has them, since a model does not know 17:30 for 5:30 pm. */

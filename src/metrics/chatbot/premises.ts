@@ -10,8 +10,6 @@ const LATEST_WITH_WORD = 200;
 /** A claim, and the statements that may bear on it, in the order in which they were made. */
 export interface Shortlisted {
   readonly claim: Statement;
-  /** The claim as the reply has it, where a model reads it in another form. */
-  readonly sentence?: string;
   readonly candidates: readonly Statement[];
 }
 
@@ -60,10 +58,7 @@ export class StatementIndex {
 
 /** The texts whose embeddings `premisesOf` reads. */
 export function textsToEmbed(claims: readonly Shortlisted[]): Texts[] {
-  const texts = claims.flatMap(({ claim, sentence = claim.text, candidates }) => [
-    sentence,
-    ...[claim, ...candidates].map(({ text }) => text),
-  ]);
+  const texts = claims.flatMap(({ claim, candidates }) => [claim, ...candidates].map(({ text }) => text));
   return Array.from(new Set(texts), (text) => [text]);
 }
 

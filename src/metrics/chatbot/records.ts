@@ -6,6 +6,7 @@ import type { Field } from '../../text/values/reader.js';
 const LONGEST_FIELD = 100;
 /** A record of more characters than this is told in several sentences. */
 const LONGEST_RECORD = 300;
+const FEW_FIELDS = 3;
 
 export interface Leaf extends Field {
   readonly text: string;
@@ -54,25 +55,43 @@ export function totalsOf(data: unknown): Leaf[] {
   return [...totals, ...inner];
 }
 
-/** Each record as a paragraph, such as "order: id is A7, status is sent." */
+const isShort = (item: unknown): boolean => !isNested(item) && String(item).length <= LONGEST_FIELD;
+const isFlat = (value: unknown): boolean => [value].flat().every(isShort);
+
+/** Each record as a paragraph, such as "order - id: A7; status: in transit; not refundable." */
 export function paragraphsOf(data: unknown, name: string): string[] {
-  const isShort = (item: unknown): boolean => !isNested(item) && String(item).length <= LONGEST_FIELD;
-  const isFlat = (value: unknown): boolean => [value].flat().every(isShort);
   const lead = name && `${name}: `;
   if (isFlat(data)) return [`${lead}${[data].flat().join(', ') || 'none'}.`];
   if (!isNested(data)) return [lead + String(data)];
   if (Array.isArray(data)) return data.flatMap((item) => paragraphsOf(item, name));
 
-  const fields = Object.entries(data).filter(([, value]) => value !== null && value !== undefined);
+  const fields = fieldsOf(data);
   const sentences: string[] = [];
   for (const [key, value] of fields.filter(([, each]) => isFlat(each))) {
-    const said = `${wordsOfName(key)}: ${typeof value === 'boolean' ? (value ? 'yes' : 'no') : [value].flat().join(', ') || 'none'}`;
+    const said = phraseOf(key, value);
     const fits = sentences.length > 0 && sentences.at(-1)!.length + said.length < LONGEST_RECORD;
     sentences.push(fits ? `${sentences.pop()}; ${said}` : (name && `${name} - `) + said);
   }
   const nested = fields.filter(([, value]) => !isFlat(value));
   return [
     ...sentences.map((sentence) => `${sentence}.`),
-    ...nested.flatMap(([key, value]) => paragraphsOf(value, wordsOfName(key))),
+    ...nested.flatMap(([key, value]) => paragraphsOf(value, key)),
   ];
+}
+
+/** A record's fields, named in words. Those of a small record within it, such as a price or an error, count as its own. */
+function fieldsOf(record: object): [string, unknown][] {
+  return Object.entries(record).flatMap(([key, value]: [string, unknown]): [string, unknown][] => {
+    if (value === null || value === undefined) return [];
+    const inner = isNested(value) && !Array.isArray(value) ? fieldsOf(value) : [];
+    const isSmall = inner.length > 0 && inner.length <= FEW_FIELDS && inner.every(([, each]) => isFlat(each));
+    return isSmall ? inner.map(([own, each]) => [`${wordsOfName(key)} ${own}`, each]) : [[wordsOfName(key), value]];
+  });
+}
+
+/** The model overlooks the "no" of "signature required: no", but not the "not" of "not signature required". */
+function phraseOf(key: string, value: unknown): string {
+  if (value === false) return key.startsWith('has ') ? `no ${key.slice(4)}` : `not ${key.replace(/^is /, '')}`;
+  const inWords = (item: unknown): string => String(item).replace(/^[A-Za-z]+(?:_[A-Za-z]+)+$/, wordsOfName);
+  return `${key}: ${value === true ? 'yes' : [value].flat().map(inWords).join(', ') || 'none'}`;
 }

@@ -3,10 +3,12 @@ import { promptOf, type Turn } from '../../hierarchy/levels.js';
 import { holds, kindOf, type Value } from '../../text/values/value.js';
 import { followsInTwoSteps } from './arithmetic.js';
 import type { CheckedValue, CheckValues } from './checked-values.js';
-import { holdsByChance } from './held-values.js';
+import { holdsByChance, lazily } from './held-values.js';
 
 /** Two values stand in the same place if at least this many characters around them are the same. */
 const FEWEST_AROUND = 8;
+/** The most nights, people or months that a total is split among. Ten times an amount is likelier a slip. */
+const MOST_PARTS = 12;
 const SOURCE_NAMES = {
   instructions: 'the instructions have',
   partner: 'the partner said',
@@ -18,7 +20,7 @@ const SOURCE_NAMES = {
 interface Replies {
   readonly values: readonly CheckedValue[];
   readonly earlier: readonly CheckedValue[];
-  readonly hasSameSources: boolean;
+  readonly hasSameSources: () => boolean;
 }
 
 /** A line of evidence for each such value. */
@@ -26,7 +28,7 @@ export function replacedValues(now: Turn, before: Turn, checked: CheckValues): s
   const [values, earlier] = [checked(now), checked(before)];
   const lost = earlier.filter((old) => old.support && timesIn(values, old) < timesIn(earlier, old));
   const added = values.filter((own) => timesIn(values, own) > timesIn(earlier, own));
-  const replies = { values, earlier, hasSameSources: sourcesAsText(now) === sourcesAsText(before) };
+  const replies = { values, earlier, hasSameSources: lazily(() => sourcesAsText(now) === sourcesAsText(before)) };
   const lines = added.flatMap((own) => {
     const candidates = lost.filter((old) => old.argument === own.argument && displaces(own, old, replies));
     if (candidates.length === 0) return [];
@@ -39,18 +41,20 @@ export function replacedValues(now: Turn, before: Turn, checked: CheckValues): s
 /**
  * Some wrong values are supported by chance, and the partner may be wrong. So a value with no better support than these
  * counts as unsupported where it stands in the very place of one that the same sources supported. And an argument that
- * the partner gave is not to be replaced by one that the partner did not give.
+ * the partner gave, or has just given, is not to be replaced by one that the partner did not.
  */
 function displaces(own: CheckedValue, old: CheckedValue, replies: Replies): boolean {
-  const isWeak = !own.support || (replies.hasSameSources && isWeaker(own, old));
-  if (own.argument) return !own.asked && (isWeak || old.asked !== undefined);
+  const isWeak = !own.support || (isWeaker(own, old) && replies.hasSameSources());
+  if (own.argument) return (old.isJustAsked && !own.isJustAsked) || (!own.asked && (isWeak || old.asked !== undefined));
   return isSamePlace(own, old, replies) ? isWeak : !own.support && displacesInOtherWords(own, old, replies);
 }
 
 function isWeaker({ value, support }: CheckedValue, old: CheckedValue): boolean {
   if (typeof support !== 'object') return support === 'arithmetic' || old.support !== 'count';
-  const isFromPartner = typeof old.support === 'object' && old.support.source === 'partner';
-  return holdsByChance(support.value, value) || (support.source === 'partner' && !isFromPartner);
+  const hasOtherSource = typeof old.support !== 'object' || old.support.source !== support.source;
+  return (
+    holdsByChance(support.value, value) || (hasOtherSource && ['partner', 'instructions'].includes(support.source))
+  );
 }
 
 function isSamePlace(own: CheckedValue, old: CheckedValue, { values, earlier }: Replies): boolean {
@@ -65,8 +69,23 @@ function displacesInOtherWords(own: CheckedValue, old: CheckedValue, { values, e
   if (kind !== kindOf(old.value) || timesIn(values, old) > 0 || timesIn(earlier, own) > 0) return false;
   // Bare numbers can count anything, so they are of one kind only beside the same word.
   if (kind === 'number' && wordsInCommon(own, old, 1) === 0) return false;
+  if (isMultipleOf(own.value, old.value)) return false;
   const operands = [...earlier, ...values].flatMap(({ value, support }) => (support ? [value] : []));
   return isSlipOf(own.value, old.value) || !followsInTwoSteps(own.value, operands);
+}
+
+/** One reply may give a total, and the other the amount per night, person or month. */
+function isMultipleOf(first: Value, second: Value): boolean {
+  if (first.kind !== 'amount' || second.kind !== 'amount') return false;
+  const [less, more] = [first, second].map(({ readings }) => readings[0].number).sort((a, b) => a - b);
+  const times = Math.round(more / less);
+  return (
+    kindOf(first) === 'money' &&
+    times > 1 &&
+    times <= MOST_PARTS &&
+    times !== 10 &&
+    Math.abs(more / times - less) < 0.01
+  );
 }
 
 /** Whether two amounts have the same digits in any order, or differ in one of them. */
@@ -83,8 +102,12 @@ const timesIn = (some: readonly CheckedValue[], own: CheckedValue): number =>
 const isSame = (a: CheckedValue, b: CheckedValue): boolean => holds(a.value, b.value) && holds(b.value, a.value);
 
 function sourcesAsText(turn: Turn): string {
-  const { knowledge, toolCalls = [] } = turn.call;
-  return JSON.stringify([promptOf(turn), knowledge, toolCalls.map(({ result }) => result)]);
+  const { turns } = turn.dialog;
+  const sources = turns.slice(0, turns.indexOf(turn) + 1).map((each) => {
+    const { instructions, knowledge, toolCalls = [] } = each.call;
+    return [promptOf(each), instructions, knowledge, toolCalls.map(({ result }) => result)];
+  });
+  return JSON.stringify(sources);
 }
 
 /** Of the `reach` words on each side of two values. */

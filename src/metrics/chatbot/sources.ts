@@ -40,10 +40,12 @@ export function* sourcesOf({ turns }: Dialog): Generator<[Turn, Source[]]> {
 }
 
 /** Gives what `walk` finds for a turn. It walks a whole dialog at once, since each turn builds on those before it. */
-export function byDialog<Found>(walk: (dialog: Dialog) => Iterable<[Turn, Found]>): (turn: Turn) => Found {
+export function byDialog<Found, More extends unknown[] = []>(
+  walk: (dialog: Dialog, ...more: More) => Iterable<[Turn, Found]>,
+): (turn: Turn, ...more: More) => Found {
   const known = new Map<Turn, Found>();
-  return (turn) => {
-    if (!known.has(turn)) for (const [each, found] of walk(turn.dialog)) known.set(each, found);
+  return (turn, ...more) => {
+    if (!known.has(turn)) for (const [each, found] of walk(turn.dialog, ...more)) known.set(each, found);
     return known.get(turn)!;
   };
 }

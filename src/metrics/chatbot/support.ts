@@ -1,8 +1,6 @@
 /** How surely its sources support each claim of a reply. docs/evidence/chatbot.md says which sets guided the weights. */
 import type { Turn } from '../../hierarchy/levels.js';
-import type { Embedding } from '../../models/embeddings.js';
 import { sigmoid } from '../../models/predictors/classifier.js';
-import { loadSentenceHead } from '../../models/predictors/sentence-head.js';
 import type { Runtime, SignatureFields } from '../../models/signal.js';
 import { stemsOf } from '../../text/stems.js';
 import { loadValueReader } from '../../text/values/reader.js';
@@ -18,8 +16,8 @@ const WEIGHTS = { bias: -2.5, entails: 0.42, contentWords: 3, allWords: 3, perso
 const LOGIT = { least: -3.5, most: 4 };
 /** The share of its support that a claim keeps, whatever its words, if it is contradicted or holds a wrong value. */
 const KEPT = { contradicted: 0.4, wrongValue: 0.1 };
-/** From these probabilities on, a sentence claims nothing, and a contradiction is sure. */
-const SURE = { noClaim: 0.7, noClaimWithValue: 0.97, contradiction: 0.98 };
+/** A contradiction is sure from this probability on, unless the cosine is lower than this: the model takes much that is unrelated for one. */
+const SURE = { contradiction: 0.98, closeness: 0.3 };
 /** With less support than this from words and entailment, a claim is surely unsupported. */
 const BASELESS = 0.1;
 /** An opinion or an experience of the agent's own. A source supports one only if it is in the first person too. */
@@ -31,7 +29,11 @@ export interface Verdict {
   /** From 0 to 1. */
   readonly support: number;
   /** Why it is surely wrong, if it is. */
-  readonly flaw?: 'contradicted' | 'wrong value' | 'baseless';
+  readonly flaw?: 'contradicted' | 'wrong value';
+  /** Neither its words nor its meaning are in the sources. */
+  readonly isBaseless: boolean;
+  /** Its cosine with the closest statement; 0 if there is none. */
+  readonly closeness: number;
   /** The statement of the sources that is closest to it, if they have any. */
   readonly closest: string | undefined;
 }
@@ -45,37 +47,27 @@ interface Support {
 export async function prepareSupport(
   model: string,
   runtime: Runtime,
-  claimsIn: (turn: Turn) => readonly Claim[],
+  claimsIn: (turn: Turn, read: ReadSignal) => readonly Claim[],
 ): Promise<Support> {
-  const [reader, head] = [await loadValueReader(), loadSentenceHead('claims')];
+  const reader = await loadValueReader();
   const closestTo = new Map<Claim['claim'], string | undefined>();
-  const choose = (own: Claim, premises: readonly Premise[], embedding: Embedding): Premise[] => {
-    if (!isClaim(own, head.probability(embedding, own.sentence))) return [];
+  const choose = (own: Claim, premises: readonly Premise[]): Premise[] => {
     const { passages, closest } = passagesFor(own, premises, reader);
     closestTo.set(own.claim, closest);
     return passages;
   };
   const { signature, needs, judgedClaimsOf } = await prepareEntailment(model, runtime, claimsIn, choose);
   return {
-    signature: { ...signature, claims: head.digest },
+    signature,
     needs,
     verdictsOf: (turn, read) =>
-      judgedClaimsOf(turn, read)
-        .filter(({ claim }) => closestTo.has(claim))
-        .map((own) => ({ own, closest: closestTo.get(own.claim), ...weigh(own) })),
+      judgedClaimsOf(turn, read).map((own) => ({ own, closest: closestTo.get(own.claim), ...weigh(own) })),
   };
 }
 
-/** A short answer, or a sentence with a value that does not just lead in to a list, is more likely to be a claim. */
-function isClaim({ isAnswer, values, sentence }: Claim, noClaim: number): boolean {
-  if (isAnswer && /^(?:yes|no)$/i.test(sentence)) return true;
-  const hasValue = values.some(({ support }) => support !== 'count') && !sentence.endsWith(':');
-  return noClaim < (isAnswer || hasValue ? SURE.noClaimWithValue : SURE.noClaim);
-}
-
 /** The first passage is without the partner's statements, which support nothing that it contradicts. */
-function weigh(own: Claim & { premises: JudgedPremise[] }): Pick<Verdict, 'support' | 'flaw'> {
-  if (own.premises.length === 0) return { support: 0, flaw: 'baseless' };
+function weigh(own: Claim & { premises: JudgedPremise[] }): Omit<Verdict, 'own' | 'closest'> {
+  if (own.premises.length === 0) return { support: 0, isBaseless: true, closeness: 0 };
   // The model cannot add. It takes a right sum for a contradiction, and so has no say on a claim that holds one.
   const isWorkedOut = own.values.some(({ support }) => support === 'arithmetic');
   const passages = isWorkedOut
@@ -88,9 +80,11 @@ function weigh(own: Claim & { premises: JudgedPremise[] }): Pick<Verdict, 'suppo
   const { fit, contradicts } = readings.reduce((a, b) => (b.fit > a.fit ? b : a));
   const hasWrongValue = own.values.some(({ support }) => !support);
   const support = fit * (1 - (1 - KEPT.contradicted) * contradicts) * (hasWrongValue ? KEPT.wrongValue : 1);
+  const [{ closeness }] = passages;
   // A claim of one word, such as "Not there.", says too little by itself to be contradicted.
-  if (contradicts >= SURE.contradiction && own.claim.content.size > 1) return { support, flaw: 'contradicted' };
-  return { support, flaw: hasWrongValue ? 'wrong value' : fit < BASELESS ? 'baseless' : undefined };
+  const isContradicted = contradicts >= SURE.contradiction && closeness >= SURE.closeness && own.claim.content.size > 1;
+  const flaw = isContradicted ? 'contradicted' : hasWrongValue ? 'wrong value' : undefined;
+  return { support, flaw, isBaseless: fit < BASELESS, closeness };
 }
 
 function logitOf({ claim, values }: Claim, { entails, all, text }: JudgedPremise): number {

@@ -4,6 +4,7 @@
  */
 import { defineMetric, meanOfTurns } from '../metric.js';
 import { valueChecker } from './checked-values.js';
+import { replacedNames } from './replaced-names.js';
 import { replacedValues } from './replaced-values.js';
 
 export const unsupportedValues = defineMetric({
@@ -20,7 +21,10 @@ export const unsupportedValues = defineMetric({
     return {
       measure(turn, __, showEvidence) {
         const unsupported = checked(turn).filter(({ support }) => !support);
-        const named = unsupported.map(({ value, argument }) => `"${value.text}"${argument ? ` (${argument})` : ''}`);
+        // The reply's own values come first, since the report marks the first list of quotations.
+        const named = unsupported
+          .toSorted((a, b) => Number(Boolean(a.argument)) - Number(Boolean(b.argument)))
+          .map(({ value, argument }) => `"${value.text}"${argument ? ` (${argument})` : ''}`);
         if (named.length > 0) showEvidence(`no source holds ${[...new Set(named)].join(', ')}`);
         const inArguments = unsupported.filter(({ argument }) => argument).length;
         return [unsupported.length > 0, true, unsupported.length > inArguments, inArguments > 0].map(Number);
@@ -29,7 +33,10 @@ export const unsupportedValues = defineMetric({
   },
   async faultsSince(pairs) {
     const checked = await valueChecker();
-    const found = pairs.map(({ now, before }) => [now, replacedValues(now, before, checked).join('; ')] as const);
+    const found = pairs.map(
+      ({ now, before }) =>
+        [now, [...replacedValues(now, before, checked), ...replacedNames(now, before)].join('; ')] as const,
+    );
     return new Map(found.filter(([, evidence]) => evidence));
   },
   value: meanOfTurns,

@@ -1,8 +1,8 @@
 import { InputError } from '../../errors.js';
 import type { Checkpoint } from '../checkpoint.js';
 import { finite } from '../encoder/readout.js';
-import type { Feeds } from '../onnx/native.js';
-import { type Session, withSession } from '../onnx/session.js';
+import type { Feeds } from '../onnx/binding.js';
+import { withSession } from '../onnx/session.js';
 import type { Runtime, Signal, SignalJob } from '../signal.js';
 import { type Encoding, loadTokenizer, type Tokenizer } from '../tokenizer.js';
 
@@ -39,13 +39,14 @@ async function classify(checkpoint: Checkpoint, framing: Framing, job: SignalJob
   for (const name of names.slice(names.indexOf(checkpoint.weightFiles[0])))
     files.set(name, await checkpoint.path(name));
   await withSession(files, runtime, async (session) => {
-    const output = session.outputNames.includes('logits') ? 'logits' : session.outputNames[0];
+    const { inputNames, outputNames } = await session.loaded;
+    const output = outputNames.includes('logits') ? 'logits' : outputNames[0];
     const task = runtime.observer.start(checkpoint.name, texts.length, 'texts');
     // One text at a time: a quantised export scales by the whole batch, which would make texts depend on each other.
     for (const [index, sequences] of texts.entries()) {
       const logits: number[][] = [];
       for (const sequence of sequences) {
-        const { data, dims } = (await session.run(feedsOf(sequence, session, checkpoint)))[output];
+        const { data, dims } = (await session.run(feedsOf(sequence, inputNames, checkpoint)))[output];
         if (dims.length !== 2 || !(data instanceof Float32Array)) {
           throw new InputError(
             `${checkpoint.name} gives no float32 logits for a whole text: export it for text classification`,
@@ -59,7 +60,7 @@ async function classify(checkpoint: Checkpoint, framing: Framing, job: SignalJob
   });
 }
 
-function feedsOf(text: Encoding, { inputNames }: Session, { name }: Checkpoint): Feeds {
+function feedsOf(text: Encoding, inputNames: readonly string[], { name }: Checkpoint): Feeds {
   const feeds = inputNames.map((input) => {
     const values = INPUTS.get(input)?.(text);
     if (!values) throw new InputError(`${name} takes "${input}": export it with only ${[...INPUTS.keys()].join(', ')}`);

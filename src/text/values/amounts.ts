@@ -11,7 +11,7 @@ const SIGN = /(?:(?<![\p{L}\d%)\0]|\d ?\p{Sc}? )[-–]|\b(?:minus|negative) )$/u
 const CURRENCY_BEFORE = /(?:(?:\b[A-Z]{1,2})?(\p{Sc})|\b([A-Z]{3}|kr|Rs)\.?) ?(-?)$/u;
 /** What may stand between a number and its unit. */
 const GAP = /^[ -]?(?:(?:business|working|calendar|full|more|extra|additional|de|US) |d['’])?/;
-/** The short scales of money, as in "$2M". Without a currency, these letters are units or parts of ids. */
+/** The short scales of money, as in "$2M". Without a currency or a decimal point, these letters are units or parts of ids. */
 const MONEY_SCALES = new Map(Object.entries({ K: 1e3, M: 1e6, m: 1e6, B: 1e9 }));
 /** Words that stand for one, or a half, of the unit after them. */
 const ONE = /^(?:(half )?an?|per|each|every|next|following|previous|the(?= \w+ (?:after|before)))(?= )/i;
@@ -57,8 +57,9 @@ function tailAt(
   text: string,
   at: number,
   isMoney: boolean,
+  mayHaveLetter = isMoney,
 ): { scale: number; unit: Found<Unit> | undefined; end: number } {
-  const letter = isMoney && !/\p{L}/u.test(text[at + 1] ?? '') ? MONEY_SCALES.get(text[at]) : undefined;
+  const letter = mayHaveLetter && !/\p{L}/u.test(text[at + 1] ?? '') ? MONEY_SCALES.get(text[at]) : undefined;
   const scale = letter ? { meaning: letter, end: at + 1 } : wordAt(scales, text, at + Number(text[at] === ' '));
   const end = scale?.end ?? at;
   const unit = wordAt(units, text, end + GAP.exec(text.slice(end, end + LONGEST_WORD))![0].length);
@@ -77,7 +78,13 @@ export function takeAmounts(scanner: Scanner, vocabulary: Vocabulary): Amount[] 
     const currency = prefix ? vocabulary.units.get(prefix[1] ?? prefix[2])?.meaning : undefined;
     const lead = currency ? prefix![0] : '';
     const sign = SIGN.exec(before.slice(0, before.length - lead.length))?.[0] ?? '';
-    const { scale, unit, end } = tailAt(vocabulary, scanner.rest, index + digits.length, Boolean(currency));
+    const { scale, unit, end } = tailAt(
+      vocabulary,
+      scanner.rest,
+      index + digits.length,
+      Boolean(currency),
+      Boolean(currency) || /\.\d+[KMB]$/.test(scanner.rest.slice(index, index + digits.length + 1)),
+    );
     const factor = sign || lead.endsWith('-') ? -scale : scale;
     const numbers = numbersIn(digits, grouping);
     const isMinutes = unit?.meaning.name === 'meter' && /\dh ?$/.test(before);
@@ -144,7 +151,15 @@ export function takeFractions(scanner: Scanner, { units }: Vocabulary): Amount[]
 export function unitInName({ units }: Vocabulary, words: readonly string[]): Unit | undefined {
   const rate = words.indexOf('per');
   const spellings = (word: string): string[] =>
-    word === 'c' || word === 'f' ? [`°${word.toUpperCase()}`] : word === 'pct' ? ['%'] : word.length > 1 ? [word] : [];
+    word === 'c' || word === 'f'
+      ? [`°${word.toUpperCase()}`]
+      : word === 'pct'
+        ? ['%']
+        : word === 's'
+          ? ['second']
+          : word.length > 1
+            ? [word]
+            : [];
   const last = words.slice(0, rate < 0 ? undefined : rate).at(-1) ?? '';
   // "day", "month" and "min" more often name a part of a date or a least value.
   if (/^(?:min|hour|day|week|month|year)$/.test(last)) return undefined;
