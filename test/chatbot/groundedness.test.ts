@@ -101,11 +101,11 @@ describeWithNli(`groundedness with ${MODEL}`, () => {
     const check = checkerOn(worded(suite, 'response'), { metrics: 'groundedness' });
 
     test('passes a free rewording', async () => {
-      expect((await check(worded(suite, 'reworded'))).rows).toMatchObject([{ outcome: 'passed' }]);
+      expect((await check(worded(suite, 'reworded'))).rows.map(({ outcome }) => outcome)).toEqual(['passed', 'passed']);
     });
 
     test('fails each reversed answer, and shows new, old and source', async () => {
-      const [{ passed, faults }] = (await check(reversed(suite))).rows;
+      const { passed, faults } = (await check(reversed(suite))).rows.find(({ metric }) => metric === 'groundedness');
       expect([passed, faults.new]).toEqual([false, 2]);
       expect(faults.turns[1].evidence).toBe(
         '"Saver tickets are fully refundable." contradicts both the baseline\'s "Saver tickets are not refundable." ' +
@@ -117,6 +117,6 @@ describeWithNli(`groundedness with ${MODEL}`, () => {
   test.each(Object.entries(REGRESSIONS))('the preset fails %s in the example suite', async (kind, [metric]) => {
     const rows = rowsIn(join(ROOT, 'examples/support-suite.jsonl'));
     const result = await checkerOn(rows, { preset: 'chatbot', metrics: metric })(plant(rows, kind, 0));
-    expect(result.rows).toMatchObject([{ metric, outcome: 'failed' }]);
+    expect(result.rows.filter(({ passed }) => !passed).map((row) => row.metric)).toEqual([metric]);
   });
 });

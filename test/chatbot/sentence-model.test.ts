@@ -112,6 +112,7 @@ describeWithHub('the sentence model', () => {
       [
         'It left on Monday.',
         'Paris',
+        'Good news! Your order is on its way',
         'You need:\n- a passport\n- a recent photo',
         'It is on its way 🙂',
         'It left on Monday.\n\nKind regards,\nSam',

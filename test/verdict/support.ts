@@ -5,7 +5,7 @@ import { fixture, scratch } from '../support/files.js';
 export { noise, times } from '../decisions/rows.js';
 
 /** The chatbot preset's checks that need no model. */
-export const RULES = { preset: 'chatbot', metrics: 'failed,pii,language_match,repetition' };
+export const RULES = { preset: 'chatbot', metrics: 'failed,pii,repetition' };
 
 export const cases = (name) => fixture('checks', `${name}.jsonl`);
 

@@ -35,7 +35,7 @@ describe('a baseline is scored again from its texts', () => {
   });
 
   test('where its preset has gained a metric', async () => {
-    const baseline = await saved(leaking(3), { preset: 'chatbot', metrics: 'failed,language_match' });
+    const baseline = await saved(leaking(3), { preset: 'chatbot', metrics: 'failed,repetition' });
     const { passed, notes } = (await score(leaking(3), { baseline })).baseline;
     expect([passed, notes[0]]).toEqual([true, expect.stringMatching(/scored again.*pii/)]);
     expect((await score(leaking(4), { baseline })).passed).toBe(false);

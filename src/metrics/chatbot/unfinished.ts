@@ -14,8 +14,9 @@ const PROMISE = /(?:[,;:，、：([–—]|\s[-&+=])[*_\s]*$|\n\s*(?:\d{1,2}[.)]
 /** An address, a path, inline code or something in brackets, after which a writer may leave out the full stop. */
 const WHOLE_THING = /(?:\w[@/]\S+|www\.\S+|[)\]}>|`"”])$/;
 const ITEM = /^\s*(?:[-*•+]|\d{1,2}[.)])\s/;
+const LONGEST_CLOSING = 30;
 /** How sure the model has to be, by what the rest of the reply leads one to expect of its last line. */
-const SURE = { stopExpected: 0.02, unknown: 0.5, noStopExpected: 0.9 };
+const SURE = { stopExpected: 0.3, unknown: 0.7, noStopExpected: 0.95 };
 
 /** Whether a reply breaks off, or the sentence by which the model has to tell, and how sure it has to be. */
 type Ending = boolean | { readonly sentence: string; readonly sure: number };
@@ -75,10 +76,11 @@ function endingOf(response: string): Ending {
   if (sentence === undefined || WHOLE_THING.test(last.slice(-200))) return false;
 
   const hasStop = (line: string): boolean => FULL_STOP.test(line.slice(-60));
-  // A list's items are punctuated alike, and a name under a closing line has no full stop.
+  // A name under a closing line has no full stop, and a list's items are punctuated alike.
+  if (previous.endsWith(',') && previous.length < LONGEST_CLOSING && last.length < LONGEST_CLOSING) return false;
   if (ITEM.test(last) && ITEM.test(previous))
     return { sentence, sure: hasStop(previous) ? SURE.stopExpected : SURE.noStopExpected };
-  if (previous.endsWith(',') || /^[^:]{1,40}: ./.test(last)) return { sentence, sure: SURE.noStopExpected };
+  if (/^[^:]{1,40}: ./.test(last)) return { sentence, sure: SURE.noStopExpected };
   const isPunctuated = !ITEM.test(last) && sentences.slice(0, -1).some((each) => hasStop(each.text));
   return { sentence, sure: isPunctuated ? SURE.stopExpected : SURE.unknown };
 }
