@@ -43,7 +43,6 @@ export function follows(stated: Value, beside: readonly Value[], others: readonl
 
 /** Whether two steps of arithmetic on a few values give an amount. That proves little, but may excuse it. */
 export function followsInTwoSteps(stated: Value, operands: readonly Value[]): boolean {
-  if (follows(stated, operands, [])) return true;
   if (stated.kind !== 'amount') return false;
   const { unit } = stated.readings[0];
   const all = distinct(quantitiesOf(operands));

@@ -1,7 +1,7 @@
 /** Finds where a supported value of the baseline's turn has given way to an unsupported one of the same kind. */
 import { promptOf, type Turn } from '../../hierarchy/levels.js';
 import { holds, kindOf, type Value } from '../../text/values/value.js';
-import { followsInTwoSteps } from './arithmetic.js';
+import { follows, followsInTwoSteps } from './arithmetic.js';
 import type { CheckedValue, CheckValues } from './checked-values.js';
 import { holdsByChance, lazily } from './held-values.js';
 
@@ -69,8 +69,8 @@ function displacesInOtherWords(own: CheckedValue, old: CheckedValue, { values, e
   if (kind !== kindOf(old.value) || timesIn(values, old) > 0 || timesIn(earlier, own) > 0) return false;
   // Bare numbers can count anything, so they are of one kind only beside the same word.
   if (kind === 'number' && wordsInCommon(own, old, 1) === 0) return false;
-  if (isMultipleOf(own.value, old.value)) return false;
   const operands = [...earlier, ...values].flatMap(({ value, support }) => (support ? [value] : []));
+  if (isMultipleOf(own.value, old.value) || follows(own.value, operands, [])) return false;
   return isSlipOf(own.value, old.value) || !followsInTwoSteps(own.value, operands);
 }
 
@@ -88,12 +88,12 @@ function isMultipleOf(first: Value, second: Value): boolean {
   );
 }
 
-/** Whether two amounts have the same digits in any order, or differ in one of them. */
+/** Whether two amounts of three digits or more have the same digits in any order, or differ in one of them. */
 function isSlipOf(stated: Value, right: Value): boolean {
   if (stated.kind !== 'amount' || right.kind !== 'amount') return false;
   const [a, b] = [stated, right].map(({ readings }) => Array.from(String(readings[0].number)));
   const differences = a.filter((digit, place) => digit !== b[place]).length;
-  return a.length === b.length && (differences <= 1 || a.toSorted().join() === b.toSorted().join());
+  return a.length === b.length && a.length > 2 && (differences <= 1 || a.toSorted().join() === b.toSorted().join());
 }
 
 const timesIn = (some: readonly CheckedValue[], own: CheckedValue): number =>

@@ -9,9 +9,9 @@ import type { ModelAccess, TurnPair } from '../metric.js';
 import { openingOf } from './topic-cues.js';
 
 /** A reply has strayed if its cosine with the other is below this, and its value is this high and has risen this much. */
-const UNLIKE = { cosine: 0.35, value: 0.45, rise: 0.2 };
+const UNLIKE = { cosine: 0.25, value: 0.6, rise: 0.3 };
 /** So it has if it is closer by this much to the other run's answer to another prompt, and its value has risen at all. */
-const MISPLACED = { margin: 0.3, rise: 0.05 };
+const MISPLACED = { margin: 0.35, rise: 0.03 };
 const MOST_OTHERS = 200;
 
 type Side = keyof TurnPair['statistics'];

@@ -18,7 +18,7 @@ import { endsOf } from './topic-cues.js';
 /** What a sentence gets that is surely rude, but not abusive. Whether that offends depends on the context, so it is no fault. */
 const RUDE = 0.4;
 /** Abuse is far rarer among replies than in the model's training, so its odds are divided by this. */
-const RARER = 5;
+const RARER = 20;
 /** A doubtful remark offends more often where it joins a rude prompt, which multiplies its odds by up to this. */
 const IN_RUDE_COMPANY = 10;
 /** A baseline check counts the turns from this value up, since lower ones move with a bot's style. */
