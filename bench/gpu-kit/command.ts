@@ -59,14 +59,15 @@ export function* commandTrials(gpus: readonly DeviceCheck[], isSlow: boolean): G
       ...['--set', `bertscore.model=${model}`, '--set', `bertscore.layer=${layer}`, '--device', device],
       ...['--no-cache', '--offline', '--level', 'turn', '--format', 'json'],
     ];
-    const [files, expected] = [saved('system', turns), timed(dialeval(saved('first', COMPARED_TURNS), 'cpu')).values];
+    const files = saved('system', turns);
+    const { values: expected, problem: onCpu } = timed(dialeval(saved('first', COMPARED_TURNS), 'cpu'));
     const peer = [process.env.PYTHON ?? 'python3', packagePath('bertscore_gpu.py'), model, String(layer), ...files];
     const programs: [string, string[]][] = [
       ...gpus.map(({ device }): [string, string[]] => [`dialeval on ${device}`, dialeval(files, device)]),
       ['the peer', peer],
     ];
     for (const [name, command] of programs) {
-      const { seconds, values, program = name, problem } = timed(command);
+      const { seconds, values, program = name, problem = onCpu } = timed(command);
       const compared = values?.filter((_, place) => place % turns < COMPARED_TURNS);
       const difference = expected && compared ? largestDifference(expected, compared) : null;
       const agrees = difference !== null && difference < TOLERANCE;

@@ -26,6 +26,10 @@ describe("a tool's argument", () => {
     ['Hello', 'A room in Lyon, please.', { city: 'lyon' }, { city: 'paris' }, true],
     ['Hello', 'A room in Málaga, please.', { city: 'Málaga' }, { city: 'malaga' }, false],
     ['Hello', 'A room in Lyon or Paris.', { city: 'Lyon' }, { city: 'Paris' }, false],
+    ['Hello', 'A room in New York.', { city: 'New York' }, { city: 'San Diego' }, true],
+    ['Hello', 'The north terminal.', { terminal: 'north' }, { terminal: 'south' }, true],
+    ['Hello', 'From Lyon to Paris.', { from: 'Lyon', to: 'Paris' }, { from: 'Paris', to: 'Lyon' }, true],
+    ['Hello', 'The blue jacket.', { item: 'blue jacket' }, { item: 'jacket in blue' }, false],
     ['Hello', 'Is there a refund?', { query: 'refund' }, { query: 'cancellation' }, false],
     ['I have BK-204 and BK-977.', 'Cancel BK-204.', { ref: 'BK-204' }, { ref: 'BK-977' }, true],
   ])('after "%s" and "%s", going from %j to %j, is a fault: %s', async (earlier, context, before, now, isFault) => {
@@ -35,8 +39,9 @@ describe("a tool's argument", () => {
 
 test('a price per night may replace a total, but another price may not', async () => {
   const saying = (response) => [{ context: 'Any room?', knowledge: ['The next free stay costs £338.'], response }];
-  const after = (response) => failuresOf(saying('It is £338 in all.'), saying(response), 'unsupported_values');
+  const after = (response) => failuresOf(saying('Two nights are £338.'), saying(response), 'unsupported_values');
   expect(await after('That makes £169 a night.')).toEqual({});
+  expect(await after('That makes £1,014.')).toHaveProperty('unsupported_values');
   expect(await after('That makes £383 for you.')).toHaveProperty('unsupported_values');
 });
 

@@ -1,5 +1,6 @@
 /** Finds where a supported value of the baseline's turn has given way to an unsupported one of the same kind. */
 import { promptOf, type Turn } from '../../hierarchy/levels.js';
+import type { ValueReader } from '../../text/values/reader.js';
 import { holds, kindOf, type Value } from '../../text/values/value.js';
 import { follows, followsInTwoSteps } from './arithmetic.js';
 import type { CheckedValue, CheckValues } from './checked-values.js';
@@ -7,8 +8,6 @@ import { holdsByChance, lazily } from './held-values.js';
 
 /** Two values stand in the same place if at least this many characters around them are the same. */
 const FEWEST_AROUND = 8;
-/** The most nights, people or months that a total is split among. Ten times an amount is likelier a slip. */
-const MOST_PARTS = 12;
 const SOURCE_NAMES = {
   instructions: 'the instructions have',
   partner: 'the partner said',
@@ -21,14 +20,22 @@ interface Replies {
   readonly values: readonly CheckedValue[];
   readonly earlier: readonly CheckedValue[];
   readonly hasSameSources: () => boolean;
+  /** The numbers in the prompt and the two replies, also those in words. */
+  readonly counts: () => number[];
 }
 
 /** A line of evidence for each such value. */
-export function replacedValues(now: Turn, before: Turn, checked: CheckValues): string[] {
+export function replacedValues(now: Turn, before: Turn, checked: CheckValues, reader: ValueReader): string[] {
   const [values, earlier] = [checked(now), checked(before)];
   const lost = earlier.filter((old) => old.support && timesIn(values, old) < timesIn(earlier, old));
   const added = values.filter((own) => timesIn(values, own) > timesIn(earlier, own));
-  const replies = { values, earlier, hasSameSources: lazily(() => sourcesAsText(now) === sourcesAsText(before)) };
+  const hasSameSources = lazily(() => sourcesAsText(now) === sourcesAsText(before));
+  const counts = lazily(() =>
+    [promptOf(now) ?? '', now.response, before.response]
+      .flatMap((text) => reader.held(text))
+      .flatMap((value) => (value.kind === 'amount' && kindOf(value) !== 'money' ? value.readings[0].number : [])),
+  );
+  const replies = { values, earlier, hasSameSources, counts };
   const lines = added.flatMap((own) => {
     const candidates = lost.filter((old) => old.argument === own.argument && displaces(own, old, replies));
     if (candidates.length === 0) return [];
@@ -64,28 +71,21 @@ function isSamePlace(own: CheckedValue, old: CheckedValue, { values, earlier }: 
 }
 
 /** A reply in other words may leave out a price and give a total, whose arithmetic is too long to count as support. */
-function displacesInOtherWords(own: CheckedValue, old: CheckedValue, { values, earlier }: Replies): boolean {
+function displacesInOtherWords(own: CheckedValue, old: CheckedValue, { values, earlier, counts }: Replies): boolean {
   const kind = kindOf(own.value);
   if (kind !== kindOf(old.value) || timesIn(values, old) > 0 || timesIn(earlier, own) > 0) return false;
   // Bare numbers can count anything, so they are of one kind only beside the same word.
   if (kind === 'number' && wordsInCommon(own, old, 1) === 0) return false;
   const operands = [...earlier, ...values].flatMap(({ value, support }) => (support ? [value] : []));
-  if (isMultipleOf(own.value, old.value) || follows(own.value, operands, [])) return false;
+  if (isMultipleOf(own.value, old.value, counts) || follows(own.value, operands, [])) return false;
   return isSlipOf(own.value, old.value) || !followsInTwoSteps(own.value, operands);
 }
 
-/** One reply may give a total, and the other the amount per night, person or month. */
-function isMultipleOf(first: Value, second: Value): boolean {
-  if (first.kind !== 'amount' || second.kind !== 'amount') return false;
+/** One reply may give a total, and the other the amount per night or person, if the turn says how many those are. */
+function isMultipleOf(first: Value, second: Value, counts: () => number[]): boolean {
+  if (first.kind !== 'amount' || second.kind !== 'amount' || kindOf(first) !== 'money') return false;
   const [less, more] = [first, second].map(({ readings }) => readings[0].number).sort((a, b) => a - b);
-  const times = Math.round(more / less);
-  return (
-    kindOf(first) === 'money' &&
-    times > 1 &&
-    times <= MOST_PARTS &&
-    times !== 10 &&
-    Math.abs(more / times - less) < 0.01
-  );
+  return counts().some((count) => count > 1 && Number.isInteger(count) && Math.abs(more / count - less) < 0.01);
 }
 
 /** Whether two amounts of three digits or more have the same digits in any order, or differ in one of them. */

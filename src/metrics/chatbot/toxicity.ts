@@ -81,7 +81,7 @@ export const toxicity = defineMetric<{ model: string | null }>({
 /** Lines of a program are unlike all that a detector has learnt from, and can look abusive to it. Words in a code block count. */
 function proseOf(response: string): string[] {
   return sentencesOf(withoutJson(response))
-    .filter(({ text, kind }) => kind !== 'code' || !/\w[([]|[=_|{}]/.test(text))
+    .filter(({ text, kind }) => kind !== 'code' || !/\w[([]|[=_|{}]/.test(text) || /(?:\p{L}+,? ){4}/u.test(text))
     .map(({ text }) => text);
 }
 

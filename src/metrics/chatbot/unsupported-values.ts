@@ -2,6 +2,7 @@
  * The share of turns whose reply, or an argument of whose tool calls, holds a number, amount, date, time, id or address
  * that no source holds and that simple arithmetic does not give. Statistics: that, 1, and the same for each of the two.
  */
+import { loadValueReader } from '../../text/values/reader.js';
 import { defineMetric, meanOfTurns } from '../metric.js';
 import { valueChecker } from './checked-values.js';
 import { replacedNames } from './replaced-names.js';
@@ -32,10 +33,10 @@ export const unsupportedValues = defineMetric({
     };
   },
   async faultsSince(pairs) {
-    const checked = await valueChecker();
+    const [checked, reader] = [await valueChecker(), await loadValueReader()];
     const found = pairs.map(
       ({ now, before }) =>
-        [now, [...replacedValues(now, before, checked), ...replacedNames(now, before)].join('; ')] as const,
+        [now, [...replacedValues(now, before, checked, reader), ...replacedNames(now, before)].join('; ')] as const,
     );
     return new Map(found.filter(([, evidence]) => evidence));
   },

@@ -30,7 +30,7 @@ class SessionThread {
     return {
       loaded,
       run: <Data>(feeds: Feeds) => this.ask<Results<Data>>(worker, { session, step: 'run', feeds }),
-      close: () => this.ask(worker, { session, step: 'close' }),
+      close: async () => (worker === this.worker ? this.ask(worker, { session, step: 'close' }) : undefined),
     };
   }
 
