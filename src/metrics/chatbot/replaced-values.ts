@@ -8,6 +8,8 @@ import { holdsByChance, lazily } from './held-values.js';
 
 /** Two values stand in the same place if at least this many characters around them are the same. */
 const FEWEST_AROUND = 8;
+/** The counts behind words such as "both", "a quarter" and "a month". */
+const UNSTATED_COUNTS = [2, 4, 12];
 const SOURCE_NAMES = {
   instructions: 'the instructions have',
   partner: 'the partner said',
@@ -85,7 +87,7 @@ function displacesInOtherWords(own: CheckedValue, old: CheckedValue, { values, e
 function isMultipleOf(first: Value, second: Value, counts: () => number[]): boolean {
   if (first.kind !== 'amount' || second.kind !== 'amount' || kindOf(first) !== 'money') return false;
   const [less, more] = [first, second].map(({ readings }) => readings[0].number).sort((a, b) => a - b);
-  return counts().some((count) => count > 1 && Number.isInteger(count) && Math.abs(more / count - less) < 0.01);
+  return [...UNSTATED_COUNTS, ...counts()].some((count) => count > 1 && Number.isInteger(count) && Math.abs(more / count - less) < 0.01);
 }
 
 /** Whether two amounts of three digits or more have the same digits in any order, or differ in one of them. */
