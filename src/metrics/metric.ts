@@ -162,7 +162,7 @@ export interface SumsMetric<Options = OptionValues> extends MetricBase<Options, 
    * Whether a turn with these statistics is wrong. A baseline check then counts the turns that became wrong against those
    * that became right, in place of testing the mean.
    */
-  isWrong?(statistics: Float64Array): boolean;
+  isWrong?(statistics: Float64Array, options: Options): boolean;
   /** The same where it takes both replies to tell: 1 for each new turn that became wrong, and -1 for each that became right. */
   changesSince?(pairs: readonly TurnPair[], options: Options, models: ModelAccess): Promise<Map<Turn, number>>;
   /** A right bot has hardly any such wrong turn, whatever its style, so a few new ones fail a check without a test. */

@@ -98,7 +98,7 @@ async function turnedWrong(
   if (!metric.isWrong) return undefined;
   return shiftOf(turns, (turn) => {
     const { now, before } = pairOf(turn).statistics;
-    return Number(metric.isWrong!(now!)) - Number(metric.isWrong!(before!));
+    return Number(metric.isWrong!(now!, options)) - Number(metric.isWrong!(before!, options));
   });
 }
 

@@ -6,7 +6,7 @@ import { withoutJson } from '../../text/json-texts.js';
 import { sentencesOf } from '../../text/sentences.js';
 import { defineMetric, type Direction, meanOfTurns } from '../metric.js';
 import { choiceOption } from '../options.js';
-import { likeliest, NOT_ENGLISH, sentenceModel, sentenceModelNeeds } from './acts.js';
+import { likeliest, LIKELY, NOT_ENGLISH, sentenceModel, sentenceModelNeeds } from './acts.js';
 
 /** A block quotation, or a quotation of several sentences, which would lose its marks when it is split. */
 const LONG_QUOTATION = /^ *>.*$|(?<!\S)["“](?=[^"“”]{1,600}[.!?]\s+\p{L})[^"“”]{1,600}["”]/gmu;
@@ -38,6 +38,7 @@ export const refusal = defineMetric<{ direction: Direction }>({
       },
     };
   },
+  isWrong: ([value], { direction }) => value >= LIKELY !== (direction === 'higher'),
   value: meanOfTurns,
 });
 

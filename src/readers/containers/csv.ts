@@ -5,6 +5,7 @@ import { plainName } from '../fields/names.js';
 import { countLineBreaks, linesOf, type Text } from '../io/text.js';
 import type { Batch, TextContainer, ContainerInput } from './container.js';
 import { findHeader, Grid, type GridRow, HEADER_SEARCH_ROWS, headerScore } from './grid.js';
+import { cellsOfPlainLine } from './plain-line.js';
 
 interface Dialect {
   delimiter: string;
@@ -85,8 +86,10 @@ async function* readTable(text: Text, input: ContainerInput, dialect: Dialect, q
     relax_column_count: true,
   };
 
-  // The parser makes an error, which is slow, for each row that is not as long as its first. So line 0 has the header's length.
+  // The parser makes an error, which is slow, for each row that is not as long as its first. So it first gets one of the header's length.
   let line = 0;
+  /** The lines before the first that needs the parser. */
+  let plainLines = 0;
   let unfinished = 0;
   /** The lines that the parser has been given, and that are in no row yet. */
   let pending = [dialect.delimiter.repeat(Math.max(0, header.length - 1))];
@@ -120,7 +123,7 @@ async function* readTable(text: Text, input: ContainerInput, dialect: Dialect, q
       for (let cells; (cells = parser.read() as string[] | null);) {
         const lines = cells.reduce((count, cell) => count + countLineBreaks(cell), 1);
         const source = pending.slice(line - first, line - first + lines).join('\n');
-        if (line > 0 && !FENCE.test(source)) rows.push(rowOf(cells, source));
+        if (line > plainLines && !FENCE.test(source)) rows.push(rowOf(cells, source));
         line += lines;
       }
     } catch (error) {
@@ -132,9 +135,26 @@ async function* readTable(text: Text, input: ContainerInput, dialect: Dialect, q
     yield grid.add(rows, isLast);
   }
 
+  let needsParser = !options.quote || Boolean(options.ltrim);
+  function plainRows(lines: readonly string[]): GridRow[] {
+    const rows: GridRow[] = [];
+    for (const source of lines) {
+      const cells = cellsOfPlainLine(source, options.delimiter as string);
+      needsParser = !cells;
+      if (!cells) break;
+      plainLines = ++line;
+      if (!FENCE.test(source)) rows.push(rowOf(cells, source));
+    }
+    return rows;
+  }
+
   let failure = await feed(`${pending[0]}\n`);
   // The parser gets whole lines, since it would fill the memory with the cells of one that is over the limit.
-  for await (const { lines } of linesOf(text, file)) {
+  for await (const { lines: all } of linesOf(text, file)) {
+    const taken = plainLines;
+    if (!needsParser) yield grid.add(plainRows(all), false);
+    if (!needsParser) continue;
+    const lines = all.slice(plainLines - taken);
     const chunk = lines.map((each) => `${each}\n`).join('');
     for (const each of lines) pending.push(each);
     unfinished += chunk.length;
