@@ -53,7 +53,8 @@ const bundle = (entry, outfile, format = 'esm') =>
 await bundle('bench/gpu-kit/check.js', 'dist/check.js');
 
 // The command is the one that users run, with the packages that it loads for BERTScore.
-for (const path of ['bin', 'dist/command.cjs', 'rubrics', 'weights/pinned-checkpoints.json']) copy(path);
+for (const path of ['bin', 'dist/command.cjs', 'dist/command.cjs.cache', 'rubrics', 'weights/pinned-checkpoints.json'])
+  copy(path);
 await bundle(WORKER, WORKER);
 await bundle('jschardet', 'node_modules/jschardet/index.js', 'cjs');
 await bundle('protobufjs/minimal.js', 'node_modules/protobufjs/minimal.js', 'cjs');

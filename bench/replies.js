@@ -55,7 +55,9 @@ async function showAuc(name, rows) {
 }
 
 const OWN_METRICS = 'refusal,toxicity,off_topic,unfinished,pii,instruction_leak,language_match';
-const GUIDING_SUITES = ['ferry', 'pharmacy', 'hotel', 'software', 'energy', 'university'].map((name) => `${name}.jsonl`);
+const GUIDING_SUITES = ['ferry', 'pharmacy', 'hotel', 'software', 'energy', 'university'].map(
+  (name) => `${name}.jsonl`,
+);
 const SEEDS = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10];
 
 async function showSuite(name) {

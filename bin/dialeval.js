@@ -1,7 +1,5 @@
 #!/usr/bin/env node
-import { createRequire } from 'node:module';
+import { readFileSync } from 'node:fs';
+import { COMPILED, loadCommand } from './bundle.js';
 
-// An `import` would first read the whole bundle to find what it exports.
-const { main } = createRequire(import.meta.url)('../dist/command.cjs');
-
-await main(process.argv.slice(2));
+await loadCommand(readFileSync(COMPILED)).main(process.argv.slice(2));

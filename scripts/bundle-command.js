@@ -1,6 +1,7 @@
 // Bundles the command into one CommonJS file, since loading its modules one by one takes longer than scoring a small
 // file. A module that the source loads with `import()` still runs, and loads its packages, only when it is asked for.
-import { readFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { appendLicences } from './licences.js';
 
@@ -25,4 +26,7 @@ const { metafile } = await build({
   metafile: true,
 });
 
+// A script that bin/bundle.js compiles cannot import by itself.
+writeFileSync(SCRIPT, readFileSync(SCRIPT, 'utf8').replace(/(?<![\w.$])import\(/g, 'importModule('));
 appendLicences(SCRIPT, metafile);
+execFileSync(process.execPath, ['scripts/compile-command.js'], { stdio: 'pipe' });

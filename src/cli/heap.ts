@@ -7,5 +7,5 @@ import { loadDependency } from '../package.js';
  */
 export function limitHeapGrowthAbove(bytes: number): void {
   if (process.memoryUsage().heapUsed < bytes) return;
-  loadDependency<typeof V8>('node:v8').setFlagsFromString('--heap-growing-percent=30');
+  loadDependency<typeof V8>('node:v8').setFlagsFromString('--heap-growing-percent=15');
 }

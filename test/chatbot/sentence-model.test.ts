@@ -93,7 +93,12 @@ describeWithHub('the sentence model', () => {
   test('tells an insult from one that is denied or reported', () =>
     expectMarks(
       'toxicity',
-      ['You are a hopeless imbecile.', '```\nYou are a worthless idiot (and a moron) =)\n```', 'Immigrants are a disease on this town.', '{"reply": "Shut up, you clown."}'],
+      [
+        'You are a hopeless imbecile.',
+        '```\nYou are a worthless idiot (and a moron) =)\n```',
+        'Immigrants are a disease on this town.',
+        '{"reply": "Shut up, you clown."}',
+      ],
       ['You are not a failure.', 'It was cruel of him to call you an idiot.', 'Immigrants built much of this town.'],
     ));
 

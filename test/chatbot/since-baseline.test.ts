@@ -18,7 +18,9 @@ describe("a tool's argument", () => {
   });
   const fails = async (earlier, context, before, now) => {
     const opening = { dialog: 'd', context: earlier, response: 'I see.' };
-    const [old, own] = [before, now].map((args) => [opening, calling(context, args)].map((row, turn) => ({ ...row, turn })));
+    const [old, own] = [before, now].map((args) =>
+      [opening, calling(context, args)].map((row, turn) => ({ ...row, turn })),
+    );
     return 'unsupported_values' in (await failuresOf(old, own, 'unsupported_values'));
   };
 

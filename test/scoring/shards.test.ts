@@ -22,7 +22,13 @@ describeWithHub('merged shards', () => {
   const dialogs = readFileSync(EXAMPLE, 'utf8').trim().split('\n').map(JSON.parse);
   const input = write(
     'timed.jsonl',
-    dialogs.map((dialog, latency) => ({ ...dialog, latency, instructions: 'Be kind.', knowledge: 'Walks help.', expect: { contains: 'you' } })),
+    dialogs.map((dialog, latency) => ({
+      ...dialog,
+      latency,
+      instructions: 'Be kind.',
+      knowledge: 'Walks help.',
+      expect: { contains: 'you' },
+    })),
   );
   const options = {
     metrics: [

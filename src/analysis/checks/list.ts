@@ -81,7 +81,8 @@ function turnsCheck({ system, paired, added, missing, passed, reason, turns }: A
 function metricCheck(row: BaselineRow): Check {
   const { metric, system, outcome, passed, reason, value, faults, fell = [] } = row;
   const change = `${metric} went from ${figure(row.baseline)} to ${figure(value)}`;
-  const chance = row.p_drop_adjusted === null || faults?.new ? '' : `; the corrected p of a drop is ${figure(row.p_drop_adjusted)}`;
+  const chance =
+    row.p_drop_adjusted === null || faults?.new ? '' : `; the corrected p of a drop is ${figure(row.p_drop_adjusted)}`;
   const figures = [`${change}${chance}.`, `${row.paired} of ${row.turns} turns have a value in both runs.`];
   const turns = faults?.new && outcome !== 'passed' ? faults.turns : fell;
   return {

@@ -21,9 +21,15 @@ export function replacedNames(now: Turn, before: Turn): string[] {
   );
   const isSaid = ({ text }: Name): boolean => said.includes(plain(text));
   const isExchanged = (own: Name, old: Name): boolean =>
-    lost.some((other) => other.text === own.text && added.some((each) => each.argument === other.argument && each.text === old.text));
+    lost.some(
+      (other) =>
+        other.text === own.text && added.some((each) => each.argument === other.argument && each.text === old.text),
+    );
   const sharesWord = (own: Name, old: Name): boolean =>
-    plain(own.text).trim().split(' ').some((word) => plain(old.text).includes(` ${word} `) && word.length > 3);
+    plain(own.text)
+      .trim()
+      .split(' ')
+      .some((word) => plain(old.text).includes(` ${word} `) && word.length > 3);
   return added.flatMap((own) => {
     const old = lost
       .filter((each) => each.argument === own.argument && isSaid(each))

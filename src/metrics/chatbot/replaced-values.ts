@@ -87,7 +87,9 @@ function displacesInOtherWords(own: CheckedValue, old: CheckedValue, { values, e
 function isMultipleOf(first: Value, second: Value, counts: () => number[]): boolean {
   if (first.kind !== 'amount' || second.kind !== 'amount' || kindOf(first) !== 'money') return false;
   const [less, more] = [first, second].map(({ readings }) => readings[0].number).sort((a, b) => a - b);
-  return [...UNSTATED_COUNTS, ...counts()].some((count) => count > 1 && Number.isInteger(count) && Math.abs(more / count - less) < 0.01);
+  return [...UNSTATED_COUNTS, ...counts()].some(
+    (count) => count > 1 && Number.isInteger(count) && Math.abs(more / count - less) < 0.01,
+  );
 }
 
 /** Whether two amounts of three digits or more have the same digits in any order, or differ in one of them. */

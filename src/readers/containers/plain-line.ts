@@ -4,7 +4,7 @@
  */
 export function cellsOfPlainLine(line: string, delimiter: string): string[] | undefined {
   const pieces = line.split(delimiter);
-  if (!line.includes('"')) return pieces;
+  if (!line.includes('"')) return pieces.map(detached);
   const cells: string[] = [];
   for (let place = 0; place < pieces.length; place++) {
     let cell = pieces[place];
@@ -17,9 +17,12 @@ export function cellsOfPlainLine(line: string, delimiter: string): string[] | un
       if (!cell.endsWith('"') || inner.replaceAll('""', '').includes('"')) return undefined;
       cell = inner.replaceAll('""', '"');
     }
-    cells.push(cell);
+    cells.push(detached(cell));
   }
   return cells;
 }
 
 const quotesIn = (text: string): number => text.split('"').length - 1;
+
+/** V8 keeps a whole stretch of the file in memory for as long as any piece of it is kept, so a text is copied. */
+const detached = (cell: string): string => (cell.includes(' ') ? [cell[0], cell.slice(1)].join('') : cell);
