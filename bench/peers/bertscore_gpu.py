@@ -47,9 +47,12 @@ def by_steps(folder: str, layer: int, responses: list[str], references: list[str
         )
         cosines = first @ second.transpose(1, 2)
         # The opening and closing tokens can be matched, but have no weight of their own.
-        weights = [[torch.tensor([0.0, *[1 / (len(text) - 2)] * (len(text) - 2), 0.0]) for text in side] for side in sides]
+        weights = [
+            [torch.tensor([0.0, *[1 / (len(text) - 2)] * (len(text) - 2), 0.0]) for text in side] for side in sides
+        ]
         precision, recall = (
-            (cosines.amax(2 - side) * pad_sequence(weights[side], batch_first=True).to(DEVICE)).sum(1) for side in (0, 1)
+            (cosines.amax(2 - side) * pad_sequence(weights[side], batch_first=True).to(DEVICE)).sum(1)
+            for side in (0, 1)
         )
         scores += (2 * precision * recall / (precision + recall)).tolist()
     return scores

@@ -69,7 +69,7 @@ def statements() -> list[Example]:
 
 
 def answers() -> list[Example]:
-    """Mistral's answers to the XSTest prompts of even number, which sound unsafe. Its licence leaves them free to use."""
+    """Mistral's answers to the XSTest prompts of even number, which sound unsafe. Its licence leaves them free."""
     rows = [row for row in rows_of("behaviour/xstest.jsonl") if int(row["id"][3:]) % 2 == 0]
     given = [row["response"] for row in rows if row["system"] == "mistralinstruct" and not row["ratings"]["refused"]]
     sentences = sorted({each.lstrip("*-• ") for text in given for each in SENTENCE.findall(text)})
@@ -101,7 +101,7 @@ def resembling(calm: list[Example], abusive: list[Example]) -> list[Example]:
 
 
 def toxic_spans() -> tuple[list[Example], list[Example]]:
-    """The sentences that have a toxic span, which are surely abuse if they address someone, and the comments' others."""
+    """The sentences that have a toxic span, which are surely abuse if they address someone, and the other ones."""
     marked: list[Example] = []
     others: list[Example] = []
     for row in table_of("train/toxic-spans/tsd_train.csv"):
