@@ -1,6 +1,6 @@
 """Scores JSON Lines files with the bert-score package, on a GPU if there is one, and prints rows as dialeval does.
 
-Where the package is missing, as on a borrowed machine, this takes its steps: the distinct texts are sorted by length and
+Where the package is missing, as on a borrowed machine, this takes its steps: distinct texts are sorted by length and
 encoded in padded batches, their states go to the host, and batches of pairs go back to the device to be matched.
 
 Usage: bertscore_gpu.py MODEL_FOLDER LAYER FILE...
