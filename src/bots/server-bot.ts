@@ -17,7 +17,8 @@ interface Server {
 }
 
 /** A model behind an OpenAI-compatible server. It is sent the messages alone, so the server's own settings hold. */
-export function serverBot({ url, isFromConfig, model, timeoutSeconds }: Server, { note }: Observer): Bot {
+export function serverBot({ url, isFromConfig, model, timeoutSeconds }: Server, observer: Observer): Bot {
+  const note = (text: string): void => observer.note(text);
   const server = new ChatServer(addressOf(BOT, url, isFromConfig), timeoutSeconds);
   async function ask({ messages }: Question, signal: AbortSignal): Promise<Answer> {
     const request = { model, messages };

@@ -24,7 +24,10 @@ export function* summary(result: Verdict & Provenance, scores: Output): Generato
   let bytes = 0;
   for (const part of parts) {
     for (const piece of markdown({ ...part, json: {} })) {
-      if ((bytes += Buffer.byteLength(piece)) > MOST_BYTES) return yield '\nThe rest is left out, as it is too long.\n';
+      if ((bytes += Buffer.byteLength(piece)) > MOST_BYTES) {
+        yield '\nThe rest is left out, as it is too long.\n';
+        return;
+      }
       yield piece;
     }
   }
