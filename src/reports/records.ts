@@ -2,7 +2,7 @@ import type { Cell, Column, Table } from './table.js';
 
 export interface RecordColumn<Item> extends Column {
   /** `undefined` where the field does not apply. A column that applies to no record is left out. */
-  of(item: Item): Cell | undefined;
+  readonly of: (item: Item) => Cell | undefined;
 }
 
 /** A table with a row for each record. */
