@@ -26,7 +26,7 @@ interface Half {
   readonly need: SignalNeed;
   readonly model: string;
   readonly weights: string;
-  readonly of: (turn: Turn, read: ReadSignal) => number | undefined;
+  of(turn: Turn, read: ReadSignal): number | undefined;
 }
 
 const responseOf = (turn: Turn): string => stripAsPython(turn.response);
